@@ -1,0 +1,224 @@
+"""A campaign's texts, under the organizer's own keys. Studies copy from here when they open."""
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+KEY_LENGTH = 200
+
+
+class Unit(models.TextChoices):
+    SENTENCE = "sentence", _("sentence")
+    CHARACTER = "character", _("character")
+
+
+class Campaign(models.Model):
+    class Splitting(models.TextChoices):
+        AUTO = "auto", _("By punctuation and line breaks")
+        LINES = "lines", _("By line breaks only")
+
+    key = models.CharField(_("key"), max_length=KEY_LENGTH, unique=True)
+    name = models.CharField(_("name"), max_length=KEY_LENGTH)
+    description = models.TextField(_("description"), blank=True)
+    language = models.CharField(_("language of the outputs"), max_length=35)
+    source_language = models.CharField(_("language of the documents"), max_length=35)
+    sentences = models.CharField(
+        _("sentence splitting"), max_length=10, choices=Splitting, default=Splitting.AUTO
+    )
+    rate = models.FloatField(_("limit on submissions, as a rate"), null=True, blank=True)
+    unit = models.CharField(_("unit of the limit"), max_length=10, choices=Unit, blank=True)
+    background = models.ForeignKey(
+        "self",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name=_("background collection"),
+    )
+    # Rises with every change to the corpus, so whatever was computed from it can tell its age.
+    revision = models.PositiveIntegerField(default=0, editable=False)
+    organizers = models.ManyToManyField(
+        settings.AUTH_USER_MODEL, blank=True, related_name="campaigns", verbose_name=_("organizers")
+    )
+    created_at = models.DateTimeField(_("created"), auto_now_add=True)
+
+    class Meta:
+        ordering = ["key"]
+        verbose_name = _("campaign")
+        verbose_name_plural = _("campaigns")
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Document(models.Model):
+    campaign = models.ForeignKey(
+        Campaign, models.CASCADE, related_name="documents", verbose_name=_("campaign")
+    )
+    key = models.CharField(_("key"), max_length=KEY_LENGTH)
+    title = models.TextField(_("title"), blank=True)
+    text = models.TextField(_("text"))
+    parent = models.CharField(_("parent"), max_length=KEY_LENGTH, blank=True)
+    position = models.PositiveIntegerField(_("position"))
+    # [start, end) of each sentence, in code points.
+    sentence_spans = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["campaign_id", "position"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "key"], name="document_key")]
+        verbose_name = _("document")
+        verbose_name_plural = _("documents")
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Topic(models.Model):
+    campaign = models.ForeignKey(
+        Campaign, models.CASCADE, related_name="topics", verbose_name=_("campaign")
+    )
+    key = models.CharField(_("key"), max_length=KEY_LENGTH)
+    title = models.TextField(_("title"))
+    description = models.TextField(_("description"), blank=True)
+    position = models.PositiveIntegerField(_("position"))
+
+    class Meta:
+        ordering = ["campaign_id", "position"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "key"], name="topic_key")]
+        verbose_name = _("topic")
+        verbose_name_plural = _("topics")
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Qrel(models.Model):
+    """How relevant a document is to a topic, according to one named set of grades."""
+
+    DEFAULT_SET = "default"
+
+    class Grade(models.TextChoices):
+        A = "A", _("A: the topic is its subject")
+        B = "B", _("B: partly related")
+        C = "C", _("C: unrelated")
+
+    set_name = models.CharField(_("set"), max_length=KEY_LENGTH, default=DEFAULT_SET)
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="qrels", verbose_name=_("topic"))
+    document = models.ForeignKey(
+        Document, models.CASCADE, related_name="qrels", verbose_name=_("document")
+    )
+    grade = models.CharField(_("grade"), max_length=1, choices=Grade)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["topic", "document", "set_name"], name="qrel_key")
+        ]
+        verbose_name = _("relevance grade")
+        verbose_name_plural = _("relevance grades")
+
+    def __str__(self) -> str:
+        return f"{self.topic} / {self.document}"
+
+
+class System(models.Model):
+    campaign = models.ForeignKey(
+        Campaign, models.CASCADE, related_name="systems", verbose_name=_("campaign")
+    )
+    key = models.CharField(_("key"), max_length=KEY_LENGTH)
+    position = models.PositiveIntegerField(_("position"))
+    is_reference = models.BooleanField(_("reference"), default=False)
+    # The settings that Hantei builds this system's outputs from, one entry for each condition.
+    # Empty for a system whose outputs were brought in.
+    baselines = models.JSONField(_("baseline settings"), default=list, blank=True)
+
+    class Meta:
+        ordering = ["campaign_id", "position"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "key"], name="system_key")]
+        verbose_name = _("system")
+        verbose_name_plural = _("systems")
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class AboutOutput(models.Model):
+    """The identity of an output. With no topic or no condition, it serves every one."""
+
+    system = models.ForeignKey(System, models.CASCADE, verbose_name=_("system"))
+    document = models.ForeignKey(Document, models.CASCADE, verbose_name=_("document"))
+    topic = models.ForeignKey(Topic, models.CASCADE, null=True, blank=True, verbose_name=_("topic"))
+    condition = models.CharField(_("condition"), max_length=KEY_LENGTH, blank=True)
+
+    class Meta:
+        abstract = True
+
+
+def _unique_for_each_output(name: str, *more: str) -> list[models.UniqueConstraint]:
+    fields = ["system", "document", "condition", *more]
+    # SQL treats two missing topics as different, so that case needs a constraint of its own.
+    return [
+        models.UniqueConstraint(fields=[*fields, "topic"], name=f"{name}_for_topic"),
+        models.UniqueConstraint(
+            fields=fields, condition=models.Q(topic=None), name=f"{name}_for_every_topic"
+        ),
+    ]
+
+
+class Output(AboutOutput):
+    """A text as submitted. `services.corpus` cuts it to the limit that applies where it is used."""
+
+    text = models.TextField(_("text"), blank=True)
+    sentence_spans = models.JSONField(default=list)
+    # For an extract given by number: which of the document's sentences it holds, from 1.
+    sentence_numbers = models.JSONField(_("sentence numbers"), default=list, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        default_related_name = "outputs"
+        constraints = _unique_for_each_output("output")
+        verbose_name = _("output")
+        verbose_name_plural = _("outputs")
+
+    def __str__(self) -> str:
+        return f"{self.system} / {self.document}"
+
+
+class Limit(models.Model):
+    """A document's own limit on the size of its summaries."""
+
+    document = models.ForeignKey(
+        Document, models.CASCADE, related_name="limits", verbose_name=_("document")
+    )
+    condition = models.CharField(_("condition"), max_length=KEY_LENGTH, blank=True)
+    unit = models.CharField(_("unit"), max_length=10, choices=Unit)
+    limit = models.PositiveIntegerField(_("limit"))
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["document", "condition", "unit"], name="limit_key")
+        ]
+        verbose_name = _("limit")
+        verbose_name_plural = _("limits")
+
+    def __str__(self) -> str:
+        return f"{self.document}: {self.limit} {self.unit}"
+
+
+class ImportedScore(AboutOutput):
+    """A score made elsewhere, by COMET or an LLM judge, say."""
+
+    metric = models.CharField(_("metric"), max_length=KEY_LENGTH)
+    value = models.FloatField(_("value"))
+    higher_is_better = models.BooleanField(_("higher is better"), default=True)
+
+    class Meta:
+        ordering = ["id"]
+        default_related_name = "imported_scores"
+        constraints = _unique_for_each_output("imported_score", "metric")
+        verbose_name = _("imported score")
+        verbose_name_plural = _("imported scores")
+
+    def __str__(self) -> str:
+        return f"{self.metric}: {self.system} / {self.document}"

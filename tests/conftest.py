@@ -1,0 +1,41 @@
+import io
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from django.core.management import call_command
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything that the tests need, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may skip in CI. {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("HANTEI_TEST_DATA")
+    if not folder:
+        pytest.skip("set HANTEI_TEST_DATA to the folder of real corpora (docs/development.md)")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def hantei():
+    """Runs a command in this process. Bad input raises CommandError."""
+
+    def run(*arguments):
+        out, err = io.StringIO(), io.StringIO()
+        call_command(*map(str, arguments), stdout=out, stderr=err)
+        return SimpleNamespace(out=out.getvalue(), err=err.getvalue())
+
+    return run

@@ -1,0 +1,23 @@
+"""The real settings, pointed at a scratch folder so that no test touches anyone's data."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+_scratch = tempfile.mkdtemp(prefix="hantei-test-")
+atexit.register(shutil.rmtree, _scratch, ignore_errors=True)
+os.environ["HANTEI_DATA"] = _scratch
+os.environ["DATABASE_URL"] = os.environ.get("HANTEI_TEST_DATABASE_URL", "")
+os.environ.pop("HANTEI_URL", None)
+
+from evalsite.catalogs import compile_catalogs  # noqa: E402
+from evalsite.settings import *  # noqa: E402, F403
+from evalsite.settings import DATABASES  # noqa: E402
+
+compile_catalogs(only_stale=True)
+if not os.environ["DATABASE_URL"]:
+    # A file, like the real one: an in-memory database has neither WAL nor real locking.
+    DATABASES["default"]["TEST"] = {"NAME": f"{_scratch}/test.sqlite3"}
+DATABASES["default"]["CONN_MAX_AGE"] = 0
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
