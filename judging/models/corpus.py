@@ -154,7 +154,7 @@ class AboutOutput(models.Model):
         abstract = True
 
 
-def _unique_for_each_output(name: str, *more: str) -> list[models.UniqueConstraint]:
+def _unique_for_each_output(name: str, *more: str) -> list[models.BaseConstraint]:
     fields = ["system", "document", "condition", *more]
     # SQL treats two missing topics as different, so that case needs a constraint of its own.
     return [
