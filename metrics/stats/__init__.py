@@ -1,0 +1,1 @@
+"""Intervals, comparisons and agreement, on plain arrays. Import the module that you need."""
