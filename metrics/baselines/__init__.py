@@ -1,0 +1,6 @@
+"""Summaries made by rule, for systems to be compared with."""
+
+from metrics.baselines.limits import limit_for
+from metrics.baselines.methods import METHODS, Method, Summary, check_options, summarize
+
+__all__ = ["METHODS", "Method", "Summary", "check_options", "limit_for", "summarize"]
