@@ -1,0 +1,26 @@
+"""Who sees what, where and when: balanced plans and their audits, as plain values.
+
+Indices count from 0. The same arguments and seed always give the same plan.
+"""
+
+from judging.design.assignment import assign_judges
+from judging.design.checks import Check
+from judging.design.group_audit import audit_groups
+from judging.design.groups import balanced_plan
+from judging.design.lineups import Lineup, ranking_trials
+from judging.design.places import screen_places
+from judging.design.ranking_audit import Showing, audit_ranking
+from judging.design.squares import Cell
+
+__all__ = [
+    "Cell",
+    "Check",
+    "Lineup",
+    "Showing",
+    "assign_judges",
+    "audit_groups",
+    "audit_ranking",
+    "balanced_plan",
+    "ranking_trials",
+    "screen_places",
+]

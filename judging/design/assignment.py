@@ -1,0 +1,109 @@
+"""Which judges get which trials, and in what order."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import chain, cycle
+from random import Random
+
+from judging.design.chance import shuffled, stream
+from judging.design.dealing import deal
+from judging.design.limits import MAX_PARTICIPANTS, outside, too_many_showings
+from metrics.errors import InputError, Problem
+from metrics.i18n import gettext as _
+
+
+def assign_judges(
+    trials: Sequence[Hashable],
+    participants: int,
+    judges_per_item: int,
+    seed: int,
+    *,
+    lineups: Sequence[Sequence[Hashable]] | None = None,
+) -> list[list[int]]:
+    """For each participant, the indices of their trials in the order that they meet them.
+
+    `trials` holds each trial's document, and `lineups` its systems. Each trial goes to
+    `judges_per_item` different judges, and loads are even to within one. Judges share trials
+    with each other, and meet each document and each system, about equally often.
+    """
+    _check_sizes(len(trials), participants, judges_per_item)
+    chance = stream("judges", seed)
+    numbers: dict[Hashable, int] = {}
+
+    def number(kind: str, label: Hashable) -> int:
+        return numbers.setdefault((kind, label), len(numbers))
+
+    documents = [number("document", document) for document in trials]
+    if lineups is None:
+        traits = [[document] for document in documents]
+        keys: Sequence[Hashable] = documents
+    else:
+        shown = [frozenset(number("system", system) for system in each) for each in lineups]
+        # Anchors are in every trial, so even loads balance them already.
+        anchors = frozenset.intersection(*shown) if shown else frozenset()
+        traits = [
+            [document, *sorted(systems - anchors)]
+            for document, systems in zip(documents, shown, strict=True)
+        ]
+        keys = shown
+
+    batches = _grouped(range(len(trials)), keys, chance)
+    panels = deal(
+        [[traits[trial] for trial in batch] for batch in batches],
+        participants,
+        judges_per_item,
+        chance,
+    )
+    loads: list[list[int]] = [[] for _judge in range(participants)]
+    for trial, panel in zip(chain.from_iterable(batches), panels, strict=True):
+        for judge in panel:
+            loads[judge].append(trial)
+    return [_spread_apart(_grouped(load, documents, chance)) for load in loads]
+
+
+def _grouped(trials: Sequence[int], keys: Sequence[Hashable], chance: Random) -> list[list[int]]:
+    """The trials that share each key. Both the groups and their trials come in random order."""
+    groups = defaultdict(list)
+    for trial in shuffled(trials, chance):
+        groups[keys[trial]].append(trial)
+    return shuffled(groups.values(), chance)
+
+
+def _spread_apart(by_document: list[list[int]]) -> list[int]:
+    """An order in which the nearest two trials of one document are as far apart as they can be.
+
+    Each round opens with a trial of every document that has the most. The other trials are dealt
+    into the gaps, that is, into all rounds but the last.
+    """
+    most = max(map(len, by_document), default=0)
+    rounds: list[list[int]] = [[] for _round in range(most)]
+    gaps = cycle(rounds[:-1])
+    for trials in sorted(by_document, key=len, reverse=True):
+        for trial, target in zip(trials, rounds if len(trials) == most else gaps, strict=False):
+            target.append(trial)
+    return list(chain.from_iterable(rounds))
+
+
+def _check_sizes(trials: int, participants: int, judges_per_item: int) -> None:
+    problems = outside(
+        participants,
+        1,
+        MAX_PARTICIPANTS,
+        _("A study takes %(least)d to %(most)d participants, not %(number)d."),
+    )
+    if judges_per_item < 1:
+        problems.append(Problem(_("Each item needs at least one judge.")))
+    elif judges_per_item > participants > 0:
+        cause = _(
+            "Each item needs %(judges)d different judges, but the participants number only "
+            "%(participants)d."
+        )
+        problems.append(
+            Problem(
+                cause % {"judges": judges_per_item, "participants": participants},
+                _("Add participants, or lower judges_per_item."),
+            )
+        )
+    problems += too_many_showings(trials * judges_per_item)
+    if problems:
+        raise InputError(*problems)
