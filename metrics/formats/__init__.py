@@ -1,0 +1,1 @@
+"""Reading and writing files: tables, line-aligned text, and other tools' formats."""

@@ -1,0 +1,35 @@
+"""How much Hantei reads. A year of a newspaper, as one table, is about a third of the size."""
+
+from metrics.errors import InputError, Problem
+from metrics.i18n import gettext as _
+
+MAX_FILE_BYTES = 2**30
+MAX_UNPACKED_BYTES = 2**30
+MAX_PACKED_FILES = 10_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 1_000
+MAX_CELLS = 50_000_000
+MAX_CELL_LENGTH = 1_000_000
+
+
+def check_shape(name: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    """Refuses a table past a limit. Readers call it before they spend the memory."""
+    if rows > MAX_ROWS:
+        cause = _("There are more than %(limit)d rows.") % {"limit": MAX_ROWS}
+    elif columns > MAX_COLUMNS:
+        cause = _("There are more than %(limit)d columns.") % {"limit": MAX_COLUMNS}
+    elif max(cells, rows * columns) > MAX_CELLS:
+        cause = _("There are more than %(limit)d cells.") % {"limit": MAX_CELLS}
+    else:
+        return
+    raise InputError(Problem(cause, _("Remove what is not needed, or split the file."), name))
+
+
+def too_long(name: str, row: int | None, column: str = "") -> Problem:
+    return Problem(
+        _("A text is longer than %(limit)d characters.") % {"limit": MAX_CELL_LENGTH},
+        _("Split the text, or look for a quotation mark that is never closed."),
+        name,
+        row,
+        column,
+    )

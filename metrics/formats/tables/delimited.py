@@ -1,0 +1,103 @@
+"""Text with commas, semicolons or tabs between its cells."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from metrics.errors import InputError, Problem
+from metrics.formats import limits
+from metrics.formats.decoding import encoding_remedy
+from metrics.formats.tables.header import SEARCHED_ROWS, Grid, Wanted, usual_width
+from metrics.formats.writing import restore
+from metrics.i18n import gettext as _
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)
+_QUOTED_BETWEEN_TABS = re.compile(r'(?<![^\t\n])"(?:[^"]++|"")*+"(?![^\t\n])')
+_SAMPLE_LENGTH = 100_000
+
+
+def read_delimited(text: str, name: str, wanted: Wanted) -> Grid:
+    # The limit is the whole process's, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_LENGTH + 1))
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text[:200].partition("\n")[0].count("\0") > 2:
+        cause = _("The first line holds NULs, so this is not text, or not in this encoding.")
+        raise InputError(Problem(cause, encoding_remedy(), name))
+    delimiters = ",\t;"
+    if declared := _SEPARATOR_LINE.match(text):
+        # Excel obeys this line and does not show it.
+        delimiters, text = declared[1], text[declared.end() :]
+    samples = {
+        each: list(islice(_reader(text[:_SAMPLE_LENGTH], delimiter=each), SEARCHED_ROWS))
+        for each in delimiters
+    }
+    delimiter = max(samples, key=lambda each: _merit(samples[each], wanted))
+    limits.check_shape(name, cells=text.count(delimiter))
+
+    sample = samples[delimiter]
+    header = sample[wanted.find_header(sample)] if sample else []
+    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:] if cell)
+    literal = delimiter == "\t" and _quotes_are_text(text, len(header))
+    reader = _reader(
+        text,
+        delimiter=delimiter,
+        # Only where the header shows the habit: otherwise a leading space is part of the text.
+        skipinitialspace=spaced and any(header[1:]) and delimiter != " ",
+        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+        strict=True,
+    )
+    rows = _read_rows(reader, name)
+    if "'" in text:
+        rows = [[restore(cell) if cell[:1] == "'" else cell for cell in row] for row in rows]
+    return Grid(name, rows, delimiter=delimiter)
+
+
+def _reader(text: str, **dialect: Any) -> Iterator[list[str]]:
+    return csv.reader((line[0] for line in _LINE.finditer(text)), **dialect)
+
+
+def _merit(sample: list[list[str]], wanted: Wanted) -> tuple[tuple[int, int], int]:
+    """The right delimiter brings out the wanted names, or at least rows of one width."""
+    columns, rows = usual_width(sample)
+    return max(map(wanted.fit, sample), default=(0, 0)), rows if columns > 1 else 0
+
+
+def _quotes_are_text(text: str, columns: int) -> bool:
+    """Whether a script joined these cells with tabs and quoted nothing, as is usual for corpora.
+
+    Then every line is a whole row, and some quotation mark stands where no spreadsheet puts one.
+    """
+    if '"' not in text:
+        return False
+    tabs = (line[0].count("\t") for line in _LINE.finditer(text) if line[0].strip())
+    in_table = False
+    for count in tabs:
+        if in_table and count != columns - 1:
+            return False
+        in_table = count == columns - 1
+    if any("\n" in cell[0] for cell in _QUOTED_BETWEEN_TABS.finditer(text)):
+        return in_table
+    return in_table and '"' in _QUOTED_BETWEEN_TABS.sub("", text)
+
+
+def _read_rows(reader: Iterator[list[str]], name: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    try:
+        for row in islice(reader, limits.MAX_ROWS + 1):
+            rows.append(row)
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(limits.too_long(name, len(rows) + 1)) from error
+        raise InputError(
+            Problem(
+                _("A cell opens with a quotation mark, but does not end with one."),
+                _('Put the whole cell in quotation marks, and double those inside it ("").'),
+                name,
+                len(rows) + 1,
+            )
+        ) from error
+    limits.check_shape(name, rows=len(rows))
+    return rows

@@ -1,0 +1,185 @@
+"""CSV and workbooks that a spreadsheet opens as they were written, running nothing."""
+
+import io
+import math
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from itertools import islice
+from numbers import Integral, Real
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+
+from metrics.errors import InputError, Problem
+from metrics.formats.decoding import PathLike
+from metrics.i18n import gettext as _
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A DataFrame, whose index is not written; or rows, of which the first is the header; or dicts.
+Rows: TypeAlias = "pd.DataFrame | Iterable[Sequence[Any]] | Iterable[Mapping[str, Any]]"
+
+# Apostrophes already there are looked through, so that exactly one can always be taken off again.
+_FORMULA = re.compile(
+    r"'*+(?![+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?\Z)"
+    r"(?:[\t\r\n]|\s*+[=+\-@＝＋－＠])"
+)
+# Semicolons and tabs too, since a spreadsheet in another locale splits at them.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_NOT_FOR_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_EXCEL_CELL_LENGTH = 32_767
+_EXCEL_ROWS = 1_048_576
+_ROWS_AT_A_TIME = 20_000
+
+
+def defuse(text: str) -> str:
+    """Puts an apostrophe before text that a spreadsheet would run. A number is left alone."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def restore(text: str) -> str:
+    """Undoes `defuse`. Any other text, such as 'tis, stays as it is."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def write_csv(rows: Rows, target: PathLike | IO[Any] | io.TextIOBase) -> None:
+    """Writes UTF-8: to a path with the BOM that Excel needs, and to a stream without."""
+    if isinstance(target, str | os.PathLike):
+        with Path(target).open("w", encoding="utf-8-sig", newline="") as file:
+            file.writelines(_csv_pieces(rows))
+    elif isinstance(target, io.RawIOBase | io.BufferedIOBase):
+        target.writelines(piece.encode() for piece in _csv_pieces(rows))
+    else:
+        for piece in _csv_pieces(rows):
+            target.write(piece)
+
+
+def csv_bytes(rows: Rows) -> bytes:
+    """What `write_csv` would put in a file, for a download."""
+    return "".join(_csv_pieces(rows)).encode("utf-8-sig")
+
+
+def _plain_rows(rows: Any) -> Iterator[Sequence[Any]]:
+    if hasattr(rows, "iloc"):
+        yield list(rows.columns)
+        for start in range(0, len(rows), _ROWS_AT_A_TIME):
+            piece = rows.iloc[start : start + _ROWS_AT_A_TIME]
+            yield from piece.astype(object).where(piece.notna(), None).to_numpy().tolist()
+        return
+    header = None
+    for row in rows:
+        if isinstance(row, Mapping):
+            if header is None:
+                yield (header := list(row))
+            row = [row.get(name) for name in header]
+        yield row
+
+
+def _plain(value: Any) -> str | bool | int | float | None:
+    if type(value).__module__ == "numpy":
+        value = value.tolist()
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real):
+        return None if math.isnan(value) else float(value)
+    if isinstance(value, list | tuple):
+        return "|".join(map(str, value))
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
+class _Fields(dict[str, str]):
+    """Texts as CSV fields, each worked out once: most columns repeat a few keys."""
+
+    def __missing__(self, text: str) -> str:
+        field = defuse(text)
+        if _NEEDS_QUOTES.search(field):
+            field = '"' + field.replace('"', '""') + '"'
+        self[text] = field
+        return field
+
+    def of(self, value: Any) -> str:
+        if type(value) not in (int, float, bool):
+            value = _plain(value)
+        if isinstance(value, str):
+            return self[value]
+        # Python's shortest form of a float reads back as the same float.
+        return "" if value is None or value != value else repr(value).lower()
+
+
+def _csv_pieces(rows: Rows) -> Iterator[str]:
+    remaining = _plain_rows(rows)
+    while piece := list(islice(remaining, _ROWS_AT_A_TIME)):
+        fields = _Fields()
+        lines = (
+            ",".join([fields[value] if type(value) is str else fields.of(value) for value in row])
+            for row in piece
+        )
+        # A lone empty field needs its quotes, or readers skip the line.
+        yield "".join((line or '""') + "\n" for line in lines)
+
+
+def write_workbook(
+    sheets: Mapping[str, Rows], target: PathLike | IO[bytes], *, text_columns: Iterable[str] = ()
+) -> None:
+    """Writes a sheet for each table. Text is stored as text, so it needs no apostrophe.
+
+    Excel also keeps what is typed later into `text_columns` as text, such as the key 001.
+    """
+    from openpyxl import Workbook
+    from openpyxl.utils import get_column_letter
+
+    tables = {name: _sheet_values(name, rows) for name, rows in sheets.items()}
+    text_columns = set(text_columns)
+    book = Workbook(write_only=True)
+    for name, rows in tables.items():
+        # Three characters are left for the number that openpyxl adds to a repeated title.
+        title = re.sub(r"[\\/*?:\[\]\x00-\x1f]", "_", name)[:31].strip("'") or "_"
+        taken = title.lower() in map(str.lower, book.sheetnames)
+        sheet = book.create_sheet(title[:28] if taken else title)
+        sheet.freeze_panes = "A2"
+        for number, heading in enumerate(rows[0] if rows else [], start=1):
+            column = sheet.column_dimensions[get_column_letter(number)]
+            column.width = min(40, max(14, len(str(heading)) + 3))
+            if heading in text_columns:
+                column.number_format = "@"
+        for row in rows:
+            sheet.append([_workbook_cell(sheet, value) for value in row])
+    book.save(target)
+
+
+def _sheet_values(name: str, rows: Rows) -> list[list[Any]]:
+    """Values ready for XML. What Excel has no room for is refused, since it would be cut off."""
+    values = []
+    for number, row in enumerate(_plain_rows(rows), start=1):
+        cells = [
+            _NOT_FOR_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
+            if isinstance(value, str)
+            else value
+            for value in map(_plain, row)
+        ]
+        longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
+        if number > _EXCEL_ROWS or longest > _EXCEL_CELL_LENGTH:
+            cause = _("A sheet holds at most %(rows)d rows, and a cell %(length)d characters.") % {
+                "rows": _EXCEL_ROWS,
+                "length": _EXCEL_CELL_LENGTH,
+            }
+            raise InputError(Problem(cause, _("Use CSV instead."), name, number))
+        values.append(cells)
+    return values
+
+
+def _workbook_cell(sheet: Any, value: str | bool | int | float | None) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+
+    if value is None or value == "":
+        return None
+    if isinstance(value, int):
+        return value
+    # Left to itself, openpyxl makes a formula of "=1+1" and drops a float's seventeenth digit.
+    cell = WriteOnlyCell(sheet, str(value))
+    cell.data_type = "n" if isinstance(value, float) and math.isfinite(value) else "s"
+    return cell
