@@ -1,3 +1,4 @@
+from judging.models.answers import Answer, Event, Exclusion, ProblemReport
 from judging.models.corpus import (
     Campaign,
     Document,
@@ -9,17 +10,28 @@ from judging.models.corpus import (
     Topic,
     Unit,
 )
+from judging.models.guards import FrozenError
 from judging.models.organizer import Organizer
+from judging.models.study import Assignment, Participant, Study, Trial
 
 __all__ = [
+    "Answer",
+    "Assignment",
     "Campaign",
     "Document",
+    "Event",
+    "Exclusion",
+    "FrozenError",
     "ImportedScore",
     "Limit",
     "Organizer",
     "Output",
+    "Participant",
+    "ProblemReport",
     "Qrel",
+    "Study",
     "System",
     "Topic",
+    "Trial",
     "Unit",
 ]

@@ -1,0 +1,111 @@
+"""A campaign's texts as plain values. Only here is it decided which output is used, and cut."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from metrics.baselines import limit_for
+from metrics.text import Passage
+
+
+@dataclass(frozen=True)
+class Document:
+    passage: Passage
+    parent: str = ""
+
+
+@dataclass(frozen=True)
+class Topic:
+    title: str
+    description: str = ""
+
+
+class OutputKey(NamedTuple):
+    system: str
+    document: str
+    topic: str = ""
+    condition: str = ""
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A submission that is over its limit, so that only its start is used."""
+
+    system: str
+    document: str
+    topic: str
+    condition: str
+    unit: str
+    size: int
+    limit: int
+
+
+@dataclass
+class Corpus:
+    language: str
+    source_language: str
+    documents: dict[str, Document]
+    systems: list[str]
+    submitted: dict[OutputKey, Passage]
+    topics: dict[str, Topic] = field(default_factory=dict)
+    references: list[str] = field(default_factory=list)
+    baselines: list[str] = field(default_factory=list)
+    # set → topic → document → grade
+    grades: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    # (document, condition) → unit → limit
+    limits: dict[tuple[str, str], dict[str, int]] = field(default_factory=dict)
+    rate: float | None = None
+    unit: str = ""
+
+    @cached_property
+    def conditions(self) -> list[str]:
+        """Every named condition, or the one unnamed condition of a campaign that has none."""
+        named = [key.condition for key in self.submitted] + [name for _, name in self.limits]
+        return [name for name in dict.fromkeys(named) if name] or [""]
+
+    def output(
+        self, system: str, document: str, topic: str = "", condition: str = ""
+    ) -> Passage | None:
+        """The text that is judged and scored: the most specific output, cut to its limit."""
+        key = self.find(system, document, topic, condition)
+        if key is None:
+            return None
+        passage = self.submitted[key]
+        for unit, limit in self._limits_on(system, document, condition).items():
+            passage = passage.cut(unit, limit)
+        return passage
+
+    def find(
+        self, system: str, document: str, topic: str = "", condition: str = ""
+    ) -> OutputKey | None:
+        for scope in ((topic, condition), (topic, ""), ("", condition), ("", "")):
+            if (key := OutputKey(system, document, *scope)) in self.submitted:
+                return key
+        return None
+
+    def cuts(self) -> list[Cut]:
+        return [cut for key in self.submitted for cut in self._cuts_of(key)]
+
+    def _cuts_of(self, key: OutputKey) -> Iterator[Cut]:
+        system, document, topic, own_condition = key
+        seen = set()
+        for condition in [own_condition] if own_condition else self.conditions:
+            if self.find(system, document, topic, condition) != key:
+                continue
+            named = condition if (document, condition) in self.limits else own_condition
+            for unit, limit in self._limits_on(system, document, condition).items():
+                size = self.submitted[key].size(unit)
+                if size > limit and (named, unit) not in seen:
+                    seen.add((named, unit))
+                    yield Cut(system, document, topic, named, unit, size, limit)
+
+    def _limits_on(self, system: str, document: str, condition: str) -> dict[str, int]:
+        # A baseline was built to its own limit.
+        if system in self.references or system in self.baselines:
+            return {}
+        if own := self.limits.get((document, condition)) or self.limits.get((document, "")):
+            return own
+        if self.rate is None:
+            return {}
+        return {self.unit: limit_for(self.rate, self.documents[document].passage.size(self.unit))}

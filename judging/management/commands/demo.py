@@ -1,0 +1,41 @@
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from judging.management.commands import serve
+from judging.models import Study
+from judging.services.demo import load_demo
+from judging.services.organizers import SignIn
+from judging.services.participants import link_of, site_url
+
+
+class Command(serve.Command):
+    help = "Loads small model-written sample campaigns, serves them, and prints links to try."
+
+    def welcome(self, sign_in: SignIn) -> None:
+        self.say(_("Loading the sample campaigns. Their texts are model-written."))
+        studies = load_demo()
+        self._list(
+            _("Try being a judge:"),
+            {study: _judge_link(study) for study in studies if study.is_open},
+        )
+        self._list(
+            _("See the results of a simulated study, once signed in:"),
+            {study: _results_link(study) for study in studies if study.simulated},
+        )
+        self.stdout.write("")
+        self.print_sign_in(sign_in, show_password=True)
+
+    def _list(self, heading: str, links: dict[Study, str]) -> None:
+        self.stdout.write(f"\n{heading}")
+        width = max((len(str(study)) for study in links), default=0)
+        for study, link in links.items():
+            self.stdout.write(f"  {study!s:{width}}  {link}")
+
+
+def _judge_link(study: Study) -> str:
+    judges = sorted(study.participants.filter(revoked_at=None), key=lambda each: each.finished)
+    return link_of(judges[0]) if judges else ""
+
+
+def _results_link(study: Study) -> str:
+    return site_url() + reverse("admin:judging_study_results", args=[study.pk])

@@ -1,0 +1,101 @@
+import errno
+import ipaddress
+import os
+import socket
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+from django.conf import settings
+from django.core.servers.basehttp import get_internal_wsgi_application
+from django.db import connection
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from judging.services.database import prepare_database
+from judging.services.organizers import SignIn, ensure_organizer, password_file
+from judging.services.participants import site_url
+from metrics.errors import InputError, Problem
+from metrics.management.base import HanteiCommand
+
+
+class Command(HanteiCommand):
+    help = "Runs the server, for organizers and judges."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="default: this machine alone")
+        parser.add_argument("--port", type=_port, default=8000, help="default: 8000")
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        import waitress
+
+        with _listen(host, port) as listener:
+            self._adopt_address(*listener.getsockname()[:2])
+            prepare_database()
+            self.welcome(ensure_organizer())
+            self.stdout.flush()
+            connection.close()
+            server = waitress.create_server(
+                get_internal_wsgi_application(),
+                sockets=[listener],
+                threads=8,
+                # Every judge's browser keeps connections open, and the default of 100 would leave
+                # the rest of a large study waiting. poll() lifts select()'s limit on sockets.
+                connection_limit=500 if os.name == "nt" else 900,
+                asyncore_use_poll=True,
+                ident="Hantei",
+            )
+            self.say(_("Serving. Press Ctrl+C to stop."))
+            server.run()
+
+    def welcome(self, sign_in: SignIn) -> None:
+        self.print_sign_in(sign_in, show_password=sign_in.is_new)
+
+    def print_sign_in(self, sign_in: SignIn, *, show_password: bool) -> None:
+        if not sign_in.password:
+            password = _("as you set it (to reset it: hantei changepassword %(name)s)") % {
+                "name": sign_in.username
+            }
+        elif show_password:
+            password = sign_in.password
+        else:
+            password = _("in %(file)s") % {"file": password_file()}
+        self.stdout.write(_("Sign in at %(url)s") % {"url": site_url() + reverse("admin:index")})
+        self.stdout.write("  " + _("Username: %(name)s") % {"name": sign_in.username})
+        self.stdout.write("  " + _("Password: %(password)s") % {"password": password})
+
+    def _adopt_address(self, host: str, port: int) -> None:
+        """Without HANTEI_URL, links point at wherever this server listens."""
+        if settings.HANTEI_URL:
+            return
+        if ipaddress.ip_address(host).is_unspecified:
+            host = "127.0.0.1"
+            advice = _("To let other machines in, set HANTEI_URL to the address that they use.")
+            self.warn([advice])
+        host = f"[{host}]" if ":" in host else host
+        settings.ALLOWED_HOSTS.append(host)
+        settings.HANTEI_URL = f"http://{host}:{port}"
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ArgumentTypeError("a port is a number up to 65535")
+    return int(text)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            problem = Problem(
+                _("Port %(port)d is already in use.") % {"port": port},
+                _("Stop the program that is using it, or choose another with --port."),
+            )
+        else:
+            problem = Problem(
+                _("Cannot listen on %(host)s, port %(port)d: %(reason)s.")
+                % {"host": host, "port": port, "reason": error.strerror},
+                _("Check --host and --port."),
+            )
+        raise InputError(problem) from error

@@ -1,0 +1,115 @@
+"""What happens during a study. Rows are only ever added."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from judging.models.guards import FrozenModel
+from judging.models.study import Assignment, Participant, Study
+
+
+class Answer(FrozenModel):
+    """One accepted submission. A judge who revises adds another; the last one counts."""
+
+    assignment = models.ForeignKey(
+        Assignment, models.PROTECT, related_name="answers", db_index=False
+    )
+    revision = models.PositiveIntegerField(_("revision"))
+    submission_id = models.CharField(max_length=64)
+    payload = models.JSONField(_("answer"))
+    payload_version = models.PositiveIntegerField()
+    browser_seconds = models.FloatField(_("seconds visible"), null=True, blank=True)
+    server_seconds = models.FloatField(_("seconds on the server"))
+    received_at = models.DateTimeField(_("received"))
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "revision"], name="answer_revision"),
+            models.UniqueConstraint(fields=["assignment", "submission_id"], name="answer_once"),
+        ]
+        verbose_name = _("answer")
+        verbose_name_plural = _("answers")
+
+    def __str__(self) -> str:
+        return f"{self.assignment} r{self.revision}"
+
+
+class ProblemReport(FrozenModel):
+    """A judge's word that something is wrong with a trial."""
+
+    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="problem_reports")
+    text = models.TextField(_("problem"))
+    created_at = models.DateTimeField(_("time"), default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = _("problem report")
+        verbose_name_plural = _("problem reports")
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Exclusion(FrozenModel):
+    """Leaves a participant, or one of their blocks, out of the results. A later row undoes it."""
+
+    participant = models.ForeignKey(
+        Participant, models.PROTECT, related_name="exclusions", verbose_name=_("participant")
+    )
+    block = models.PositiveIntegerField(_("block"), null=True, blank=True)
+    excluded = models.BooleanField(_("excluded"), default=True)
+    reason = models.TextField(_("reason"))
+    organizer = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name=_("organizer"),
+    )
+    created_at = models.DateTimeField(_("time"), default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = _("exclusion")
+        verbose_name_plural = _("exclusions")
+
+    def __str__(self) -> str:
+        return f"{self.participant}: {self.reason}"
+
+
+class Event(FrozenModel):
+    """A line of a study's log. One with no organizer came from a command."""
+
+    class Action(models.TextChoices):
+        OPENED = "opened", _("Opened the study")
+        CLOSED = "closed", _("Closed the study")
+        REOPENED = "reopened", _("Reopened the study")
+        SIMULATED = "simulated", _("Simulated the answers")
+        REVOKED = "revoked", _("Revoked a link")
+        REISSUED = "reissued", _("Issued a new link")
+        REPLACED = "replaced", _("Replaced a judge")
+        EXCLUDED = "excluded", _("Excluded answers")
+        READMITTED = "readmitted", _("Undid an exclusion")
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="events", verbose_name=_("study"))
+    action = models.CharField(_("action"), max_length=30, choices=Action)
+    details = models.JSONField(_("details"), default=dict)
+    organizer = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name=_("organizer"),
+    )
+    created_at = models.DateTimeField(_("time"), default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = _("log entry")
+        verbose_name_plural = _("log")
+
+    def __str__(self) -> str:
+        return str(self.get_action_display())

@@ -1,0 +1,156 @@
+"""Who gets which trial. This is separate from what a trial asks, so protocols share it."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from judging import design
+from judging.protocols.plan import Plan, Seat, Settings, Trial, Visit
+from judging.protocols.scope import Scope
+from metrics.errors import InputError, Problem
+
+MAX_ASSIGNMENTS = 1_000_000
+
+
+class Allocation(ABC):
+    name: str
+    has_blocks = False
+
+    def check(self, scope: Scope) -> None:  # noqa: B027
+        """Adds to the scope's problems whatever makes these settings impossible."""
+
+    @abstractmethod
+    def seats(self, trials: list[Trial], settings: Settings, seed: int) -> list[Seat]: ...
+
+    @abstractmethod
+    def audit(self, plan: Plan) -> list[design.Check]: ...
+
+
+class GroupSettings(forms.Form):
+    group_size = forms.IntegerField(
+        initial=3,
+        min_value=1,
+        max_value=1000,
+        label=gettext_lazy("Judges in each group"),
+        help_text=gettext_lazy("There are as many groups as systems."),
+    )
+
+
+class BalancedGroups(Allocation):
+    """TSC's plan: a group for each system, and each topic–system block goes to one group."""
+
+    name = "balanced-groups"
+    has_blocks = True
+
+    def seats(self, trials: list[Trial], settings: Settings, seed: int) -> list[Seat]:
+        _check_size(len(trials) * settings["group_size"])
+        blocks: dict[tuple[str, str], list[int]] = {}
+        for index, trial in enumerate(trials):
+            blocks.setdefault(self.cell(trial), []).append(index)
+        topics = list(dict.fromkeys(topic for topic, _system in blocks))
+        systems = list(dict.fromkeys(system for _topic, system in blocks))
+        chance = random.Random(f"text order {seed}")
+        seats = []
+        for group, row in enumerate(design.balanced_plan(len(topics), len(systems), seed), 1):
+            for _subject in range(settings["group_size"]):
+                visits = []
+                for number, cell in enumerate(row, 1):
+                    block = blocks[topics[cell.topic], systems[cell.system]]
+                    visits += [Visit(i, number, (0,)) for i in chance.sample(block, len(block))]
+                seats.append(Seat(group, visits))
+        return seats
+
+    def audit(self, plan: Plan) -> list[design.Check]:
+        return design.audit_groups(list(self.grid(plan).values()))
+
+    def grid(self, plan: Plan) -> dict[int, list[tuple[str, str]]]:
+        """Each group's topic and system, block by block."""
+        rows = {}
+        for seat in plan.seats:
+            cells = {visit.block: self.cell(plan.trials[visit.trial]) for visit in seat.visits}
+            rows[seat.group] = list(cells.values())
+        return dict(sorted(rows.items()))
+
+    @staticmethod
+    def cell(trial: Trial) -> tuple[str, str]:
+        return trial.topic or trial.document, trial.items[0].system
+
+
+class PanelSettings(forms.Form):
+    participants = forms.IntegerField(
+        initial=3, min_value=1, max_value=10_000, label=gettext_lazy("Number of judges")
+    )
+    judges_per_item = forms.IntegerField(
+        initial=1,
+        min_value=1,
+        max_value=10_000,
+        label=gettext_lazy("Judges for each item"),
+        help_text=gettext_lazy("With two or more, their agreement can be measured."),
+    )
+
+
+class Panel(Allocation):
+    """Each trial goes to k of the judges, with even loads and even screen places."""
+
+    name = "panel"
+
+    def check(self, scope: Scope) -> None:
+        if scope.settings["judges_per_item"] > scope.settings["participants"]:
+            scope.refuse(
+                _(
+                    "Each item needs %(judges_per_item)d different judges, "
+                    "but the study has only %(participants)d participants."
+                )
+                % scope.settings,
+                _("Raise participants, or lower judges_per_item."),
+            )
+
+    def seats(self, trials: list[Trial], settings: Settings, seed: int) -> list[Seat]:
+        judges, each = settings["participants"], settings["judges_per_item"]
+        _check_size(len(trials) * each)
+        if judges > len(trials) * each:
+            raise InputError(
+                Problem(
+                    _("There is work for only %(count)d of the %(judges)d participants.")
+                    % {"count": len(trials) * each, "judges": judges},
+                    _("Lower participants, or raise judges_per_item."),
+                )
+            )
+        lineups = [trial.systems for trial in trials]
+        documents = [trial.document for trial in trials]
+        work = design.assign_judges(documents, judges, each, seed, lineups=lineups)
+        showings = [(judge, index) for judge, indices in enumerate(work) for index in indices]
+        orders = design.screen_places(
+            [lineups[index] for _judge, index in showings],
+            seed,
+            judges=[judge for judge, _index in showings],
+        )
+        seats = [Seat(judge + 1, []) for judge in range(judges)]
+        for (judge, index), order in zip(showings, orders, strict=True):
+            seats[judge].visits.append(Visit(index, 1, tuple(order)))
+        return seats
+
+    def audit(self, plan: Plan) -> list[design.Check]:
+        return design.audit_ranking(list(_showings(plan)))
+
+
+def _showings(plan: Plan) -> Iterable[design.Showing]:
+    for seat, visit, trial in plan.showings():
+        systems = tuple(item.system for item in trial.arranged(visit.order))
+        unit = (trial.topic, trial.document, trial.condition)
+        yield design.Showing(seat, visit.trial, unit, systems)
+
+
+def _check_size(assignments: int) -> None:
+    if assignments > MAX_ASSIGNMENTS:
+        raise InputError(
+            Problem(
+                _("The plan would need %(count)d answers; a study takes at most %(limit)d.")
+                % {"count": assignments, "limit": MAX_ASSIGNMENTS},
+                _("Use fewer judges, or a sample of the documents."),
+            )
+        )

@@ -1,0 +1,83 @@
+"""What a protocol plans, as plain values: the screens, and who sees which in what order."""
+
+import string
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+Settings = dict[str, Any]
+Payload = dict[str, Any]
+
+
+class Item(NamedTuple):
+    """One output on a screen."""
+
+    system: str
+    text: str
+
+
+class Slot(NamedTuple):
+    """An output as the judge knows it."""
+
+    letter: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One screen. `context` is shown beside the outputs; `secret` never leaves the server."""
+
+    document: str
+    items: tuple[Item, ...]
+    topic: str = ""
+    condition: str = ""
+    parent: str = ""
+    context: dict[str, Any] = field(default_factory=dict)
+    secret: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def systems(self) -> tuple[str, ...]:
+        return tuple(item.system for item in self.items)
+
+    def arranged(self, order: Sequence[int]) -> list[Item]:
+        return [self.items[index] for index in order]
+
+    def slots(self, order: Sequence[int]) -> list[Slot]:
+        return [
+            Slot(slot_letter(place), item.text) for place, item in enumerate(self.arranged(order))
+        ]
+
+
+class Visit(NamedTuple):
+    """One judge's sight of one trial: its index, its block from 1, and its items' screen order."""
+
+    trial: int
+    block: int
+    order: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Seat:
+    """The whole of one participant's work."""
+
+    group: int
+    visits: list[Visit]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`settings` are the study's with nothing left to a default: every system, every question."""
+
+    settings: Settings
+    trials: list[Trial]
+    seats: list[Seat]
+
+    def showings(self) -> Iterator[tuple[int, Visit, Trial]]:
+        """Every visit, with the index of its seat and its trial."""
+        for index, seat in enumerate(self.seats):
+            for visit in seat.visits:
+                yield index, visit, self.trials[visit.trial]
+
+
+def slot_letter(place: int) -> str:
+    return string.ascii_uppercase[place]

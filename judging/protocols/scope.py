@@ -1,0 +1,143 @@
+"""Narrowing a campaign to the part that one study uses."""
+
+import random
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from judging.corpus import Corpus, OutputKey
+from judging.protocols.plan import Item, Settings
+from judging.protocols.settings import KeyListField
+from metrics.errors import InputError, Problem, suggest
+
+
+class ScopeSettings(forms.Form):
+    systems = KeyListField(
+        "systems",
+        label=gettext_lazy("Systems"),
+        help_text=gettext_lazy("Leave empty to use all of them."),
+    )
+    conditions = KeyListField(
+        "conditions",
+        label=gettext_lazy("Conditions"),
+        help_text=gettext_lazy("Leave empty to use all of them."),
+    )
+    topics = KeyListField("topics", label=gettext_lazy("Topics"))
+    documents = KeyListField(
+        "documents",
+        label=gettext_lazy("Documents"),
+        help_text=gettext_lazy("One key a line. Leave empty to use all of them."),
+    )
+    sample = forms.IntegerField(
+        required=False,
+        min_value=1,
+        label=gettext_lazy("Sample size"),
+        help_text=gettext_lazy("Use only this many documents, drawn at random by the seed."),
+    )
+
+
+class Scope:
+    """A study's view of its corpus. It gathers every reason why the study cannot work."""
+
+    def __init__(self, corpus: Corpus, settings: Settings, seed: int) -> None:
+        self.corpus = corpus
+        self.settings = settings
+        self.seed = seed
+        self._problems: list[Problem] = []
+        self._missing: dict[str, dict[OutputKey, None]] = {}
+
+    def named(self, setting: str, known: Collection[str]) -> list[str]:
+        """The keys that a setting lists; those that the campaign lacks become problems."""
+        for key in self.settings[setting]:
+            if key not in known:
+                self.refuse(
+                    _("“%(key)s” is listed under %(setting)s, but the campaign does not have it.")
+                    % {"key": key, "setting": setting},
+                    suggest(key, filter(None, known)),
+                )
+        return [key for key in self.settings[setting] if key in known]
+
+    def systems(self) -> list[str]:
+        return self._named_or_all("systems", self.corpus.systems)
+
+    def conditions(self) -> list[str]:
+        return self._named_or_all("conditions", self.corpus.conditions)
+
+    def documents(self, among: Iterable[str] | None = None) -> list[str]:
+        """The study's documents in campaign order, after the sample if it asks for one."""
+        wanted = set(self._named_or_all("documents", self.corpus.documents))
+        if among is not None:
+            wanted.intersection_update(among)
+        keys = [key for key in self.corpus.documents if key in wanted]
+        size = self.settings["sample"]
+        if not keys:
+            self.refuse(_("The study has no documents."), _("Check its documents and topics."))
+        elif size and size > len(keys):
+            self.refuse(
+                _("The sample asks for %(size)d documents, but there are only %(count)d.")
+                % {"size": size, "count": len(keys)},
+                _("Lower sample, or remove it."),
+            )
+        elif size:
+            return self._sample(keys, size)
+        return keys
+
+    def item(self, system: str, document: str, topic: str = "", condition: str = "") -> Item:
+        passage = self.corpus.output(system, document, topic, condition)
+        if passage is None:
+            key = OutputKey(system, document, topic, condition)
+            self._missing.setdefault(system, {})[key] = None
+        return Item(system, passage.text if passage else "")
+
+    def topic_context(self, key: str) -> dict[str, Any]:
+        topic = self.corpus.topics[key]
+        return {"topic": {"title": topic.title, "description": topic.description}}
+
+    def source_context(self, key: str) -> dict[str, Any]:
+        passage = self.corpus.documents[key].passage
+        return {"source": {"title": passage.title, "text": passage.text}}
+
+    def refuse(self, cause: str, remedy: str = "") -> None:
+        self._problems.append(Problem(cause, remedy))
+
+    def check(self) -> None:
+        """Raises InputError with everything found so far."""
+        missing = [_lacking(system, list(keys)) for system, keys in self._missing.items()]
+        if problems := self._problems + missing:
+            raise InputError(*problems)
+
+    def _named_or_all(self, setting: str, known: Collection[str]) -> list[str]:
+        return self.named(setting, known) if self.settings[setting] else list(known)
+
+    def _sample(self, keys: list[str], size: int) -> list[str]:
+        """Draws whole parents until there are enough documents, so the last may add a few more."""
+        families: dict[tuple[str, str], list[str]] = {}
+        for key in keys:
+            parent = self.corpus.documents[key].parent
+            families.setdefault((parent, "" if parent else key), []).append(key)
+        order = list(families.values())
+        random.Random(f"sample {self.seed}").shuffle(order)
+        drawn: set[str] = set()
+        for family in order:
+            if len(drawn) < size:
+                drawn.update(family)
+        return [key for key in keys if key in drawn]
+
+
+def _lacking(system: str, keys: list[OutputKey]) -> Problem:
+    names = [
+        key.document + "".join(f" ({part})" for part in (key.topic, key.condition) if part)
+        for key in keys[:10]
+    ]
+    return Problem(
+        _("System “%(system)s” lacks %(count)d of the outputs that the study shows: %(names)s.")
+        % {
+            "system": system,
+            "count": len(keys),
+            "names": ", ".join(names) + (", …" if len(keys) > len(names) else ""),
+        },
+        _("Import them, or narrow the study's systems or documents."),
+    )

@@ -1,0 +1,38 @@
+"""The made-up world of a dry run. It says nothing about the real systems."""
+
+import functools
+import math
+import random
+
+from judging.protocols.plan import Trial
+
+
+@functools.lru_cache(maxsize=100_000)
+def _effect(seed: int, *names: str) -> float:
+    return random.Random(repr((seed, names))).gauss()
+
+
+class SimulatedJudge:
+    """Answers with effects of system, text and judge, so a dry run has a real study's structure."""
+
+    def __init__(self, name: str, seed: int) -> None:
+        self.name = name
+        self.seed = seed
+        self.chance = random.Random(repr((seed, name)))
+
+    def effect(self, *names: str) -> float:
+        """A standard normal value that is the same for every judge who asks by these names."""
+        return _effect(self.seed, *names)
+
+    def quality(self, system: str, trial: Trial, criterion: str = "") -> float:
+        """How good this judge finds one output, with a spread of about 1."""
+        return (
+            0.6 * self.effect("system", system)
+            + 0.3 * self.effect("criterion", system, criterion)
+            + 0.5 * self.effect("text", system, trial.topic or trial.document)
+            + self.chance.gauss(0, 0.5)
+        )
+
+    def seconds(self, characters: int) -> float:
+        pace = 0.25 * self.effect("pace", self.name) + self.chance.gauss(0, 0.3)
+        return round((2 + characters / 30) * math.exp(pace), 3)

@@ -1,0 +1,48 @@
+"""Reading a stored campaign into plain values."""
+
+from collections.abc import Iterable
+
+from judging import models
+from judging.corpus import Corpus, Document, OutputKey, Topic
+from metrics.text import Passage
+
+
+def load_corpus(campaign: models.Campaign) -> Corpus:
+    systems = list(campaign.systems.all())
+    documents = campaign.documents.values_list("key", "text", "sentence_spans", "title", "parent")
+    outputs = models.Output.objects.filter(system__campaign=campaign).values_list(
+        "system__key", "document__key", "topic__key", "condition", "text", "sentence_spans"
+    )
+    corpus = Corpus(
+        language=campaign.language,
+        source_language=campaign.source_language or campaign.language,
+        documents={
+            key: Document(_passage(text, spans, title), parent)
+            for key, text, spans, title, parent in documents.iterator()
+        },
+        topics={each.key: Topic(each.title, each.description) for each in campaign.topics.all()},
+        systems=[system.key for system in systems],
+        references=[system.key for system in systems if system.is_reference],
+        baselines=[system.key for system in systems if system.baselines],
+        submitted={
+            OutputKey(system, document, topic or "", condition): _passage(text, spans)
+            for system, document, topic, condition, text, spans in outputs.iterator()
+        },
+        rate=campaign.rate,
+        unit=campaign.unit,
+    )
+    qrels = models.Qrel.objects.filter(topic__campaign=campaign)
+    for name, topic, document, grade in qrels.values_list(
+        "set_name", "topic__key", "document__key", "grade"
+    ):
+        corpus.grades.setdefault(name, {}).setdefault(topic, {})[document] = grade
+    limits = models.Limit.objects.filter(document__campaign=campaign)
+    for document, condition, unit, limit in limits.values_list(
+        "document__key", "condition", "unit", "limit"
+    ):
+        corpus.limits.setdefault((document, condition), {})[unit] = limit
+    return corpus
+
+
+def _passage(text: str, spans: Iterable[list[int]], title: str = "") -> Passage:
+    return Passage(text, [(start, end) for start, end in spans], title)

@@ -1,0 +1,44 @@
+"""Writing a study's plan, answers and results into a folder."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from judging.models import Study
+from judging.services.describing import describe_study
+from judging.services.freezing import require_opened
+from judging.services.tables import answers_table, plan_table, submission_records
+from metrics.formats.writing import write_csv
+
+if TYPE_CHECKING:
+    from metrics.human import Analysis
+
+
+def export_study(study: Study, folder: Path) -> "Analysis":
+    from metrics.human import analyze
+
+    require_opened(study)
+    folder.mkdir(parents=True, exist_ok=True)
+    answers = answers_table(study)
+    write_csv(answers, folder / "answers.csv")
+    names = list(answers.columns)
+    rows = zip(*(answers[name].tolist() for name in names), strict=True)
+    _write_json_lines(
+        (dict(zip(names, row, strict=True)) for row in rows), folder / "answers.jsonl"
+    )
+    _write_json_lines(submission_records(study), folder / "submissions.jsonl")
+    write_csv(plan_table(study), folder / "plan.csv")
+    description = json.dumps(describe_study(study), ensure_ascii=False, indent=2)
+    (folder / "study.json").write_text(description + "\n", encoding="utf-8")
+
+    analysis = analyze(answers, study.rules.analysis)
+    for name, table in analysis.tables().items():
+        write_csv(table, folder / name)
+    return analysis
+
+
+def _write_json_lines(records: Iterable[dict[str, Any]], path: Path) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(encode(record) + "\n" for record in records)

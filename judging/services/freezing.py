@@ -1,0 +1,146 @@
+"""Opening a study, which freezes it, and closing it."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from judging.models import Assignment, Event, Organizer, Participant, Study, Trial
+from judging.models.study import DESIGN_FIELDS
+from judging.protocols.plan import Plan, Seat
+from judging.services.plans import plan_of
+from metrics.errors import InputError, Problem
+
+
+def open_study(study: Study, organizer: Organizer | None = None) -> Study:
+    """Freezes a draft, or reopens a closed study. An open one stays as it is."""
+    while True:
+        study = _reloaded(study)
+        if not study.is_draft:
+            return _reopen(study, organizer)
+        # Planning comes before the transaction, which on SQLite would hold up other studies'
+        # judges. So it counts only if nothing that it read has changed since.
+        plan = plan_of(study)
+        with transaction.atomic():
+            if plan_inputs(_reloaded(study, lock=True)) == plan_inputs(study):
+                freeze(study, plan, frozen_context(study, plan))
+                study.events.create(action=Event.Action.OPENED, organizer=organizer)
+                return study
+
+
+@transaction.atomic
+def close_study(study: Study, organizer: Organizer | None = None) -> Study:
+    study = _reloaded(study, lock=True)
+    require_opened(study)
+    if study.is_open:
+        study.state, study.closed_at = Study.State.CLOSED, timezone.now()
+        study.save(update_fields=["state", "closed_at"])
+        study.events.create(action=Event.Action.CLOSED, organizer=organizer)
+    return study
+
+
+def require_opened(study: Study) -> None:
+    if study.is_draft:
+        raise InputError(
+            Problem(
+                _("Study “%(name)s” is still a draft.") % {"name": study},
+                _("Open it first, or simulate it for a dry run."),
+            )
+        )
+
+
+def frozen_context(study: Study, plan: Plan) -> dict[str, Any]:
+    """All that the judges' pages need beside the trials."""
+    if not study.is_draft:
+        return study.frozen
+    with translation.override(study.language):
+        instructions = study.instructions or study.rules.instructions(plan.settings)
+    return {
+        "settings": plan.settings,
+        "instructions": instructions,
+        "output_language": study.campaign.language,
+        "source_language": study.campaign.source_language or study.campaign.language,
+        "campaign_revision": study.campaign.revision,
+    }
+
+
+def freeze(study: Study, plan: Plan, context: dict[str, Any]) -> None:
+    """Writes a draft's whole plan and marks it open. The caller holds a transaction."""
+    trials = Trial.objects.bulk_create(
+        (Trial(study=study, number=n, **vars(trial)) for n, trial in enumerate(plan.trials, 1)),
+        batch_size=1000,
+    )
+    digits = max(2, len(str(len(plan.seats))))
+    participants = Participant.objects.bulk_create(
+        Participant(
+            study=study,
+            key=f"P{number:0{digits}}",
+            group=seat.group,
+            blocks=seat.visits[-1].block,
+            total=len(seat.visits),
+        )
+        for number, seat in enumerate(plan.seats, 1)
+    )
+    for participant, seat in zip(participants, plan.seats, strict=True):
+        Assignment.objects.bulk_create(assignments_for(participant, seat, trials), batch_size=1000)
+    study.frozen = context
+    study.protocol_version = study.rules.version
+    study.fingerprint = _fingerprint(study, plan)
+    study.state, study.opened_at = Study.State.OPEN, timezone.now()
+    study.save()
+
+
+def assignments_for(
+    participant: Participant, seat: Seat, trials: Sequence[Trial] | Mapping[int, Trial]
+) -> Iterator[Assignment]:
+    sizes = Counter(visit.block for visit in seat.visits)
+    reached: Counter[int] = Counter()
+    for position, visit in enumerate(seat.visits, 1):
+        reached[visit.block] += 1
+        yield Assignment(
+            participant=participant,
+            trial=trials[visit.trial],
+            position=position,
+            block=visit.block,
+            block_position=reached[visit.block],
+            block_size=sizes[visit.block],
+            order=visit.order,
+        )
+
+
+@transaction.atomic
+def _reopen(study: Study, organizer: Organizer | None) -> Study:
+    study = _reloaded(study, lock=True)
+    if study.simulated:
+        cause = _("A dry run takes no real answers.")
+        raise InputError(Problem(cause, _("Open the study that it was made from.")))
+    if not study.is_open:
+        study.state, study.closed_at = Study.State.OPEN, None
+        study.save(update_fields=["state", "closed_at"])
+        study.events.create(action=Event.Action.REOPENED, organizer=organizer)
+    return study
+
+
+def _reloaded(study: Study, *, lock: bool = False) -> Study:
+    studies = Study.objects.select_related("campaign")
+    return (studies.select_for_update() if lock else studies).get(pk=study.pk)
+
+
+def plan_inputs(study: Study) -> list[Any]:
+    """While these stay the same, so does the plan."""
+    return [study.state, study.campaign.revision, *(getattr(study, f) for f in DESIGN_FIELDS)]
+
+
+def _fingerprint(study: Study, plan: Plan) -> str:
+    """Equal for two studies exactly when their judges see the same things in the same order."""
+    digest = hashlib.sha256()
+    shown = {name: value for name, value in study.frozen.items() if name != "campaign_revision"}
+    heading = [study.protocol, study.protocol_version, study.language, shown]
+    for part in (heading, *map(vars, plan.trials), *map(vars, plan.seats)):
+        digest.update(json.dumps(part, sort_keys=True).encode())
+    return digest.hexdigest()

@@ -1,0 +1,139 @@
+"""Judges' links, and what an organizer can do about one judge. Every act is logged."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from judging.models import Assignment, Event, Exclusion, Organizer, Participant, Study
+from judging.models.study import new_public_id, new_token
+from metrics.errors import InputError, Problem
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+
+def site_url() -> str:
+    return settings.HANTEI_URL or DEFAULT_URL
+
+
+def link_of(participant: Participant) -> str:
+    return site_url() + reverse("judge", args=[participant.token])
+
+
+def link_rows(study: Study) -> list[dict[str, Any]]:
+    return [
+        {"participant": each.key, "group": each.group, "link": link_of(each)}
+        for each in study.participants.filter(revoked_at=None)
+    ]
+
+
+def current_exclusions(study: Study) -> dict[tuple[int, int | None], Exclusion]:
+    """The exclusions in force, by participant id and block; no block means all of their work."""
+    rows = Exclusion.objects.filter(participant__study=study).select_related("participant")
+    latest = {(row.participant_id, row.block): row for row in rows}
+    return {key: row for key, row in latest.items() if row.excluded}
+
+
+@transaction.atomic
+def revoke_link(participant: Participant, organizer: Organizer | None = None) -> None:
+    participant.revoked_at = timezone.now()
+    participant.save(update_fields=["revoked_at"])
+    _log(participant, Event.Action.REVOKED, organizer)
+
+
+@transaction.atomic
+def reissue_link(participant: Participant, organizer: Organizer | None = None) -> None:
+    """Gives the judge a new link to the same work. The old link stops working."""
+    _require_not_replaced(participant)
+    participant.token, participant.revoked_at = new_token(), None
+    participant.save(update_fields=["token", "revoked_at"])
+    _log(participant, Event.Action.REISSUED, organizer)
+
+
+@transaction.atomic
+def exclude(
+    participant: Participant,
+    reason: str,
+    organizer: Organizer | None = None,
+    *,
+    block: int | None = None,
+) -> None:
+    _check_exclusion(participant, reason, block)
+    participant.exclusions.create(block=block, reason=reason, organizer=organizer)
+    _log(participant, Event.Action.EXCLUDED, organizer, block=block, reason=reason)
+
+
+@transaction.atomic
+def readmit(
+    participant: Participant,
+    reason: str,
+    organizer: Organizer | None = None,
+    *,
+    block: int | None = None,
+) -> None:
+    _check_exclusion(participant, reason, block)
+    _require_not_replaced(participant)
+    participant.exclusions.create(block=block, excluded=False, reason=reason, organizer=organizer)
+    _log(participant, Event.Action.READMITTED, organizer, block=block, reason=reason)
+
+
+@transaction.atomic
+def replace(dropout: Participant, reason: str, organizer: Organizer | None = None) -> Participant:
+    """Gives a newcomer the dropout's whole row of the plan, which keeps the balance."""
+    study = Study.objects.select_for_update().get(pk=dropout.study_id)
+    _check_exclusion(dropout, reason, None)
+    _require_not_replaced(dropout)
+    newcomer = study.participants.create(
+        key=f"P{study.participants.count() + 1:0{len(dropout.key) - 1}}",
+        group=dropout.group,
+        blocks=dropout.blocks,
+        total=dropout.total,
+        replaces=dropout,
+    )
+    fresh = {"id": None, "participant_id": newcomer.pk, "shown_at": None}
+    Assignment.objects.bulk_create(
+        (
+            Assignment(**(row | fresh | {"public_id": new_public_id()}))
+            for row in dropout.assignments.order_by("position").values()
+        ),
+        batch_size=1000,
+    )
+    dropout.revoked_at = timezone.now()
+    dropout.save(update_fields=["revoked_at"])
+    dropout.exclusions.create(reason=reason, organizer=organizer)
+    _log(dropout, Event.Action.REPLACED, organizer, replacement=newcomer.key, reason=reason)
+    return newcomer
+
+
+def _check_exclusion(participant: Participant, reason: str, block: int | None) -> None:
+    if not reason.strip():
+        raise InputError(_("Give a reason: it goes into the log and the export."))
+    if block is not None and not 1 <= block <= participant.blocks:
+        raise InputError(
+            _("%(judge)s has no block %(block)d.") % {"judge": participant, "block": block}
+        )
+
+
+def _require_not_replaced(participant: Participant) -> None:
+    if newcomer := Participant.objects.filter(replaces=participant).first():
+        raise InputError(
+            Problem(
+                _("%(newcomer)s has taken over the work of %(judge)s.")
+                % {"newcomer": newcomer, "judge": participant},
+                _("Counting both would unbalance the plan."),
+            )
+        )
+
+
+def _log(
+    participant: Participant, action: str, organizer: Organizer | None, **details: Any
+) -> None:
+    Event.objects.create(
+        study_id=participant.study_id,
+        action=action,
+        organizer=organizer,
+        details={"participant": participant.key, **details},
+    )

@@ -1,0 +1,37 @@
+"""A study's plan: worked out for a draft, and read back from the database once it has opened."""
+
+from django.utils import translation
+
+from judging.models import Assignment, Study
+from judging.protocols.plan import Plan, Seat, Visit
+from judging.protocols.settings import clean_settings
+from judging.services.corpus import load_corpus
+
+
+def plan_of(study: Study) -> Plan:
+    """Raises InputError, with every cause, for a draft that cannot work."""
+    return _draft_plan(study) if study.is_draft else _stored_plan(study)
+
+
+def _draft_plan(study: Study) -> Plan:
+    settings = clean_settings(study.rules.settings_form, study.settings)
+    plan = study.rules.plan(load_corpus(study.campaign), settings, study.seed)
+    with translation.override(study.language):
+        plan.settings.update(study.rules.wording(plan.settings))
+    return plan
+
+
+def _stored_plan(study: Study) -> Plan:
+    trials = list(study.trials.order_by("number"))
+    index_of = {trial.pk: index for index, trial in enumerate(trials)}
+    # A replacement repeats a seat; it does not add one.
+    seats = {each.pk: Seat(each.group, []) for each in study.participants.filter(replaces=None)}
+    assignments = Assignment.objects.filter(participant__study=study, participant__replaces=None)
+    for participant, trial, block, order in (
+        assignments.order_by("participant_id", "position")
+        .values_list("participant_id", "trial_id", "block", "order")
+        .iterator()
+    ):
+        seats[participant].visits.append(Visit(index_of[trial], block, tuple(order)))
+    planned = [trial.planned() for trial in trials]
+    return Plan(study.frozen["settings"], planned, list(seats.values()))

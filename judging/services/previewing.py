@@ -1,0 +1,53 @@
+"""The first judge's screens, for an organizer to try. Nothing is stored."""
+
+import copy
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+from judging.models import Assignment, Participant, Study, Trial
+from judging.services.freezing import assignments_for, frozen_context, plan_inputs
+from judging.services.plans import plan_of
+from judging.services.sitting import Outcome, Screen, answer_form, parse_position
+
+
+def preview_screen(study: Study, data: Mapping[str, Any]) -> Screen:
+    """The screen that follows what the page posted. Raises InputError for an unworkable draft."""
+    template, assignments = _first_seat(study, repr([study.created_at, *plan_inputs(study)]))
+    judge = copy.copy(template)
+    step, timed = data.get("step"), study.rules.timed
+    if step is None:
+        return Screen("instructions", judge)
+
+    # The page carries its position, since there is no record of how far it has got.
+    position = parse_position(data.get("assignment") or data.get("position") or "") or 1
+    assignment = assignments[min(position, judge.total) - 1]
+    judge.answered = assignment.position - 1
+    if step == "answer":
+        form = answer_form(judge.study, assignment, data)
+        if not form.is_valid():
+            return Screen("trial", judge, assignment, form, outcome=Outcome.INVALID)
+        judge.answered += 1
+        if judge.finished:
+            return Screen("finished", judge, outcome=Outcome.SAVED)
+        assignment = assignments[judge.answered]
+    outcome = Outcome.SAVED if step == "answer" else Outcome.SHOWN
+    if timed and assignment.block_position == 1 and step != "show":
+        return Screen("ready", judge, assignment, outcome=outcome)
+    return Screen("trial", judge, assignment, answer_form(judge.study, assignment), outcome=outcome)
+
+
+@functools.lru_cache(maxsize=4)
+def _first_seat(study: Study, _inputs: str) -> tuple[Participant, list[Assignment]]:
+    plan = plan_of(study)
+    stand_in = copy.copy(study)
+    stand_in.frozen, stand_in.state = frozen_context(study, plan), Study.State.OPEN
+    seat = plan.seats[0]
+    judge = Participant(
+        study=stand_in, key="P01", blocks=seat.visits[-1].block, total=len(seat.visits)
+    )
+    trials = {visit.trial: Trial(**vars(plan.trials[visit.trial])) for visit in seat.visits}
+    assignments = list(assignments_for(judge, seat, trials))
+    for assignment in assignments:
+        assignment.public_id = str(assignment.position)
+    return judge, assignments

@@ -1,0 +1,211 @@
+"""A judge at work: which screen comes next, and saving what they answer.
+
+Each function runs a fixed number of indexed queries, however large the study has grown.
+"""
+
+import enum
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from django.db import transaction
+from django.utils import timezone
+
+from judging.models import Answer, Assignment, Participant, Study
+from judging.protocols.base import AnswerForm
+from metrics.text import unify_line_ends
+
+MAX_PROBLEM_LENGTH = 2000
+_MAX_PROBLEMS_A_TRIAL = 10
+_MAX_SECONDS = 10_000_000
+
+
+class Outcome(enum.StrEnum):
+    SHOWN = "shown"
+    SAVED = "saved"
+    INVALID = "invalid"
+    STALE = "stale"
+    CLOSED = "closed"
+
+
+@dataclass
+class Screen:
+    """`ready` names what is coming, off the clock; only `trial` shows an output."""
+
+    kind: Literal["instructions", "ready", "trial", "finished", "closed"]
+    participant: Participant
+    assignment: Assignment | None = None
+    form: AnswerForm | None = None
+    # How many answers the assignment has, which the page sends back to show that it is current.
+    revision: int = 0
+    outcome: Outcome = Outcome.SHOWN
+
+
+def arrive(token: str) -> Screen:
+    """What a link shows. It writes nothing and starts no clock, since mail scanners fetch links."""
+    participant = _participant(token)
+    if participant.study.is_open and participant.started_at is None:
+        return Screen("instructions", participant)
+    return _ready(participant)
+
+
+@transaction.atomic
+def begin(token: str) -> Screen:
+    participant = _participant(token, lock=True)
+    if participant.study.is_open and participant.started_at is None:
+        participant.started_at = timezone.now()
+        participant.save(update_fields=["started_at"])
+    return _ready(participant) if participant.study.rules.timed else _trial(participant)
+
+
+@transaction.atomic
+def show(token: str, position: str = "") -> Screen:
+    """The first unanswered trial or, in an untimed study, the earlier one at `position`."""
+    return _trial(_participant(token, lock=True), parse_position(position))
+
+
+def parse_position(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+@transaction.atomic
+def submit(token: str, data: Mapping[str, Any]) -> Screen:
+    """Saves an answer at most once, and gives the screen that follows it."""
+    participant = _participant(token, lock=True)
+    study = participant.study
+    assignment = _shown_assignment(participant, data)
+    if assignment is None or assignment.shown_at is None:
+        return _refused(participant)
+    earlier = _answers(participant, assignment)
+    form = answer_form(study, assignment, data)
+    if not form.is_valid():
+        if not _may_answer(study, earlier):
+            return _refused(participant)
+        return Screen("trial", participant, assignment, form, len(earlier), Outcome.INVALID)
+
+    payload, submission = form.payload(), _identifier(data.get("submission"))
+    replayed = next((each for each in earlier if each.submission_id == submission), None)
+    stale = not submission or replayed or data.get("revision") != str(len(earlier))
+    if stale or not _may_answer(study, earlier):
+        # Whatever tab it came from, the judge's answer is safe if it is the one on record.
+        recorded = replayed or (earlier[-1] if earlier else None)
+        if recorded is None or recorded.payload != payload:
+            return _refused(participant)
+    else:
+        now = timezone.now()
+        Answer.objects.create(
+            assignment=assignment,
+            revision=len(earlier) + 1,
+            submission_id=submission,
+            payload=payload,
+            payload_version=study.rules.version,
+            browser_seconds=_seconds(data.get("seconds")),
+            server_seconds=max(0, (now - assignment.shown_at).total_seconds()),
+            received_at=now,
+        )
+        participant.answered = max(participant.answered, assignment.position)
+        participant.last_answer_at = now
+        participant.started_at = participant.started_at or assignment.shown_at
+        participant.save(update_fields=["answered", "last_answer_at", "started_at"])
+
+    screen = _trial(participant, assignment.position + 1, pause_between_blocks=True)
+    screen.outcome = Outcome.SAVED
+    return screen
+
+
+@transaction.atomic
+def report_problem(token: str, data: Mapping[str, Any]) -> bool:
+    """Passes a judge's remark on a trial to the organizer, and says whether it was taken."""
+    participant = _participant(token, lock=True)
+    assignment = _shown_assignment(participant, data)
+    text = unify_line_ends(data.get("problem", "")).replace("\0", "").strip()
+    if assignment is None or not 0 < len(text) <= MAX_PROBLEM_LENGTH:
+        return False
+    earlier = [report.text for report in assignment.problem_reports.all()]
+    if text not in earlier and len(earlier) < _MAX_PROBLEMS_A_TRIAL:
+        earlier.append(assignment.problem_reports.create(text=text).text)
+    return text in earlier
+
+
+def answer_form(
+    study: Study, assignment: Assignment, data: Mapping[str, Any] | None = None
+) -> AnswerForm:
+    slots = assignment.trial.planned().slots(assignment.order)
+    return study.rules.answer_form(data, study.frozen["settings"], slots)
+
+
+def _participant(token: str, *, lock: bool = False) -> Participant:
+    """Raises Participant.DoesNotExist for a link that is unknown or revoked."""
+    participants = Participant.objects.select_related("study")
+    if lock:
+        participants = participants.select_for_update(of=["self"])
+    return participants.get(token=token, revoked_at=None)
+
+
+def _ready(participant: Participant) -> Screen:
+    if participant.finished:
+        return Screen("finished", participant)
+    if not participant.study.is_open:
+        return Screen("closed", participant)
+    return Screen("ready", participant, _assignment(participant, participant.answered + 1))
+
+
+def _trial(
+    participant: Participant, position: int | None = None, *, pause_between_blocks: bool = False
+) -> Screen:
+    study = participant.study
+    if position is None or study.rules.timed or not 1 <= position <= participant.answered:
+        position = participant.answered + 1
+    if position > participant.total or not study.is_open:
+        return _ready(participant)
+    assignment = _assignment(participant, position)
+    if pause_between_blocks and study.rules.timed and assignment.block_position == 1:
+        return Screen("ready", participant, assignment)
+
+    earlier = _answers(participant, assignment)
+    if assignment.shown_at is None or (earlier and assignment.shown_at <= earlier[-1].received_at):
+        assignment.shown_at = timezone.now()
+        assignment.save(update_fields=["shown_at"])
+    form = answer_form(study, assignment)
+    if earlier:
+        form.restore(earlier[-1].payload)
+    return Screen("trial", participant, assignment, form, len(earlier))
+
+
+def _refused(participant: Participant) -> Screen:
+    screen = _ready(participant)
+    screen.outcome = Outcome.STALE if participant.study.is_open else Outcome.CLOSED
+    return screen
+
+
+def _may_answer(study: Study, earlier: list[Answer]) -> bool:
+    return study.is_open and not (earlier and study.rules.timed)
+
+
+def _assignment(participant: Participant, position: int) -> Assignment:
+    return participant.assignments.select_related("trial").get(position=position)
+
+
+def _shown_assignment(participant: Participant, data: Mapping[str, Any]) -> Assignment | None:
+    shown = participant.assignments.select_related("trial").exclude(shown_at=None)
+    return next(iter(shown.filter(public_id=_identifier(data.get("assignment")))), None)
+
+
+def _answers(participant: Participant, assignment: Assignment) -> list[Answer]:
+    if assignment.position > participant.answered:
+        return []
+    return list(assignment.answers.order_by("revision"))
+
+
+def _identifier(text: str | None) -> str:
+    return text if text and len(text) <= 64 and text.isascii() and text.isprintable() else ""
+
+
+def _seconds(text: str | None) -> float | None:
+    """The browser's time. A useless one is no reason to lose the answer: the server has its own."""
+    try:
+        seconds = float(text or "")
+    except ValueError:
+        return None
+    return seconds if math.isfinite(seconds) and 0 < seconds < _MAX_SECONDS else None

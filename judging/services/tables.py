@@ -1,0 +1,159 @@
+"""A study as long tables. Every result is a function of the answers table alone."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from django.db.models import F
+
+from judging.models import Answer, Assignment, Study
+from judging.protocols.plan import slot_letter
+from judging.services.participants import current_exclusions
+from metrics.text import length
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PLAN_COLUMNS = (
+    *("participant", "group", "block", "position", "trial"),
+    *("topic", "document", "parent", "condition", "system", "slot"),
+)
+ANSWER_COLUMNS = (
+    *("criterion", "value", "seconds", "server_seconds", "time_source", "time_flag"),
+    *("answered_at", "revision", "excluded", "exclusion_reason", "simulated", "length"),
+)
+# The two clocks tick separately, and browsers round theirs.
+_CLOCK_TOLERANCE = 0.05
+
+
+class _Output(NamedTuple):
+    system: str
+    length: int
+    extra: tuple[Any, ...]
+
+
+class _Layout:
+    """A study's participants and trials, without their texts, to describe its assignments."""
+
+    def __init__(self, study: Study) -> None:
+        self.participants = {each.pk: (each.key, each.group) for each in study.participants.all()}
+        self.trials: dict[int, tuple[Any, ...]] = {}
+        self.outputs: dict[int, list[_Output]] = {}
+        rules, settings = study.rules, study.frozen["settings"]
+        for stored in study.trials.iterator():
+            trial = stored.planned()
+            keys = (trial.topic, trial.document, trial.parent, trial.condition)
+            self.trials[stored.pk] = (stored.number, *keys)
+            self.outputs[stored.pk] = [
+                _Output(item.system, length(item.text), rules.columns(trial, item, settings))
+                for item in trial.items
+            ]
+
+    def output(self, row: Any, place: int) -> _Output:
+        return self.outputs[row.trial_id][row.order[place]]
+
+    def plan_row(self, row: Any, place: int) -> tuple[Any, ...]:
+        return (
+            *self.participants[row.participant_id],
+            row.block,
+            row.position,
+            *self.trials[row.trial_id],
+            self.output(row, place).system,
+            slot_letter(place),
+        )
+
+
+_PLACE_FIELDS = ("participant_id", "trial_id", "block", "position", "order")
+
+
+def plan_table(study: Study) -> "pd.DataFrame":
+    """A row for each output that a participant is shown."""
+    import pandas as pd
+
+    layout = _Layout(study)
+    assignments = (
+        Assignment.objects.filter(participant__in=layout.participants)
+        .order_by("participant_id", "position")
+        .values_list(*_PLACE_FIELDS, named=True)
+    )
+    rows = [
+        (*layout.plan_row(row, place), int(study.simulated))
+        for row in assignments.iterator()
+        for place in range(len(row.order))
+    ]
+    return pd.DataFrame(rows, columns=[*PLAN_COLUMNS, "simulated"])
+
+
+def answers_table(study: Study) -> "pd.DataFrame":
+    """A row for each observation in each assignment's latest answer, excluded ones too."""
+    import pandas as pd
+
+    layout, exclusions, rules = _Layout(study), current_exclusions(study), study.rules
+    rows = []
+    for _assignment, revisions in groupby(_submissions(layout), attrgetter("assignment_id")):
+        submissions = list(revisions)
+        latest = submissions[-1]
+        exclusion = exclusions.get((latest.participant_id, None)) or exclusions.get(
+            (latest.participant_id, latest.block)
+        )
+        about = (
+            *_times(submissions),
+            _timestamp(latest),
+            latest.revision,
+            int(exclusion is not None),
+            exclusion.reason if exclusion else "",
+            int(study.simulated),
+        )
+        for place, criterion, value in rules.observations(latest.payload, latest.payload_version):
+            output = layout.output(latest, place)
+            placed = layout.plan_row(latest, place)
+            rows.append((*placed, criterion, value, *about, output.length, *output.extra))
+    return pd.DataFrame(rows, columns=[*PLAN_COLUMNS, *ANSWER_COLUMNS, *rules.extra_columns])
+
+
+def submission_records(study: Study) -> Iterator[dict[str, Any]]:
+    """Every answer as it was stored, with those that a revision has superseded."""
+    layout = _Layout(study)
+    for row in _submissions(layout):
+        yield {
+            "participant": layout.participants[row.participant_id][0],
+            "position": row.position,
+            "trial": layout.trials[row.trial_id][0],
+            "systems": [layout.output(row, place).system for place in range(len(row.order))],
+            "revision": row.revision,
+            "payload": row.payload,
+            "payload_version": row.payload_version,
+            "browser_seconds": row.browser_seconds,
+            "server_seconds": row.server_seconds,
+            "answered_at": _timestamp(row),
+            "simulated": study.simulated,
+        }
+
+
+def _submissions(layout: _Layout) -> Iterator[Any]:
+    return (
+        Answer.objects.filter(assignment__participant__in=layout.participants)
+        .annotate(**{name: F(f"assignment__{name}") for name in _PLACE_FIELDS})
+        .order_by("assignment__participant_id", "assignment__position", "revision")
+        .values_list(
+            *_PLACE_FIELDS,
+            *("assignment_id", "revision", "payload", "payload_version"),
+            *("browser_seconds", "server_seconds", "received_at"),
+            named=True,
+        )
+        .iterator()
+    )
+
+
+def _times(submissions: list[Any]) -> tuple[float, float, str, int]:
+    """Seconds, the server's seconds, whose clock it was, and whether the browser's is suspect."""
+    server = sum(each.server_seconds for each in submissions)
+    if any(each.browser_seconds is None for each in submissions):
+        return server, server, "server", 0
+    browser = sum(each.browser_seconds for each in submissions)
+    return browser, server, "browser", int(browser > server + _CLOCK_TOLERANCE)
+
+
+def _timestamp(row: Any) -> str:
+    return row.received_at.isoformat(timespec="milliseconds")

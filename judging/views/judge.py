@@ -1,0 +1,32 @@
+"""The judge's one route, the same for every protocol."""
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from judging.models import Participant
+from judging.services import sitting
+from judging.views.screens import problem_response, screen_response, unknown_link_response
+
+
+# The link is the only credential. No cookie counts here, so there is no request to forge.
+@csrf_exempt
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def judge(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        match request.POST.get("step"):
+            case "answer":
+                screen = sitting.submit(token, request.POST)
+            case "begin":
+                screen = sitting.begin(token)
+            case "show":
+                screen = sitting.show(token, request.POST.get("position", ""))
+            case "problem":
+                return problem_response(taken=sitting.report_problem(token, request.POST))
+            case _:
+                screen = sitting.arrive(token)
+    except Participant.DoesNotExist:
+        return unknown_link_response(request)
+    return screen_response(request, screen)

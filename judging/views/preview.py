@@ -1,0 +1,13 @@
+"""The judge's pages as a preview. The admin routes here, once it has checked who is asking."""
+
+from django.http import HttpRequest, HttpResponse
+
+from judging.models import Study
+from judging.services.previewing import preview_screen
+from judging.views.screens import problem_response, screen_response
+
+
+def preview_response(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.POST.get("step") == "problem":
+        return problem_response(taken=True)
+    return screen_response(request, preview_screen(study, request.POST), preview=True)

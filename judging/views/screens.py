@@ -1,0 +1,99 @@
+"""Turning a screen into a page. Templates get plain values, so they cannot reveal a system."""
+
+import secrets
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils import translation
+
+from judging.services.sitting import MAX_PROBLEM_LENGTH, Outcome, Screen
+
+_STATUS = {Outcome.INVALID: 422, Outcome.STALE: 409, Outcome.CLOSED: 403}
+
+
+def screen_response(request: HttpRequest, screen: Screen, *, preview: bool = False) -> HttpResponse:
+    """With JavaScript a screen comes as JSON; without it, as a whole page."""
+    with translation.override(screen.participant.study.language):
+        html = _render(screen, whole_page=not _wants_json(request), preview=preview)
+        return _respond(request, html, screen.outcome, _STATUS.get(screen.outcome, 200))
+
+
+def unknown_link_response(request: HttpRequest) -> HttpResponse:
+    html: str = render_to_string("judging/screens/unknown.html")
+    if not _wants_json(request):
+        html = render_to_string("judging/base.html", {"content": html})
+    return _respond(request, html, "unknown", 404)
+
+
+def problem_response(*, taken: bool) -> HttpResponse:
+    return JsonResponse({"outcome": "reported" if taken else "refused", "html": ""})
+
+
+def _wants_json(request: HttpRequest) -> bool:
+    return request.headers.get("Accept") == "application/json"
+
+
+def _respond(request: HttpRequest, html: str, outcome: str, status: int) -> HttpResponse:
+    headers = {"Content-Language": translation.get_language(), "Referrer-Policy": "no-referrer"}
+    if not _wants_json(request):
+        return HttpResponse(html, status=status, headers=headers)
+    return JsonResponse(
+        {"outcome": outcome, "html": html},
+        status=status,
+        headers=headers,
+        json_dumps_params={"ensure_ascii": False},
+    )
+
+
+def _render(screen: Screen, *, whole_page: bool, preview: bool) -> str:
+    participant, study = screen.participant, screen.participant.study
+    rules = study.rules
+    context: dict[str, Any] = {
+        "kind": screen.kind,
+        "outcome": screen.outcome,
+        "title": rules.label,
+        "timed": rules.timed,
+        "simulated": study.simulated,
+        "preview": preview,
+        "is_open": study.is_open,
+        "instructions": study.frozen["instructions"],
+        "output_language": study.frozen["output_language"],
+        "source_language": study.frozen["source_language"],
+        "judge": participant.key,
+        "answered": participant.answered,
+        "total": participant.total,
+        "blocks": participant.blocks,
+    }
+    if assignment := screen.assignment:
+        context |= {
+            "position": assignment.position,
+            "block_number": assignment.block,
+            "block_position": assignment.block_position,
+            "block_size": assignment.block_size,
+            "topic": assignment.trial.context.get("topic"),
+        }
+    name = f"judging/screens/{screen.kind}.html"
+    if assignment and screen.form is not None:
+        name = rules.template
+        context |= assignment.trial.context | {
+            "form": screen.form,
+            "assignment": assignment.public_id,
+            "revision": screen.revision,
+            "submission": secrets.token_hex(16),
+        }
+    content = render_to_string(name, context)
+    if not whole_page:
+        return content
+    return render_to_string(
+        "judging/page.html",
+        context
+        | {
+            "content": content,
+            "max_problem_length": MAX_PROBLEM_LENGTH,
+            "script": rules.script,
+            "stylesheet": rules.stylesheet,
+            # Keeps apart what the browser stores for two judges, and outlasts a new link.
+            "storage_scope": f"{study.created_at:%Y%m%d%H%M%S%f}-{participant.pk}",
+        },
+    )
