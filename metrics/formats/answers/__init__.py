@@ -1,0 +1,58 @@
+"""Files of answers, Hantei's or another tool's, as one long table of text.
+
+To add a format, write a module with a `read` function and list it in FORMATS. A reader drops no
+answer: a skipped one is a row with no value, and an unwanted one is `excluded`, with its
+`exclusion_reason`, so that the analysis can count both.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from metrics.errors import InputError, Problem, suggest
+from metrics.formats.answers import appraise_ranking, wmt_ranking
+from metrics.formats.decoding import PathLike
+from metrics.formats.tables import Table, read_table
+from metrics.i18n import gettext as _
+
+
+class Format(NamedTuple):
+    read: Callable[[PathLike, str | None], Table]
+    protocols: tuple[str, ...]
+
+
+FORMATS = {
+    "appraise-ranking": Format(appraise_ranking.read, ("ranking",)),
+    "wmt-ranking": Format(wmt_ranking.read, ("ranking",)),
+}
+
+
+def format_names() -> list[str]:
+    return ["table", *FORMATS]
+
+
+def read_answer_table(
+    path: PathLike,
+    format: str,
+    protocol: str,
+    required: Sequence[str],
+    optional: Sequence[str],
+    encoding: str | None = None,
+) -> Table:
+    """`required` and `optional` are the protocol's columns, which a plain table names itself."""
+    if format == "table":
+        if str(path).lower().endswith(".xml"):
+            cause = _("The file is XML, not a table.")
+            remedy = _("For Appraise's rankings, use --format appraise-ranking.")
+            raise InputError(Problem(cause, remedy, str(path)))
+        others = [name for name in optional if name not in required]
+        return read_table(path, required=required, optional=others, encoding=encoding)
+    if format not in FORMATS:
+        cause = _("No format is called “%(name)s”.") % {"name": format}
+        raise InputError(Problem(cause, suggest(format, format_names())))
+    read, protocols = FORMATS[format]
+    if protocol not in protocols:
+        cause = _("The format %(format)s holds no answers of the protocol %(protocol)s.")
+        names = {"format": format, "protocol": protocol}
+        remedy = _("Choose from: %(names)s.") % {"names": ", ".join(protocols)}
+        raise InputError(Problem(cause % names, remedy))
+    return read(path, encoding)

@@ -1,0 +1,77 @@
+"""WMT's CSV of relative rankings: a row for each screen, or for each pair of a screen."""
+
+from dataclasses import replace
+from itertools import count, takewhile
+
+from metrics.errors import InputError, Problem
+from metrics.formats.answers.screens import Screen, as_table, parse_rank, two_ranks
+from metrics.formats.decoding import PathLike
+from metrics.formats.tables import Table, read_table
+from metrics.formats.tables.table import abridged
+from metrics.i18n import gettext as _
+
+_REQUIRED = ("srcindex", "judgeid", "system1id", "system1rank", "system2id", "system2rank")
+_OPTIONAL = (
+    *("srclang", "trglang", "rankingid"),
+    *(f"system{place}{part}" for place in (3, 4, 5) for part in ("id", "rank")),
+)
+
+
+def read(path: PathLike, encoding: str | None = None) -> Table:
+    table = read_table(path, required=_REQUIRED, optional=_OPTIONAL, encoding=encoding)
+    problems: list[Problem] = []
+    screens = _screens(table, problems)
+    for place in takewhile(lambda place: _has_place(table, place), count(1)):
+        _add_ranks(table, place, screens, problems)
+    if problems:
+        raise InputError(*problems)
+    distinct = list({screen.row: screen for screen in screens}.values())
+    return replace(as_table(table.name, distinct), warnings=table.warnings)
+
+
+def _has_place(table: Table, place: int) -> bool:
+    return f"system{place}id" in table.frame or f"system{place}rank" in table.frame
+
+
+def _screens(table: Table, problems: list[Problem]) -> list[Screen]:
+    """Each row's screen. The pairs of one screen share it, through their rankingID."""
+    keys = [table.keys(name, problems) for name in ("judgeid", "srcindex")]
+    keys += [table.keys(name, problems, allow_blank=True) for name in _OPTIONAL[:3]]
+    found: dict[tuple[str | int, ...], Screen] = {}
+    screens = []
+    for row, judge, source, source_language, target_language, ranking in zip(
+        table.frame.index, *keys, strict=True
+    ):
+        languages = f"{source_language}-{target_language}"
+        screen = Screen(row, judge, source, languages)
+        screens.append(found.setdefault((judge, source, languages, ranking or row), screen))
+    return screens
+
+
+def _add_ranks(table: Table, place: int, screens: list[Screen], problems: list[Problem]) -> None:
+    system_column, rank_column = f"system{place}id", f"system{place}rank"
+    systems = table.keys(system_column, problems, allow_blank=True)
+    has_system = systems != ""
+    # A screen with fewer outputs than the file has columns leaves both cells empty.
+    named = replace(table, frame=table.frame[has_system])
+    ranks = named.parse(rank_column, parse_rank, problems)
+    unnamed = replace(table, frame=table.frame[~has_system])
+    stray = unnamed.parse(rank_column, parse_rank, problems, allow_blank=True, default=-1)
+    cause, remedy = _("A rank has no system."), _("Name the system, or remove the rank.")
+    problems += table.flag(stray.index[stray > 0], system_column, cause, remedy)
+
+    conflicts = []
+    shown = (screen for screen, there in zip(screens, has_system, strict=True) if there)
+    for screen, (row, rank), joined in zip(shown, ranks.items(), systems[has_system], strict=True):
+        for system in _split(joined):
+            if rank is not None and screen.ranks.setdefault(system, rank) != rank:
+                conflicts.append((row, system))
+    problems += abridged(
+        conflicts, lambda each: table.problem(*two_ranks(each[1]), each[0], rank_column)
+    )
+
+
+def _split(joined: str) -> list[str]:
+    """Systems with identical output are joined by +. A name such as chrF++ joins nothing."""
+    parts = [part.strip() for part in joined.split("+")]
+    return parts if all(parts) else [joined]

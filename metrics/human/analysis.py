@@ -1,0 +1,61 @@
+"""What an analysis gives back, in a form that a report can show without knowing the protocol."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A column of the results. In an `Analysis`, its label and unit are already translated."""
+
+    key: str
+    label: str
+    higher_is_better: bool
+    unit: str = ""
+    primary: bool = False
+    # The least and the most that it can be, which no interval passes.
+    minimum: float = float("-inf")
+    maximum: float = float("inf")
+    # Compared as a ratio, on logarithms.
+    logarithmic: bool = False
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The tables hold keys, numbers and codes, the same in every language.
+
+    `results`, `comparisons` and `item_scores` all have `condition` and `criterion`, and every table
+    has `simulated`. `details` holds the protocol's own tables. `glossary` explains each code that
+    occurs in a `test`, `population`, `statistic` or `blank` column.
+    """
+
+    protocol: str
+    results: pd.DataFrame
+    comparisons: pd.DataFrame
+    agreement: pd.DataFrame
+    judges: pd.DataFrame
+    item_scores: pd.DataFrame
+    details: dict[str, pd.DataFrame]
+    measures: tuple[Measure, ...]
+    population: str
+    notes: list[str]
+    facts: dict[str, Any]
+    glossary: dict[str, str]
+
+    @property
+    def primary(self) -> Measure:
+        return next(measure for measure in self.measures if measure.primary)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Each table under the name of its file, such as `results.csv`."""
+        tables = {
+            "results": self.results,
+            "comparisons": self.comparisons,
+            "agreement": self.agreement,
+            "judges": self.judges,
+            "item_scores": self.item_scores,
+            **self.details,
+        }
+        return {f"{name}.csv": table for name, table in tables.items()}

@@ -1,0 +1,109 @@
+"""The one way into an analysis: any answers table, checked and put in one form and one order."""
+
+import numpy as np
+import pandas as pd
+
+from metrics.errors import InputError, Problem
+from metrics.formats.answers import read_answer_table
+from metrics.formats.decoding import PathLike
+from metrics.formats.tables import Table
+from metrics.formats.tables.table import abridged
+from metrics.human import columns
+from metrics.human.protocol import Protocol
+from metrics.human.protocols import find_protocol
+from metrics.i18n import gettext as _
+
+_KEYS = (
+    *("participant", "group", "trial", "topic", "parent", "document", "condition", "system"),
+    *("criterion", "time_source", "exclusion_reason"),
+)
+_COMMON: dict[str, columns.Reader] = {
+    **dict.fromkeys(_KEYS, columns.key),
+    "value": columns.number,
+    "seconds": columns.amount,
+    "revision": columns.place,
+    **dict.fromkeys(("time_flag", "excluded", "simulated"), columns.mark),
+}
+# A study with one criterion need not name it, and a time or a length may be unknown.
+_NEEDED_WITH_A_VALUE = ("participant", "trial", "topic", "document", "system", "grade")
+
+
+def read_answers(
+    path: PathLike,
+    protocol: str,
+    format: str = "table",
+    encoding: str | None = None,
+    *,
+    warnings: list[Problem] | None = None,
+) -> pd.DataFrame:
+    """The answers in a file, ready for `analyze`. Doubts about the file are added to `warnings`."""
+    declared = find_protocol(protocol)
+    known = [*_COMMON, *declared.columns]
+    table = read_answer_table(path, format, protocol, declared.required, known, encoding)
+    answers = _normalized(table, declared)
+    if warnings is not None:
+        warnings += table.warnings
+    return as_plain(answers)
+
+
+def normalize(answers: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+    """Problems name a row by its number in the table as saved, where the header is row 1."""
+    if missing := [name for name in protocol.required if name not in answers and len(answers)]:
+        cause = _("The column “%(name)s” is missing.")
+        remedy = _("The table needs a row of column names with: %(names)s.")
+        needed = remedy % {"names": ", ".join(protocol.required)}
+        raise InputError(*(Problem(cause % {"name": name}, needed) for name in missing))
+    return _normalized(Table("", answers.set_axis(pd.RangeIndex(2, len(answers) + 2))), protocol)
+
+
+def as_plain(table: pd.DataFrame) -> pd.DataFrame:
+    """With ordinary text in place of the categories that make the analysis quick."""
+    keys = table.select_dtypes("category").columns
+    return table.astype(dict.fromkeys(keys, object)).reset_index(drop=True)
+
+
+def superseded(answers: pd.DataFrame, protocol: Protocol) -> pd.Series:
+    """The answers that their judge went back and changed."""
+    answer = columns.codes(answers, *protocol.identity)
+    return answers["revision"] < answers["revision"].groupby(answer).transform("max")
+
+
+def _normalized(table: Table, protocol: Protocol) -> pd.DataFrame:
+    problems: list[Problem] = []
+    readers = _COMMON | protocol.columns
+    answers = pd.DataFrame(
+        {name: read(table, name, problems) for name, read in readers.items()}, table.frame.index
+    )
+    counted = answers[
+        answers["value"].notna() & ~answers["excluded"] & ~superseded(answers, protocol)
+    ]
+    complete = np.ones(len(counted), dtype=bool)
+    for name in protocol.required:
+        if name in _NEEDED_WITH_A_VALUE:
+            blank = (counted[name] == "").to_numpy()
+            cause, remedy = _("The cell is empty."), _("Fill it in, or remove the row.")
+            problems += table.flag(counted.index[blank].unique(), name, cause, remedy)
+            complete &= ~blank
+    if not protocol.allows_repeats:
+        problems += _repeats(table, counted[complete], protocol.identity)
+    if problems := problems + protocol.check(table, counted[complete]):
+        raise InputError(*dict.fromkeys(problems))
+    order = np.lexsort((answers["value"], columns.codes(answers, *protocol.identity)))
+    return answers.iloc[order].reset_index(drop=True)
+
+
+def _repeats(table: Table, answers: pd.DataFrame, identity: tuple[str, ...]) -> list[Problem]:
+    rows = answers.index.to_numpy()
+    answer = columns.codes(answers, *identity)
+    first = np.unique(answer, return_index=True)[1][answer]
+    compared = ", ".join(name for name in identity if (answers[name] != "").any())
+
+    def describe(repeat: int) -> Problem:
+        cause = _("This answer repeats the one in row %(row)d: both have the same %(columns)s.")
+        return table.problem(
+            cause % {"row": rows[first[repeat]], "columns": compared},
+            _("Remove one of them, or give it a 1 in a column named excluded."),
+            rows[repeat],
+        )
+
+    return abridged(np.flatnonzero(first != np.arange(len(rows))).tolist(), describe)

@@ -1,0 +1,72 @@
+"""The tables about judges: how far all agree, and each against the rest."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from metrics.human.columns import codes, names
+from metrics.human.protocol import Summary
+from metrics.stats.agreement import Agreement, against_rest, cohen_kappa, fleiss_kappa
+from metrics.stats.estimate import Blank, Codes, Floats, cross
+
+# A scale from 0 to 10 is the longest whose points are taken as categories.
+MOST_CATEGORIES = 11
+
+_JUDGE_COLUMNS = [
+    *("criterion", "participant", "items", "mean", "median_seconds"),
+    *("shared_items", "rest_agreement", "rest_correlation", "rest_difference"),
+]
+
+
+def arrays(judged: pd.DataFrame) -> tuple[Floats, Codes, Codes]:
+    """The values, items and judges, as the agreement statistics take them."""
+    return (
+        judged["value"].to_numpy(),
+        cross(judged["item"].to_numpy()),
+        codes(judged, "participant"),
+    )
+
+
+def kappas(values: Floats, item: Codes, judge: Codes) -> dict[str, Agreement]:
+    return {
+        "cohen_kappa": cohen_kappa(values, item, judge),
+        "fleiss_kappa": fleiss_kappa(values, item),
+    }
+
+
+def no_kappas() -> dict[str, Agreement]:
+    blank = Agreement(np.nan, 0, Blank.CONTINUOUS_SCALE.value)
+    return {"cohen_kappa": blank, "fleiss_kappa": blank}
+
+
+def agreement_table(
+    judged: pd.DataFrame, statistics: Callable[[pd.DataFrame], dict[str, Agreement]]
+) -> pd.DataFrame:
+    rows = [
+        (criterion, name, *found)
+        for criterion, answers in judged.groupby("criterion", observed=True)
+        for name, found in statistics(answers).items()
+    ]
+    return pd.DataFrame(rows, columns=["criterion", "statistic", "value", "n", "blank"])
+
+
+def judges_table(summary: Summary) -> pd.DataFrame:
+    parts = []
+    for criterion, judged in summary.judged.groupby("criterion", observed=True):
+        values, item, judge = arrays(judged)
+        by_judge = judged.groupby(judge)
+        columns = [
+            criterion,
+            names(judged["participant"]),
+            np.bincount(judge),
+            by_judge["value"].mean(),
+            by_judge["seconds"].median(),
+            *against_rest(values, item, judge),
+        ]
+        parts.append(pd.DataFrame(dict(zip(_JUDGE_COLUMNS, columns, strict=True))))
+    table = pd.concat(parts) if parts else pd.DataFrame(columns=_JUDGE_COLUMNS)
+    if summary.judge_columns is not None:
+        more = summary.judge_columns.reindex(table["participant"].tolist())
+        table = table.assign(**{name: column.to_numpy() for name, column in more.items()})
+    return table

@@ -1,0 +1,102 @@
+"""From an answers table to its analysis. Nothing here knows a particular protocol."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from metrics.human import notes, tables
+from metrics.human.analysis import Analysis
+from metrics.human.answers import as_plain, normalize, superseded
+from metrics.human.columns import document_codes, names
+from metrics.human.glossary import describe_population, glossary
+from metrics.human.judges import agreement_table, judges_table
+from metrics.human.protocols import find_protocol
+from metrics.i18n import gettext as _
+
+
+def analyze(answers: pd.DataFrame, protocol: str, *, seed: int = 0) -> Analysis:
+    """Results, comparisons and agreement, which depend on the rows alone and not on their order.
+
+    Cells may be text or typed values. Raises InputError with every fault in the table.
+    """
+    declared = find_protocol(protocol)
+    table = normalize(answers, declared)
+    outdated = superseded(table, declared)
+    current = table[~outdated]
+    counted = current[current["value"].notna() & ~current["excluded"]]
+    summary = declared.summarize(counted, current)
+
+    facts = {
+        "protocol": protocol,
+        "seed": seed,
+        "rows": len(table),
+        "superseded_answers": int(outdated.sum()),
+        **_facts(current, summary.used),
+        **summary.facts,
+    }
+
+    def finished(frame: pd.DataFrame) -> pd.DataFrame:
+        return as_plain(frame).assign(simulated=int(facts["simulated"]))
+
+    results = finished(tables.results_table(summary, declared.result_columns))
+    comparisons = finished(tables.comparisons_table(summary))
+    agreement = finished(agreement_table(summary.judged, declared.agreement))
+    primary = next(measure.key for measure in summary.measures if measure.primary)
+    populations = {section.findings[primary].population for section in summary.sections}
+    # Where criteria or conditions differ, the narrower claim is the one that holds for all.
+    facts["population"] = max(sorted(populations), key=lambda each: "these" in each, default="")
+    facts["tests"] = sorted(set(comparisons["test"][comparisons["p"].notna()]))
+    return Analysis(
+        protocol=protocol,
+        results=results,
+        comparisons=comparisons,
+        agreement=agreement,
+        judges=finished(judges_table(summary)),
+        item_scores=finished(summary.item_scores),
+        details={name: finished(frame) for name, frame in summary.details.items()},
+        measures=tuple(
+            replace(each, label=_(each.label), unit=each.unit and _(each.unit))
+            for each in summary.measures
+        ),
+        population=describe_population(facts["population"]),
+        notes=[
+            *notes.about_the_table(facts),
+            *summary.notes,
+            *notes.about_the_results(summary.measures, results, comparisons, agreement),
+        ],
+        facts=facts,
+        glossary=glossary(results, comparisons, agreement),
+    )
+
+
+def _facts(table: pd.DataFrame, used: pd.DataFrame) -> dict[str, Any]:
+    excluded = table[table["excluded"]]
+    timed = used[used["seconds"].notna()]
+    systems = names(used["system"])
+    return {
+        "answers": len(used),
+        "judges": used["participant"].nunique(),
+        "documents": len(set(document_codes(used).tolist())),
+        "topics": len(set(names(used["topic"])) - {""}),
+        "systems": len(systems),
+        "conditions": [name for name in names(used["condition"]) if name],
+        "criteria": [name for name in names(used["criterion"]) if name],
+        "systems_without_results": sorted(set(names(table["system"])) - {"", *systems}),
+        "excluded_answers": len(excluded),
+        "excluded_judges": len(
+            set(names(excluded["participant"]))
+            - set(names(table["participant"][~table["excluded"]]))
+        ),
+        "exclusion_reasons": _counts(excluded["exclusion_reason"]),
+        "blank_answers": int((table["value"].isna() & ~table["excluded"]).sum()),
+        "simulated": bool(table["simulated"].any()),
+        "simulated_answers": int(used["simulated"].sum()),
+        "time_sources": _counts(timed["time_source"]),
+        "flagged_times": int(timed["time_flag"].sum()),
+    }
+
+
+def _counts(keys: pd.Series) -> dict[str, int]:
+    """How often each key occurs, where "" stands for one that is not stated."""
+    return {key: int(count) for key, count in keys.value_counts(sort=False).items() if count}

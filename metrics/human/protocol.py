@@ -1,0 +1,97 @@
+"""What a protocol's module declares, and what it hands back for the shared tables."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from metrics.errors import Problem
+from metrics.formats.tables import Table
+from metrics.human.analysis import Measure
+from metrics.human.columns import Reader
+from metrics.stats.agreement import Agreement
+from metrics.stats.estimate import Estimate, Flags
+from metrics.stats.jackknife import Jackknife
+
+# The columns that tell one output from another, under one criterion.
+OUTPUT = ("condition", "criterion", "system", "topic", "parent", "document")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One measure for the systems of a section. A logarithmic one's differences are of logs."""
+
+    scores: Estimate
+    differences: Estimate
+    test: str
+    population: str
+    interval_population: str
+    # The pairs that were compared on the trials that hold both.
+    on_shared_trials: Flags | None = None
+
+    @classmethod
+    def by_jackknife(cls, jackknife: Jackknife, unit: str = "document") -> "Finding":
+        test, holds_for = jackknife_terms(jackknife.these_judges, unit)
+        return cls(jackknife.intervals(), jackknife.differences(), test, holds_for, holds_for)
+
+
+def population(these_judges: bool, unit: str) -> str:
+    return f"{unit}s, for these judges" if these_judges else f"judges and {unit}s"
+
+
+def jackknife_terms(these_judges: bool, unit: str) -> tuple[str, str]:
+    """The name of the test, and the population that it holds for."""
+    test = f"{unit}_jackknife" if these_judges else "two_way_jackknife"
+    return test, population(these_judges, unit)
+
+
+@dataclass(frozen=True)
+class Section:
+    """The systems that are compared with each other: those of one condition and criterion."""
+
+    condition: str
+    criterion: str
+    systems: list[str]
+    findings: dict[str, Finding]
+    # The protocol's `result_columns`, each with a value for each system or one for all.
+    columns: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Summary:
+    measures: tuple[Measure, ...]
+    sections: list[Section]
+    # The answers that the results rest on.
+    used: pd.DataFrame
+    # One row for each judge and item, with criterion, participant, item, value and seconds.
+    judged: pd.DataFrame
+    item_scores: pd.DataFrame
+    details: dict[str, pd.DataFrame] = field(default_factory=dict)
+    # More columns for the table of judges, indexed by participant.
+    judge_columns: pd.DataFrame | None = None
+    notes: list[str] = field(default_factory=list)
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """A module in `metrics.human.protocols` holds one of these, named PROTOCOL."""
+
+    required: tuple[str, ...]
+    # The columns that tell one answer from another.
+    identity: tuple[str, ...]
+    result_columns: tuple[str, ...]
+    # Given the answers that count and then the whole table, both normalized. Either may be empty.
+    summarize: Callable[[pd.DataFrame, pd.DataFrame], Summary]
+    # Given one criterion's rows of `Summary.judged`.
+    agreement: Callable[[pd.DataFrame], dict[str, Agreement]]
+    # How to read the columns that are not common to all protocols, or are read in another way.
+    columns: dict[str, Reader] = field(default_factory=dict)
+    check: Callable[[Table, pd.DataFrame], list[Problem]] = lambda table, answers: []
+    allows_repeats: bool = False
+
+
+def sections_of(answers: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    for (condition, criterion), rows in answers.groupby(["condition", "criterion"], observed=True):
+        yield condition, criterion, rows

@@ -1,0 +1,208 @@
+"""Rankings, in which 1 is best: mean rank and Expected Wins."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metrics.errors import Problem
+from metrics.formats.tables import Table
+from metrics.human import columns
+from metrics.human.analysis import Measure
+from metrics.human.columns import codes, document_codes, names
+from metrics.human.counts import sample_sizes
+from metrics.human.judges import arrays, kappas
+from metrics.human.protocol import (
+    OUTPUT,
+    Finding,
+    Protocol,
+    Section,
+    Summary,
+    jackknife_terms,
+    sections_of,
+)
+from metrics.i18n import gettext as _
+from metrics.i18n import gettext_noop, ngettext
+from metrics.stats.agreement import Agreement, kendall_w, krippendorff_alpha
+from metrics.stats.estimate import cross
+from metrics.stats.jackknife import judges_are_fixed
+from metrics.stats.rankings import Rankings
+from metrics.stats.wins import Duels, pairs_within
+
+# The document is part of it, since other tools may number trials anew for each judge.
+_TRIAL = ("condition", "criterion", "topic", "parent", "document", "trial")
+_RANKING = (*_TRIAL, "participant")
+_MEAN_RANK = Measure("mean_rank", gettext_noop("Mean rank"), False, minimum=1)
+_EXPECTED_WINS = Measure("expected_wins", gettext_noop("Expected Wins"), True, minimum=0, maximum=1)
+# Every pair within a ranking is counted, so the work grows with the square of its size.
+MOST_OUTPUTS = 200
+
+
+def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
+    ranking = codes(answers, *_RANKING)
+    sizes = np.bincount(ranking)
+    used = answers[sizes[ranking] > 1]
+    sections, uneven = [], False
+    for condition, criterion, rows in sections_of(used):
+        section, fair = _section(condition, criterion, rows)
+        sections.append(section)
+        uneven |= not fair
+
+    kept = table[~table["excluded"]]
+    asked = codes(kept, *_RANKING)
+    skipped = np.bincount(asked, kept["value"].notna()) == 0
+    anchors = {
+        system
+        for section in sections
+        for system, anchor in zip(section.systems, section.columns["anchor"], strict=True)
+        if anchor
+    }
+    facts = {
+        "rankings": int((sizes > 1).sum()),
+        "skipped_rankings": int(skipped.sum()),
+        "skipped_rows": int(skipped[asked].sum()),
+        "single_output_rankings": int((sizes == 1).sum()),
+        "trials": len(used.drop_duplicates([name for name in _TRIAL if name != "criterion"])),
+        "anchors": sorted(anchors),
+    }
+    worst = float(max(sizes.max(initial=1), used["value"].to_numpy().max(initial=1)))
+    return Summary(
+        measures=(
+            replace(_MEAN_RANK, primary=not uneven, maximum=worst),
+            replace(_EXPECTED_WINS, primary=uneven),
+        ),
+        sections=sections,
+        used=used,
+        judged=used.assign(item=codes(used, *_TRIAL, "system")),
+        item_scores=_item_scores(used),
+        details={"rank_counts": _rank_counts(used), "head_to_head": _head_to_head(used)},
+        notes=list(_notes(facts, uneven)),
+        facts=facts,
+    )
+
+
+def _section(condition: str, criterion: str, rows: pd.DataFrame) -> tuple[Section, bool]:
+    """The section, and whether mean ranks are fair because systems met like opponents."""
+    system, judge, document = (
+        codes(rows, "system"),
+        codes(rows, "participant"),
+        document_codes(rows),
+    )
+    rankings = Rankings(rows["value"].to_numpy(), system, judge, document, codes(rows, *_TRIAL))
+    stated = np.bincount(system, rows["anchor"]) > 0
+    anchors = stated | rankings.anchors()
+    these_judges = judges_are_fixed(system, judge)
+    test, holds_for = jackknife_terms(these_judges, "document")
+    shared = rankings.on_shared_trials(anchors)
+    findings = {
+        key: Finding(found.intervals, found.differences, test, holds_for, holds_for, shared)
+        for key, found in rankings.scores(anchors, these_judges=these_judges).items()
+    }
+    sizes = {**sample_sizes(system, judge, document), "anchor": anchors.astype(int)}
+    met = rankings.meetings[np.triu_indices(len(anchors), 1)]
+    one_size = np.ptp(np.bincount(rankings.ranking)) == 0
+    fair = anchors.any() or (one_size and met.min() >= max(met.max() * 0.75 - 1, 1))
+    return Section(condition, criterion, names(rows["system"]), findings, sizes), bool(fair)
+
+
+def _item_scores(answers: pd.DataFrame) -> pd.DataFrame:
+    by_trial = answers.groupby([*OUTPUT, "trial"], observed=True)["value"].agg(["mean", "size"])
+    by_output = by_trial.groupby(list(OUTPUT), observed=True)
+    output = codes(answers, *OUTPUT)
+    duels = Duels(answers["value"].to_numpy(), output, codes(answers, *_RANKING), len(by_output))
+    return (
+        by_output["mean"]
+        .mean()
+        .reset_index(name="mean_rank")
+        .assign(expected_wins=duels.expected_wins, n=np.bincount(output))
+    )
+
+
+def _rank_counts(answers: pd.DataFrame) -> pd.DataFrame:
+    counts = answers.groupby([*OUTPUT[:3], "value"], observed=True).size().reset_index(name="n")
+    return counts.rename(columns={"value": "rank"})
+
+
+def _head_to_head(answers: pd.DataFrame) -> pd.DataFrame:
+    # Within a ranking the rows are in the order of their systems, so a pair has one orientation.
+    first, second = pairs_within(codes(answers, *_RANKING))
+    ranks, systems = answers["value"].to_numpy(), answers["system"].array
+    pairs = answers[["condition", "criterion"]].iloc[first]
+    pairs = pairs.assign(
+        system_a=systems[first],
+        system_b=systems[second],
+        wins=ranks[first] < ranks[second],
+        ties=ranks[first] == ranks[second],
+        losses=ranks[first] > ranks[second],
+    )
+    return pairs.groupby(list(pairs.columns[:4]), observed=True).sum().reset_index()
+
+
+def _notes(facts: dict[str, Any], uneven: bool) -> Iterator[str]:
+    if count := facts["skipped_rankings"]:
+        yield ngettext(
+            "%(count)d ranking was skipped or is empty, and is left out.",
+            "%(count)d rankings were skipped or are empty, and are left out.",
+            count,
+        ) % {"count": count}
+    if count := facts["single_output_rankings"]:
+        yield ngettext(
+            "%(count)d ranking holds a single output, so it compares nothing and is left out.",
+            "%(count)d rankings hold a single output, so they compare nothing and are left out.",
+            count,
+        ) % {"count": count}
+    if facts["anchors"]:
+        yield _(
+            "The anchors (%(names)s) met other opponents than the systems that took turns. So an "
+            "anchor is compared with a system on the trials that show both, and that difference "
+            "need not equal the gap between their results."
+        ) % {"names": ", ".join(facts["anchors"])}
+    if uneven:
+        yield _(
+            "Systems did not meet each other equally often, or rankings differ in size. A mean "
+            "rank then depends on the opponents, so Expected Wins is the primary measure."
+        )
+
+
+def _agreement(judged: pd.DataFrame) -> dict[str, Agreement]:
+    ranks, item, judge = arrays(judged)
+    first, second = pairs_within(codes(judged, *_RANKING))
+    preferences = np.sign(ranks[first] - ranks[second])
+    pairwise = kappas(preferences, cross(item[first], item[second]), judge[first])
+    return {
+        "krippendorff_alpha_ordinal": krippendorff_alpha(ranks, item, "ordinal"),
+        "kendall_w": kendall_w(ranks, item, judge, codes(judged, *_TRIAL)),
+        **kappas(ranks, item, judge),
+        **{f"pairwise_{name}": kappa for name, kappa in pairwise.items()},
+    }
+
+
+def _check(table: Table, answers: pd.DataFrame) -> list[Problem]:
+    problems = table.flag(
+        answers.index[answers["value"] < 1].unique(),
+        "value",
+        _("A rank is below 1."),
+        _("Give the best output rank 1, and leave the cell empty for one that was not ranked."),
+    )
+    _codes, first, sizes = np.unique(
+        codes(answers, *_RANKING), return_index=True, return_counts=True
+    )
+    return problems + table.flag(
+        sorted(answers.index[first[sizes > MOST_OUTPUTS]]),
+        "trial",
+        _("One ranking holds more than %(limit)d outputs.") % {"limit": MOST_OUTPUTS},
+        _("Give each screen of outputs a trial of its own."),
+    )
+
+
+PROTOCOL = Protocol(
+    required=("participant", "trial", "document", "system", "criterion", "value"),
+    identity=(*_RANKING, "system"),
+    result_columns=("n", "judges", "documents", "anchor"),
+    summarize=_summarize,
+    agreement=_agreement,
+    columns={"anchor": columns.mark},
+    check=_check,
+)

@@ -1,0 +1,143 @@
+"""Comparisons of systems on the means of topic–system cells. Codes are integers from 0."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics.stats.estimate import (
+    Blank,
+    Codes,
+    Estimate,
+    Flags,
+    Floats,
+    cross,
+    magnitude,
+    ratio,
+    without_rounding,
+)
+
+# With less of a degree of freedom than this, a system's residuals say nothing of its variance.
+LEAST_DF = 0.5
+_TOLERANCE = 1e-8
+
+
+class CellModel:
+    """Least squares on the cells of a balanced plan, in which each cell goes to one group.
+
+    The effects are system, topic and group, and position where the plan has room for it. The fit
+    depends on the layout alone, so one model serves many measures, or many simulated studies.
+    """
+
+    def __init__(
+        self,
+        system: Codes,
+        topic: Codes,
+        group: Codes,
+        position: Codes | None = None,
+        *,
+        systems: int | None = None,
+    ) -> None:
+        count = int(system.max(initial=-1)) + 1 if systems is None else systems
+        self._system = system
+        self._cells = np.bincount(system, minlength=count)
+        self._groups = np.bincount(
+            system[np.unique(cross(system, group), return_index=True)[1]], minlength=count
+        )
+        self._fit = _Fit.of(system, [topic, group], count)
+        self.uses_position = False
+        if position is not None:
+            fuller = _Fit.of(system, [topic, group, position], count)
+            has_room = fuller.df.sum() >= np.count_nonzero(self._cells)
+            if has_room and np.array_equal(fuller.testable, self._fit.testable):
+                self._fit, self.uses_position = fuller, True
+
+    @property
+    def testable(self) -> Flags:
+        """At [a, b], whether the plan tells these systems' effects from the others, with error."""
+        return self._fit.testable
+
+    def differences(self, cell_means: Floats) -> Estimate:
+        """At [a, b], system a's effect less system b's.
+
+        Each system has its own error variance: pooling them finds false winners where one system
+        varies more than the rest.
+        """
+        fit, count, scale = self._fit, len(self._cells), magnitude(cell_means)
+        effects = fit.solver @ cell_means
+        residuals = without_rounding(cell_means - fit.design @ effects, scale)
+        error = ratio(np.bincount(self._system, residuals**2, count), fit.df)
+        both, spread = np.add.outer(error, error), ratio(error**2, fit.df)
+        difference = without_rounding(np.subtract.outer(effects[:count], effects[:count]), scale)
+        units = np.minimum(self._cells, self._groups)
+        estimate = Estimate.of(
+            difference,
+            both / 2 * fit.unit_variance,
+            ratio(both**2, np.add.outer(spread, spread)),
+            np.minimum.outer(units, units),
+            {Blank.TOO_FEW_CELLS: ~fit.testable},
+        )
+        absent = self._cells == 0
+        return estimate.withheld(~fit.estimable, Blank.CONFOUNDED).withheld(
+            np.logical_or.outer(absent, absent), Blank.NO_ANSWERS
+        )
+
+
+@dataclass(frozen=True)
+class _Fit:
+    design: Floats
+    solver: Floats
+    df: Floats  # each system's part of the residual degrees of freedom
+    unit_variance: Floats  # of each difference, were the error variance 1
+    estimable: Flags
+
+    @classmethod
+    def of(cls, system: Codes, factors: Sequence[Codes], systems: int) -> "_Fit":
+        design = np.hstack(
+            [np.equal.outer(system, np.arange(systems))]
+            + [np.equal.outer(factor, np.unique(factor)) for factor in factors]
+        ).astype(float)
+        roots, axes = np.linalg.eigh(design.T @ design)
+        kept = roots > _TOLERANCE
+        inverse = axes[:, kept] / roots[kept] @ axes[:, kept].T
+        solver = inverse @ design.T
+        leverage = np.einsum("ij,ji->i", design, solver)
+        # A difference is estimable when no direction that the data leave free can change it.
+        free = axes[:systems, ~kept]
+        return cls(
+            design=design,
+            solver=solver,
+            df=np.bincount(system, 1 - leverage, systems),
+            unit_variance=_of_differences(inverse[:systems, :systems]),
+            estimable=_of_differences(free @ free.T) < _TOLERANCE,
+        )
+
+    @property
+    def testable(self) -> Flags:
+        enough = self.df > LEAST_DF - _TOLERANCE
+        return (
+            self.estimable & np.logical_and.outer(enough, enough) & ~np.eye(len(enough), dtype=bool)
+        )
+
+
+def _of_differences(covariance: Floats) -> Floats:
+    return np.add.outer(covariance.diagonal(), covariance.diagonal()) - 2 * covariance
+
+
+def paired_differences(cell_means: Floats) -> Estimate:
+    """The paired t for a table of systems by topics, each pair on the topics that both have."""
+    systems, scale = len(cell_means), magnitude(cell_means)
+    mean, variance, count = np.full((3, systems, systems), np.nan)
+    for system, row in enumerate(cell_means):
+        gaps = row - cell_means
+        count[system] = np.count_nonzero(~np.isnan(gaps), axis=1)
+        mean[system] = ratio(np.nansum(gaps, axis=1), count[system])
+        deviations = without_rounding(gaps - mean[system][:, None], scale)
+        variance[system] = ratio(np.nansum(deviations**2, axis=1), count[system] - 1)
+    return Estimate.of(
+        without_rounding(mean, scale),
+        ratio(variance, count),
+        count - 1,
+        count,
+        {Blank.ONE_DOCUMENT: count < 2},
+    ).withheld(count == 0, Blank.CONFOUNDED)

@@ -1,0 +1,125 @@
+"""An estimate with its standard error, and the interval and test that follow from them."""
+
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+ALPHA = 0.05
+# Anything this much smaller than the numbers it came from is rounding error, not variation.
+ROUNDING = 1e-11
+
+
+class Blank(StrEnum):
+    """Why a statistic has no value."""
+
+    NO_ANSWERS = "no_answers"
+    ONE_JUDGE = "one_judge"
+    ONE_DOCUMENT = "one_document"
+    NO_VARIATION = "no_variation"
+    CONFOUNDED = "confounded"
+    TOO_FEW_CELLS = "too_few_cells"
+    NOT_CONNECTED = "not_connected"
+    NO_OVERLAP = "no_overlap"
+    CONTINUOUS_SCALE = "continuous_scale"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Arrays of one shape: a value for each system, or at [a, b] the difference a − b.
+
+    `units` counts the independent clusters behind a value. Where `blank` gives a reason there is
+    no standard error, and so no interval.
+    """
+
+    value: Floats
+    se: Floats
+    df: Floats
+    units: Floats
+    blank: NDArray[np.object_]
+
+    @classmethod
+    def of(
+        cls,
+        value: Floats,
+        variance: Floats,
+        df: ArrayLike,
+        units: ArrayLike,
+        blanks: dict[Blank, Any],
+    ) -> "Estimate":
+        """`blanks` says where each reason holds. The first that holds is the one reported."""
+        reasons = {Blank.NO_ANSWERS: np.isnan(value), **blanks}
+        blank = np.full(value.shape, "", dtype=object)
+        blank[~(variance > 0)] = Blank.NO_VARIATION.value
+        for reason, holds in reversed(reasons.items()):
+            blank[np.broadcast_to(holds, value.shape)] = reason.value
+        known = blank == ""
+        return cls(
+            value,
+            np.sqrt(np.where(known, variance, np.nan)),
+            np.where(known, df, np.nan),
+            np.broadcast_to(units, value.shape).astype(float),
+            blank,
+        )
+
+    @property
+    def margin(self) -> Floats:
+        return special.stdtrit(self.df, 1 - ALPHA / 2) * self.se
+
+    @property
+    def low(self) -> Floats:
+        return self.value - self.margin
+
+    @property
+    def high(self) -> Floats:
+        return self.value + self.margin
+
+    @property
+    def unanimous(self) -> Flags:
+        """Where every cluster shows the very same difference, so that t is undefined."""
+        return (self.blank == Blank.NO_VARIATION.value) & (self.value != 0)
+
+    @property
+    def p(self) -> Floats:
+        """Two-sided, against zero: by t, or by the sign test where the clusters are unanimous."""
+        by_t = 2 * special.stdtr(self.df, -np.abs(self.value) / self.se)
+        return np.where(self.unanimous, np.minimum(0.5 ** (self.units - 1), 1), by_t)
+
+    def replaced(self, where: Flags, other: "Estimate") -> "Estimate":
+        names = [field.name for field in fields(self)]
+        return Estimate(*(np.where(where, getattr(other, n), getattr(self, n)) for n in names))
+
+    def withheld(self, where: Flags, reason: Blank) -> "Estimate":
+        """The same, without the differences that the design cannot give."""
+        nothing = np.full(self.value.shape, np.nan)
+        blank = np.full(self.value.shape, reason.value, dtype=object)
+        return self.replaced(where, Estimate(nothing, nothing, nothing, nothing, blank))
+
+
+def without_rounding(values: Floats, scale: ArrayLike) -> Floats:
+    return np.where(np.abs(values) <= ROUNDING * np.asarray(scale), 0.0, values)
+
+
+def magnitude(values: Floats) -> float:
+    return float(np.nanmax(np.abs(values), initial=0))
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
+    """A quotient that is NaN, without a warning, where the denominator is not positive."""
+    below = np.asarray(denominator, dtype=float)
+    return np.asarray(numerator) / np.where(below > 0, below, np.nan)
+
+
+def cross(first: Codes, *others: Codes) -> Codes:
+    """A code from 0 for each combination that occurs, in the order of the combinations."""
+    codes = np.unique(first, return_inverse=True)[1] if not others else first
+    for other in others:
+        codes = np.unique(codes * (other.max(initial=0) + 1) + other, return_inverse=True)[1]
+    return codes

@@ -1,0 +1,175 @@
+"""The two-way jackknife: intervals and comparisons where answers share judges and documents.
+
+Systems, judges and documents are given as integer codes from 0, one for each answer.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special
+
+from metrics.stats.estimate import (
+    ROUNDING,
+    Blank,
+    Codes,
+    Estimate,
+    Floats,
+    cross,
+    magnitude,
+    ratio,
+    without_rounding,
+)
+
+FEW_JUDGES = 10
+
+
+@dataclass(frozen=True)
+class Influence:
+    """What leaving out one cluster does to one system, for each such pair that occurs."""
+
+    system: Codes
+    cluster: Codes
+    delta: Floats  # the score less the score without the cluster; NaN if nothing is left
+    share: Floats  # of the system's weight
+
+
+@dataclass(frozen=True)
+class _Spread:
+    """The one-way jackknife, for each system and for each pair."""
+
+    variance: Floats
+    count: Floats
+    effective_count: Floats
+    pair_variance: Floats
+    pair_count: Floats
+
+    @classmethod
+    def of(cls, influence: Influence, systems: int) -> "_Spread":
+        place = (influence.system, influence.cluster)
+        shape = (systems, influence.cluster.max(initial=0) + 1)
+
+        def products(entries: Floats) -> Floats:
+            matrix = sparse.csr_array((entries, place), shape=shape)
+            return (matrix @ matrix.T).toarray()
+
+        deltas, shared = products(influence.delta), products(np.ones(len(influence.delta)))
+        squares, count = deltas.diagonal(), shared.diagonal()
+        both = np.add.outer(squares, squares)
+        pair_count = np.add.outer(count, count) - shared
+        return cls(
+            variance=ratio(count - 1, count) * squares,
+            count=count,
+            effective_count=ratio(1, np.bincount(influence.system, influence.share**2, systems)),
+            pair_variance=ratio(pair_count - 1, pair_count)
+            * without_rounding(both - 2 * deltas, both),
+            pair_count=pair_count,
+        )
+
+
+class Jackknife:
+    """Any score of systems, given what each cluster does to it.
+
+    With `these_judges` only documents are taken as a sample, and the results hold for the judges
+    at hand. `judges_are_fixed` says when that is sound.
+    """
+
+    def __init__(
+        self,
+        scores: Floats,
+        influence: Callable[[Codes], Influence],
+        judge: Codes,
+        document: Codes,
+        *,
+        these_judges: bool = False,
+    ) -> None:
+        self.scores = scores
+        self.these_judges = these_judges
+        ways = [document] if these_judges else [document, judge, cross(judge, document)]
+        self._spreads = [_Spread.of(influence(clusters), len(scores)) for clusters in ways]
+        self._sampled = self._spreads[:2]
+
+    def intervals(self) -> Estimate:
+        """Each system's score. A judge or document with little of the work counts for little."""
+        clusters = np.min([each.effective_count for each in self._sampled], axis=0)
+        return self._estimate(
+            self.scores,
+            [each.variance for each in self._spreads],
+            np.maximum(clusters - 1, 1),
+            [each.count for each in self._sampled],
+        )
+
+    def differences(self) -> Estimate:
+        """At [a, b], system a's score less system b's."""
+        difference = np.subtract.outer(self.scores, self.scores)
+        return self._estimate(
+            without_rounding(difference, magnitude(self.scores)),
+            [each.pair_variance for each in self._spreads],
+            np.min([each.pair_count for each in self._sampled], axis=0) - 1,
+            [np.minimum.outer(each.count, each.count) for each in self._sampled],
+        )
+
+    def _estimate(
+        self, value: Floats, variances: list[Floats], df: Floats, counts: list[Floats]
+    ) -> Estimate:
+        variance = variances[0]
+        blanks = {Blank.ONE_DOCUMENT: counts[0] < 2}
+        if not self.these_judges:
+            by_document, by_judge, by_both = variances
+            variance = np.max([by_document + by_judge - by_both, by_document, by_judge], axis=0)
+            blanks[Blank.ONE_JUDGE] = counts[1] < 2
+        return Estimate.of(value, variance, df, np.min(counts, axis=0), blanks)
+
+
+def jackknife_means(
+    values: Floats,
+    system: Codes,
+    judge: Codes,
+    document: Codes,
+    *,
+    item: Codes | None = None,
+    systems: int | None = None,
+    these_judges: bool = False,
+) -> Jackknife:
+    """Each system's mean: over the answers to an item (by default a document), then over items.
+
+    `systems` is their number, needed only where the last ones may have no answer.
+    """
+    count = int(system.max(initial=-1)) + 1 if systems is None else systems
+    output = cross(system, document if item is None else item)
+    weight = 1 / np.bincount(output)[output]
+    total = np.bincount(system, weight, count)
+    means = ratio(np.bincount(system, weight * values, count), total)
+    weight /= total[system]
+    # A second pass takes back the rounding error of a long sum.
+    means += np.bincount(system, weight * (values - means[system]), count)
+    deviation = weight * (values - means[system])
+
+    def influence(cluster: Codes) -> Influence:
+        _, first, entry = np.unique(
+            cluster * count + system, return_index=True, return_inverse=True
+        )
+        share = np.bincount(entry, weight)
+        rest = np.where(share < 1 - ROUNDING, 1 - share, np.nan)
+        delta = without_rounding(np.bincount(entry, deviation) / rest, magnitude(values))
+        return Influence(system[first], cluster[first], delta, share)
+
+    return Jackknife(means, influence, judge, document, these_judges=these_judges)
+
+
+def judges_are_fixed(system: Codes, judge: Codes) -> bool:
+    """Whether there are too few judges to generalize from, and it is safe not to.
+
+    It is safe when each judge saw every system, in shares no more uneven than chance would deal
+    them. Otherwise a lenient judge would pass for a good system.
+    """
+    system, judge = cross(system), cross(judge)
+    systems, judges = system.max(initial=-1) + 1, judge.max(initial=-1) + 1
+    if not 0 < judges < FEW_JUDGES:
+        return False
+    seen = np.bincount(judge * systems + system, minlength=judges * systems).reshape(judges, -1)
+    if not seen.all():
+        return False
+    even = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / seen.sum()
+    df = (judges - 1) * (systems - 1)
+    return bool(df == 0 or special.chdtrc(df, ((seen - even) ** 2 / even).sum()) > 0.01)
