@@ -6,5 +6,9 @@ from fractions import Fraction
 
 def limit_for(rate: float, size: int) -> int:
     """`rate` of `size` sentences or characters, with a half rounded up, and never less than 1."""
-    # The rate as it was written: in binary, 0.58 × 25 falls just short of 14.5.
-    return max(1, math.floor(Fraction(str(rate)) * size + Fraction(1, 2)))
+    return max(1, math.floor(as_written(rate) * size + Fraction(1, 2)))
+
+
+def as_written(number: float) -> Fraction:
+    """The decimal that someone typed. In binary, 0.58 × 25 falls just short of 14.5."""
+    return Fraction(str(number))

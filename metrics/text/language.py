@@ -1,15 +1,20 @@
 """What every language can do, with the rules for those that have no module of their own."""
 
-import unicodedata
 from dataclasses import dataclass
 
 import regex
 
-from metrics.text.characters import Span, trim
+from metrics.text.characters import GRAPHEME, Span, normalize, sendable
 
-_WORD = regex.compile(r"\w+(?:['’]\w+)*")
-_TOKEN = regex.compile(rf"{_WORD.pattern}|\S")
-_LINE = regex.compile(r"[^\r\n]+")
+# After Unicode's word boundaries (UAX #29). Where a script has no spaces, and finding its words
+# would take a dictionary, each character stands alone.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Line_Break=Complex_Context}]"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
+_RUN = rf"{_LETTER}[{_LETTER}\p{{M}}\u00ad\u200c\u200d]*+"
+_JOINT = r"(?:_|(?<=\d)[.,٫٬](?=\d)|['’·״](?=\p{L}))"
+_WORD = rf"{_RUN}(?:{_JOINT}{_RUN})*+|[\p{{L}}\p{{N}}][\p{{M}}\p{{GCB=SpacingMark}}]*+"
+_WORDS = regex.compile(_WORD, regex.VERSION1)
+_TOKENS = regex.compile(rf"{_WORD}|(?=\S)(?:\p{{GCB=Prepend}}|{GRAPHEME})", regex.VERSION1)
 
 
 @dataclass(frozen=True)
@@ -21,27 +26,34 @@ class Language:
 
     @property
     def code(self) -> str:
+        """The language alone, without script or region: `zh` for `zh-Hant`."""
         return self.tag.partition("-")[0]
 
     @property
     def signature(self) -> str:
-        return "unicode"
+        """The versions of the tokenizer and dictionary, on which the words depend."""
+        return f"unicode+regex-{regex.__version__}"
 
     def sentence_spans(self, text: str, *, by_lines: bool = False) -> list[Span]:
-        import sentencex
+        """The start and end of each sentence, in code points, without white space around it.
 
-        spans = []
-        for line in _LINE.finditer(text):
-            if by_lines:
-                spans.append(trim(text, *line.span()))
-                continue
-            for each in sentencex.get_sentence_boundaries(self.code, line[0]):
-                start = line.start()
-                spans.append(trim(text, start + each["start_index"], start + each["end_index"]))
-        return [span for span in spans if span]
+        A line break always ends a sentence. With `by_lines`, nothing else does.
+        """
+        from metrics.text import sentences
+
+        return sentences.lines(text) if by_lines else sentences.split(text, self.code)
 
     def words(self, text: str) -> list[str]:
-        return _TOKEN.findall(text)
+        """Every word and punctuation mark, as it is written."""
+        # Python counts a few more characters as white space than Unicode does.
+        return _TOKENS.findall(" ".join(sendable(text).split()))
 
     def content_words(self, text: str) -> list[str]:
-        return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+        """The words that carry meaning, in order, as keys to compare and not as text to show."""
+        return _WORDS.findall(self.fold(text))
+
+    def fold(self, text: str) -> str:
+        """The text for matching: without differences of case, width or apostrophe."""
+        folded = normalize("NFKC", text).casefold().replace("’", "'").replace("\u00ad", "")
+        # Folding can part a letter from its accent.
+        return normalize("NFKC", folded)
