@@ -7,7 +7,7 @@ from random import Random
 
 from judging.design.chance import shuffled, stream
 from judging.design.dealing import deal
-from judging.design.limits import MAX_PARTICIPANTS, outside, too_many_showings
+from judging.design.limits import MAX_PARTICIPANTS, outside, too_much_work
 from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
 
@@ -26,7 +26,8 @@ def assign_judges(
     `judges_per_item` different judges, and loads are even to within one. Judges share trials
     with each other, and meet each document and each system, about equally often.
     """
-    _check_sizes(len(trials), participants, judges_per_item)
+    outputs = len(trials) if lineups is None else sum(map(len, lineups))
+    _check_sizes(len(trials), outputs, participants, judges_per_item)
     chance = stream("judges", seed)
     numbers: dict[Hashable, int] = {}
 
@@ -84,7 +85,7 @@ def _spread_apart(by_document: list[list[int]]) -> list[int]:
     return list(chain.from_iterable(rounds))
 
 
-def _check_sizes(trials: int, participants: int, judges_per_item: int) -> None:
+def _check_sizes(trials: int, outputs: int, participants: int, judges_per_item: int) -> None:
     problems = outside(
         participants,
         1,
@@ -104,6 +105,6 @@ def _check_sizes(trials: int, participants: int, judges_per_item: int) -> None:
                 _("Add participants, or lower judges_per_item."),
             )
         )
-    problems += too_many_showings(trials * judges_per_item)
+    problems += too_much_work(trials * judges_per_item, outputs * judges_per_item)
     if problems:
         raise InputError(*problems)

@@ -42,7 +42,3 @@ class Span(NamedTuple):
         if self.width == 0:
             return _("Every count is %(count)d.") % {"count": self.most}
         return _("Counts run from %(least)d to %(most)d.") % self._asdict()
-
-
-def widest(spans: Collection[Span]) -> Span:
-    return max(spans, key=lambda span: span.width, default=Span(0, 0))

@@ -1,8 +1,9 @@
 """The plan of a timed study: which group meets which topic, through which system, and when."""
 
 from judging.design.chance import shuffled, stream
+from judging.design.few_topics import few_topics_plan
 from judging.design.limits import MAX_CELLS, MAX_GROUPS, outside
-from judging.design.positions import even_out
+from judging.design.many_topics import many_topics_plan
 from judging.design.squares import Cell, Plan, square_plan
 from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
@@ -29,13 +30,9 @@ def balanced_plan(topics: int, systems: int, seed: int) -> list[list[Cell]]:
 def _unlabelled_plan(topics: int, systems: int) -> Plan:
     if topics == systems:
         return square_plan(systems)
-    chance = stream("start")
-    return even_out(
-        [
-            shuffled((Cell(topic, (group + topic) % systems) for topic in range(topics)), chance)
-            for group in range(systems)
-        ]
-    )
+    if topics > systems:
+        return many_topics_plan(topics, systems)
+    return few_topics_plan(topics, systems)
 
 
 def _check_shape(topics: int, systems: int) -> None:

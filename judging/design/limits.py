@@ -8,7 +8,8 @@ MAX_CELLS = 200_000
 MAX_RANKED_SYSTEMS = 1_000
 MAX_LINEUP = 20
 MAX_PARTICIPANTS = 10_000
-MAX_SHOWINGS = 500_000
+MAX_SHOWINGS = 1_000_000
+MAX_OUTPUTS_SHOWN = 4_000_000
 
 
 def outside(number: int, least: int, most: int, cause: str) -> list[Problem]:
@@ -18,13 +19,14 @@ def outside(number: int, least: int, most: int, cause: str) -> list[Problem]:
     return [Problem(cause % {"number": number, "least": least, "most": most})]
 
 
-def too_many_showings(number: int) -> list[Problem]:
-    if number <= MAX_SHOWINGS:
+def too_much_work(showings: int, outputs: int) -> list[Problem]:
+    """The problem with a plan whose judges would see too many trials or outputs, if they would."""
+    if showings > MAX_SHOWINGS:
+        cause = _("The plan would show judges %(number)d trials; the limit is %(most)d.")
+        cause %= {"number": showings, "most": MAX_SHOWINGS}
+    elif outputs > MAX_OUTPUTS_SHOWN:
+        cause = _("The plan would show judges %(number)d outputs; the limit is %(most)d.")
+        cause %= {"number": outputs, "most": MAX_OUTPUTS_SHOWN}
+    else:
         return []
-    cause = _("The plan would have %(number)d trials to judge; the limit is %(most)d.")
-    return [
-        Problem(
-            cause % {"number": number, "most": MAX_SHOWINGS},
-            _("Use a sample of the documents, or split the study."),
-        )
-    ]
+    return [Problem(cause, _("Use a sample of the documents, or split the study."))]

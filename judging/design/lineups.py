@@ -1,10 +1,12 @@
 """Which outputs are ranked together."""
 
+from itertools import chain, combinations
+from math import comb
 from typing import NamedTuple
 
 from judging.design.chance import stream
 from judging.design.dealing import deal
-from judging.design.limits import MAX_LINEUP, MAX_RANKED_SYSTEMS, outside, too_many_showings
+from judging.design.limits import MAX_LINEUP, MAX_RANKED_SYSTEMS, outside, too_much_work
 from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
 
@@ -41,13 +43,17 @@ def ranking_trials(
         cause = _("With trials_per_document = %(number)d, some systems would go unranked.")
         remedy = _("Use at least %(least)d, or leave it out.")
         raise InputError(Problem(cause % {"number": trials}, remedy % {"least": least}))
-    if problems := too_many_showings(units * trials):
+    if problems := too_much_work(units * trials, units * trials * size):
         raise InputError(*problems)
 
-    hands = deal([[()] * trials] * units, systems, free, stream("lineups", seed))
+    # Each unit takes every possible lineup as often as they all fit, and is dealt the rest.
+    sets, rest = divmod(trials, comb(systems, free))
+    every = list(combinations(range(systems), free)) * sets if sets else []
+    dealt = deal([[()] * rest] * units, systems, free, stream("lineups", seed), vary_batches=True)
     return [
-        Lineup(index // trials, (*range(anchors), *(anchors + system for system in hand)))
-        for index, hand in enumerate(hands)
+        Lineup(unit, (*range(anchors), *(anchors + system for system in others)))
+        for unit in range(units)
+        for others in chain(every, dealt[unit * rest : (unit + 1) * rest])
     ]
 
 

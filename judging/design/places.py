@@ -12,7 +12,7 @@ from random import Random
 
 from judging.design.chance import shuffled, stream
 from judging.design.colouring import perfect_matchings
-from judging.design.limits import MAX_LINEUP, outside, too_many_showings
+from judging.design.limits import MAX_LINEUP, outside, too_much_work
 from metrics.errors import InputError
 from metrics.i18n import gettext as _
 
@@ -29,7 +29,7 @@ def screen_places(
     seen_by = [None] * len(lineups) if judges is None else judges
     for showing, (lineup, _judge) in enumerate(zip(lineups, seen_by, strict=True)):
         by_size[len(lineup)].append(showing)
-    problems = too_many_showings(len(lineups))
+    problems = too_much_work(len(lineups), sum(map(len, lineups)))
     for size in by_size:
         cause = _("A screen holds %(least)d to %(most)d outputs, not %(number)d.")
         problems += outside(size, 1, MAX_LINEUP, cause)
@@ -43,7 +43,7 @@ def screen_places(
         chance.shuffle(showings)
         graph = _Graph(len(showings), size)
         outputs: dict[Hashable, dict[Hashable, list[int]]] = defaultdict(lambda: defaultdict(list))
-        indices = []
+        indices: list[int] = []
         for showing in showings:
             for index in shuffled(range(size), chance):
                 outputs[lineups[showing][index]][seen_by[showing]].append(len(indices))

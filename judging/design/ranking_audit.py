@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from itertools import combinations
-from math import comb
+from itertools import chain
 from typing import NamedTuple
 
-from judging.design.checks import Check, Span, widest
+from judging.design.checks import Check, Span
 from metrics.errors import InputError
 from metrics.i18n import gettext as _
+
+# Overlap costs the square of a trial's judges to count, and beyond this it is plentiful.
+LARGEST_COMPARED_PANEL = 100
 
 
 class Showing(NamedTuple):
@@ -34,7 +36,7 @@ def audit_ranking(showings: Sequence[Showing]) -> list[Check]:
     loads = Counter(showing.participant for showing in showings)
     turns = [[system for system in trial.systems if system in others] for trial in trials]
 
-    return [
+    checks = [
         _lineups(list(by_trial.values())),
         _judges_per_item(panels),
         _within(
@@ -43,7 +45,7 @@ def audit_ranking(showings: Sequence[Showing]) -> list[Check]:
             Span.of(loads.values()),
             required=True,
         ),
-        _within(
+        _each_within(
             "places",
             _("Each system is in each screen place equally often, to within one."),
             _places(showings, by_judge=False),
@@ -53,38 +55,49 @@ def audit_ranking(showings: Sequence[Showing]) -> list[Check]:
         _within(
             "turns",
             _("Anchors aside, each system is in the same number of trials, to within one."),
-            Span.of([appearances[system] for system in others]),
+            Span.of([appearances[system] for system in others or appearances]),
         ),
         _within(
             "pairs",
             _("Anchors aside, every two systems meet equally often, to within two."),
-            _meetings(turns, len(others)),
+            _meetings(turns),
             tolerance=2,
         ),
-        _within(
+        _each_within(
             "places_by_judge",
             _("Each judge sees each system in each screen place equally often, to within one."),
             _places(showings, by_judge=True),
         ),
-        _within(
+        _each_within(
             "systems_by_judge",
             _("The judges see each system equally often, to within two."),
             _systems_by_judge(showings, len(loads)),
             tolerance=2,
         ),
-        _within(
-            "overlap",
-            _("Every two judges share the same number of trials, to within two."),
-            _meetings(panels, len(loads)),
-            tolerance=2,
-        ),
     ]
+    if max(map(len, panels)) <= LARGEST_COMPARED_PANEL:
+        statement = _("Every two judges share the same number of trials, to within two.")
+        checks.append(_within("overlap", statement, _meetings(panels), tolerance=2))
+    return checks
 
 
 def _within(
     name: str, statement: str, span: Span, tolerance: int = 1, required: bool = False
 ) -> Check:
     return Check(name, statement, span.width <= tolerance, required, span.detail)
+
+
+def _each_within(
+    name: str, statement: str, spans: list[Span], tolerance: int = 1, required: bool = False
+) -> Check:
+    """For counts that are compared only among themselves, such as those of one system."""
+    worst = max(spans, key=lambda span: span.width, default=Span(0, 0))
+    if worst.width:
+        detail = _("In the least even case, counts run from %(least)d to %(most)d.")
+        detail %= worst._asdict()
+    else:
+        detail = _("The balance is exact.")
+    return Check(name, statement, worst.width <= tolerance, required, detail)
 
 
 def _lineups(by_trial: list[list[Showing]]) -> Check:
@@ -114,15 +127,15 @@ def _judges_per_item(panels: list[list[Hashable]]) -> Check:
     )
 
 
-def _places(showings: Sequence[Showing], by_judge: bool) -> Span:
-    """The counts of the system whose places are least even, among screens of one size."""
+def _places(showings: Sequence[Showing], by_judge: bool) -> list[Span]:
+    """How often each system is in the different places, among screens of one size."""
     counts: dict[Hashable, list[int]] = {}
     for showing in showings:
         size = len(showing.systems)
         judge = showing.participant if by_judge else None
         for place, system in enumerate(showing.systems):
             counts.setdefault((judge, system, size), [0] * size)[place] += 1
-    return widest([Span.of(places) for places in counts.values()])
+    return [Span.of(places) for places in counts.values()]
 
 
 def _coverage(trials: list[Showing], systems: int, anchors: int) -> Check:
@@ -143,18 +156,23 @@ def _coverage(trials: list[Showing], systems: int, anchors: int) -> Check:
     )
 
 
-def _systems_by_judge(showings: Sequence[Showing], judges: int) -> Span:
+def _systems_by_judge(showings: Sequence[Showing], judges: int) -> list[Span]:
     seen: dict[Hashable, Counter[Hashable]] = defaultdict(Counter)
     for showing in showings:
         for system in showing.systems:
             seen[system][showing.participant] += 1
-    return widest([Span.of(counts.values(), judges) for counts in seen.values()])
+    return [Span.of(counts.values(), judges) for counts in seen.values()]
 
 
-def _meetings(hands: list[list[Hashable]], members: int) -> Span:
-    """How often two of the members are in one hand."""
-    met: Counter[frozenset[Hashable]] = Counter()
-    for hand, times in Counter(map(frozenset, hands)).items():
-        for pair in combinations(hand, 2):
-            met[frozenset(pair)] += times
-    return Span.of(met.values(), comb(members, 2))
+def _meetings(companies: list[list[Hashable]]) -> Span:
+    """How often two systems, or two judges, are in one trial."""
+    by_member = defaultdict(list)
+    for company in companies:
+        for member in company:
+            by_member[member].append(company)
+    extremes: list[int] = []
+    for member, own in by_member.items():
+        met = Counter(chain.from_iterable(own))
+        del met[member]
+        extremes += Span.of(met.values(), len(by_member) - 1)
+    return Span.of(extremes)

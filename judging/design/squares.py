@@ -36,12 +36,16 @@ def square_plan(size: int) -> Plan:
         # The groups of order 4 and 8 that have partners have no ordering with distinct steps.
         order = _ordering(table, repeats={4: 1, 8: 1}.get(size, 0))
         return [[Cell(row[topics[offset]], row[offset]) for offset in order] for row in table]
+    order = cyclic_order(size)
+    return [[cyclic_cell(size, group, offset) for offset in order] for group in range(size)]
+
+
+def cyclic_order(size: int) -> list[int]:
+    """The numbers below `size`, from 0, with as few equal steps (modulo `size`) as it can find."""
     if size % 2 and 1 < size <= LARGEST_SEARCHED:
         # Distinct steps would add up to 0 and lead back to the start, so one must repeat.
-        order = _ordering(_cyclic(size), repeats=1)
-    else:
-        order = zigzag(size)
-    return [[cyclic_cell(size, group, offset) for offset in order] for group in range(size)]
+        return _ordering(_cyclic(size), repeats=1)
+    return zigzag(size)
 
 
 def zigzag(size: int) -> list[int]:
