@@ -1,14 +1,18 @@
 """Zip files, which include workbooks: opened within limits, and unpacked only into one folder."""
 
+import io
 import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from metrics.errors import InputError, Problem
 from metrics.formats import limits
+from metrics.formats.cells import shorten
+from metrics.formats.decoding import read_bytes
 from metrics.i18n import gettext as _
 
 # All that zipfile raises for a damaged, encrypted or unsupported member.
@@ -21,6 +25,7 @@ DAMAGE = (
     OSError,
     ValueError,
 )
+_NAME_IS_UTF8 = 0x800
 
 
 @contextmanager
@@ -37,3 +42,45 @@ def open_archive(file: IO[bytes], name: str) -> Iterator[zipfile.ZipFile]:
             remedy = _("Remove what is not needed, or split the file.")
             raise InputError(Problem(cause, remedy, name))
         yield archive
+
+
+def is_litter(name: str) -> bool:
+    """Whether macOS, Windows or an open spreadsheet made this file or folder."""
+    return name.startswith((".", "~$")) or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+
+
+def unpack(path: Path, folder: Path, *, encoding: str = "") -> None:
+    """Writes a zip's files, less its litter, under `folder`. Links become ordinary files."""
+    data = read_bytes(path, path.name)
+    try:
+        with open_archive(io.BytesIO(data), path.name) as archive:
+            for member in archive.infolist():
+                # Read the Windows way, a name shows its backslashes and drive letters too.
+                name = PureWindowsPath(_member_name(member, encoding))
+                if name.anchor or ".." in name.parts:
+                    cause = _("“%(name)s” points outside the zip.") % {"name": shorten(str(name))}
+                    raise InputError(Problem(cause, _("Zip the folder again."), path.name))
+                is_folder = member.filename.endswith(("/", "\\"))
+                if is_folder or any(map(is_litter, name.parts)):
+                    continue
+                if folder.joinpath(*name.parts).exists():
+                    cause = _("The zip holds “%(name)s” twice.") % {"name": shorten(name.name)}
+                    raise InputError(Problem(cause, _("Zip the folder again."), path.name))
+                member.filename = name.as_posix()
+                archive.extract(member, folder)
+    except InputError:
+        raise
+    except DAMAGE as error:
+        reason = getattr(error, "strerror", None) or shorten(str(error))
+        cause = _("The zip cannot be unpacked: %(reason)s.") % {"reason": reason}
+        remedy = _("Zip the folder again, without a password.")
+        raise InputError(Problem(cause, remedy, path.name)) from error
+
+
+def _member_name(member: zipfile.ZipInfo, encoding: str) -> str:
+    """macOS writes names in UTF-8 and Windows in its code page, and neither says so."""
+    if not member.flag_bits & _NAME_IS_UTF8:
+        for each in ("utf-8", encoding or "cp437"):
+            with suppress(UnicodeError):
+                return member.orig_filename.encode("cp437").decode(each)
+    return member.filename

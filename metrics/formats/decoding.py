@@ -35,17 +35,18 @@ def check_encoding(encoding: str) -> None:
         raise InputError(Problem(cause, remedy)) from error
 
 
-def read_bytes(path: PathLike, name: str) -> bytes:
+def read_bytes(path: PathLike, name: str, *, limit: int | None = None) -> bytes:
+    limit = limit or limits.MAX_FILE_BYTES
     try:
         with Path(path).open("rb") as file:
             # A pipe has no size to look at beforehand.
-            fits = os.fstat(file.fileno()).st_size <= limits.MAX_FILE_BYTES
-            data = file.read(limits.MAX_FILE_BYTES + 1) if fits else b""
+            fits = os.fstat(file.fileno()).st_size <= limit
+            data = file.read(limit + 1) if fits else b""
     except OSError as error:
         cause = _("The file cannot be read: %(reason)s.") % {"reason": error.strerror}
         raise InputError(Problem(cause, _("Check its name and place."), str(path))) from error
-    if not fits or len(data) > limits.MAX_FILE_BYTES:
-        cause = _("The file is larger than %(limit)d MB.") % {"limit": limits.MAX_FILE_BYTES >> 20}
+    if not fits or len(data) > limit:
+        cause = _("The file is larger than %(limit)d MB.") % {"limit": limit >> 20}
         raise InputError(Problem(cause, _("Remove what is not needed, or split the file."), name))
     return data
 

@@ -3,12 +3,14 @@
 from metrics.formats.cells import clean_key, parse_boolean, parse_grade, parse_list, parse_number
 from metrics.formats.tables.header import column_name
 from metrics.formats.tables.reading import TABLE_SUFFIXES, read_table
-from metrics.formats.tables.table import Table
+from metrics.formats.tables.table import SHOWN_OF_A_KIND, Table, abridged
 from metrics.formats.tables.workbook import sheet_names
 
 __all__ = [
+    "SHOWN_OF_A_KIND",
     "TABLE_SUFFIXES",
     "Table",
+    "abridged",
     "clean_key",
     "column_name",
     "parse_boolean",

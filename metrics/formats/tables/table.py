@@ -111,7 +111,7 @@ class Table:
             place = {"file": self.name, "column": self.headings.get(column, column)}
             problems += abridged(
                 ((row, text) for row, text in cells.items() if text in refusals),
-                lambda fault: replace(refusals[fault[1]], row=int(fault[0]), **place),  # type: ignore[arg-type]
+                lambda fault: replace(refusals[fault[1]], row=int(fault[0]), **place),
             )
         parsed = [values.get(text, default) for text in texts]
         return pd.Series(parsed, cells.index, dtype=object, name=column)

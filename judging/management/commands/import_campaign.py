@@ -1,0 +1,91 @@
+from argparse import ArgumentParser
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.utils.translation import gettext as _
+from rich.console import Console
+from rich.progress import Progress
+
+from judging.management.base import DatabaseCommand
+from judging.services.importing import ImportReport, Layout, import_campaign
+from metrics.errors import InputError, Problem
+from metrics.formats.writing import write_csv
+
+
+class Command(DatabaseCommand):
+    help = (
+        "Loads a campaign, builds its baselines and drafts its studies: all or nothing. "
+        "Run again, it adds what is new."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("folder", nargs="?", metavar="FOLDER", help="a folder, a zip, a workbook or a table")
+        add("--key", default="", help="the campaign's key (default: the folder's name)")
+        add("--dry-run", action="store_true", help="check and report, but store nothing")
+        add("--update", action="store_true", help="replace stored texts and settings that differ")
+        add("--language", metavar="TAG", help="of the outputs, such as ja, zh or en")
+        add("--source-language", metavar="TAG", help="of the documents, where it differs")
+        add("--encoding", default="", help="such as cp932, gb18030, cp950, utf-16 (default: UTF-8)")
+        add("--wide", action="store_true", help="the documents table has a column for each system")
+        add("--cuts", type=Path, metavar="FILE", help="list every over-long output, as CSV")
+        add = parser.add_argument_group("line-aligned files").add_argument
+        add("--source", metavar="FILE", help="a document on each line")
+        add("--reference", action="append", metavar="FILE", help="may be repeated")
+        add("--systems", metavar="FOLDER", help="holds a file for each system")
+        add("--parents", metavar="FILE", help="on each line, the document that it is a segment of")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        layout = Layout(
+            encoding=options["encoding"],
+            wide=options["wide"],
+            source=options["source"],
+            references=options["reference"] or (),
+            systems=options["systems"],
+            parents=options["parents"],
+        )
+        if not (options["folder"] or layout.source or layout.systems or layout.references):
+            remedy = _("Name a folder, or line-aligned files with --source.")
+            raise InputError(Problem(_("There is nothing to import."), remedy))
+        with Progress(
+            console=Console(stderr=True), transient=True, disable=not self.stderr.isatty()
+        ) as bar:
+            task = bar.add_task("")
+            report = import_campaign(
+                options["folder"],
+                options["key"],
+                settings={name: options[name] for name in ("language", "source_language")},
+                layout=layout,
+                update=options["update"],
+                dry_run=options["dry_run"],
+                progress=lambda stage, done, total: bar.update(
+                    task, description=stage, completed=done, total=total
+                ),
+            )
+        self.warn(report.warnings)
+        self._show(report)
+        if options["cuts"]:
+            header = ["system", "document", "topic", "condition", "unit", "size", "limit"]
+            rows = [[getattr(cut, name) for name in header] for cut in report.cuts]
+            write_csv([header, *rows], options["cuts"])
+
+    def _show(self, report: ImportReport) -> None:
+        if report.dry_run:
+            heading = _("Dry run for “%(key)s”: the files are right, and nothing was stored.")
+        elif report.changed:
+            heading = _("Imported “%(key)s”.")
+        else:
+            heading = _("“%(key)s” is up to date.")
+        self.stdout.write(heading % {"key": report.key})
+        phrases = {
+            "added": _("%(count)d added"),
+            "updated": _("%(count)d updated"),
+            "unchanged": _("%(count)d unchanged"),
+            "removed": _("%(count)d removed"),
+        }
+        for name, counts in report.counts.items():
+            parts = [phrases[kind] % {"count": n} for kind, n in asdict(counts).items() if n]
+            self.stdout.write(f"  {name:<10} {', '.join(parts)}")
+        for line in report.cut_lines():
+            self.stdout.write(line)

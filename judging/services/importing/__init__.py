@@ -1,0 +1,20 @@
+"""Bringing files into a campaign: all or nothing, with every problem reported at once."""
+
+from judging.services.importing.layout import Layout
+from judging.services.importing.preview import TablePreview, preview_import
+from judging.services.importing.report import Counts, ImportReport, Progress
+from judging.services.importing.running import add_baseline, import_campaign, rebuild_baselines
+from judging.services.importing.tables import TABLES
+
+__all__ = [
+    "TABLES",
+    "Counts",
+    "ImportReport",
+    "Layout",
+    "Progress",
+    "TablePreview",
+    "add_baseline",
+    "import_campaign",
+    "preview_import",
+    "rebuild_baselines",
+]

@@ -1,0 +1,158 @@
+"""campaign.toml: the campaign's own settings. Its baselines and studies are passed on."""
+
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from judging.models import Campaign
+from judging.models.corpus import KEY_LENGTH
+from judging.protocols.settings import KeyListField, clean_settings
+from judging.services.importing.cell_kinds import folded, parse_key, parse_unit
+from judging.services.importing.draft import Draft
+from metrics.errors import InputError, Problem, suggest
+from metrics.formats.decoding import check_encoding, read_bytes
+from metrics.text import get_language, unify_line_ends
+
+MAX_SETTINGS_BYTES = 2**22
+_MAX_DEPTH = 20
+
+# The settings that are fields of the campaign. Only the first two change without being asked to.
+STORED_SETTINGS = (
+    "name",
+    "description",
+    "language",
+    "source_language",
+    "sentences",
+    "rate",
+    "unit",
+    "background",
+)
+
+
+class ParsedField(forms.CharField):
+    """A text that one of Hantei's own parsers checks and tidies."""
+
+    def __init__(self, parse: Callable[[str], Any], **options: Any) -> None:
+        super().__init__(**{"required": False} | options)
+        self.parse = parse
+
+    def clean(self, value: Any) -> Any:
+        text = super().clean(value)
+        try:
+            return self.parse(text) if text else text
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+class RateField(forms.FloatField):
+    def __init__(self) -> None:
+        super().__init__(required=False)
+
+    def validate(self, value: Any) -> None:
+        super().validate(value)
+        if value is not None and not 0 < value <= 1:
+            raise forms.ValidationError(_("A rate is above 0 and at most 1: a fifth is 0.2."))
+
+
+def _language_tag(text: str) -> str:
+    return get_language(folded(text)).tag
+
+
+def _encoding(name: str) -> str:
+    check_encoding(name)
+    return name
+
+
+def _splitting(text: str) -> str:
+    if folded(text) not in Campaign.Splitting.values:
+        raise InputError(suggest(text, Campaign.Splitting.values))
+    return folded(text)
+
+
+class _CampaignTable(forms.Form):
+    name = forms.CharField(required=False, max_length=KEY_LENGTH)
+    description = ParsedField(unify_line_ends)
+    language = ParsedField(_language_tag, max_length=35)
+    source_language = ParsedField(_language_tag, max_length=35)
+    encoding = ParsedField(_encoding)
+    sentences = ParsedField(_splitting)
+    rate = RateField()
+    unit = ParsedField(parse_unit)
+    background = ParsedField(parse_key)
+    references = KeyListField("systems")
+    systems = KeyListField("systems")
+    baselines = forms.Field(required=False)
+    studies = forms.Field(required=False)
+
+
+def read_settings_file(path: Path) -> dict[str, Any]:
+    """TOML is UTF-8 by definition, whatever encoding it names for the tables."""
+    data = read_bytes(path, path.name, limit=MAX_SETTINGS_BYTES)
+    try:
+        table = tomllib.loads(data.decode("utf-8-sig"))
+        _check_storable(table)
+    except UnicodeError as error:
+        remedy = _("Save this file as UTF-8. Its encoding setting is for the tables alone.")
+        raise InputError(Problem(_("This is not UTF-8 text."), remedy, path.name)) from error
+    except (ValueError, RecursionError) as error:
+        cause = _("This is not valid TOML: %(reason)s.") % {"reason": error}
+        remedy = _('Write each setting as key = "value", with plain quotation marks and spaces.')
+        raise InputError(Problem(cause, remedy, path.name)) from error
+    return table
+
+
+def _check_storable(value: Any, depth: int = 0) -> None:
+    if depth > _MAX_DEPTH:
+        raise ValueError(_("lists and tables are nested too deeply"))
+    if isinstance(value, str) and "\0" in value:
+        raise ValueError(_("a text holds a NUL character"))
+    if isinstance(value, dict | list):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check_storable(item, depth + 1)
+
+
+def clean_campaign_table(table: Mapping[str, Any], file: str, draft: Draft) -> dict[str, Any]:
+    """The settings that are given and right. One at a time, so a wrong one hides no other."""
+    settings = {}
+    for name, value in table.items():
+        with draft.collecting(file):
+            settings[name] = clean_settings(_CampaignTable, {name: value})[name]
+    return settings
+
+
+def apply_settings(
+    settings: Mapping[str, Any], file: str, draft: Draft, campaigns: QuerySet[Campaign]
+) -> None:
+    """Settings that are left out stay as they are stored. `campaigns` may serve as background."""
+    campaign, before = draft.campaign, draft.before
+    wanted = {name: settings[name] for name in STORED_SETTINGS if name in settings}
+    for name in ("name", "language", "source_language", "sentences"):
+        if not wanted.get(name):
+            wanted.pop(name, None)
+    if "language" in wanted and before.source_language in ("", before.language):
+        wanted.setdefault("source_language", wanted["language"])
+    if (key := wanted.pop("background", None)) in ("", campaign.key):
+        wanted["background"] = None
+    elif background := campaigns.filter(key=key).first():
+        wanted["background"] = background
+    elif key:
+        cause = _("The background, “%(key)s”, is not a stored campaign.") % {"key": key}
+        draft.problems.append(Problem(cause, _("Import that campaign first."), file))
+
+    for name, value in wanted.items():
+        old = getattr(before, name)
+        if old == value:
+            continue
+        is_free = name in STORED_SETTINGS[:2] or old in (None, "")
+        if before.pk is None or draft.update or is_free:
+            setattr(campaign, name, value)
+            draft.counts["settings"].updated += before.pk is not None
+        elif name != "source_language" or name in settings:
+            cause = _("Setting “%(key)s” is stored as “%(value)s”, and has changed.")
+            parts = {"key": name, "value": old}
+            draft.problems.append(Problem(cause % parts, draft.update_remedy(), file))

@@ -1,0 +1,172 @@
+"""Checking one table's rows against the draft, and taking them into it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+
+from django.utils.translation import gettext as _
+
+from judging.services.importing.cell_kinds import folded
+from judging.services.importing.declarations import Column, Key, Row, TableKind
+from judging.services.importing.draft import Draft
+from metrics.errors import Problem, suggest
+from metrics.formats.tables import abridged
+
+# Among more keys than this, the nearest spelling is just another document's number.
+_FEW_KEYS = 50
+
+
+def merge(kind: TableKind, rows: list[Row], draft: Draft) -> None:
+    rows = _without_duplicates(kind, rows, draft)
+    for place, column in enumerate(kind.key):
+        users: dict[str, list[Row]] = defaultdict(list)
+        for row in rows if column.refers_to or column.is_label else ():
+            if row.key[place]:
+                users[row.key[place]].append(row)
+        if column.is_label:
+            _warn_of_lookalikes(column, users, {key[place] for key in draft.rows[kind.name]}, draft)
+        if column.creates:
+            for key in users:
+                draft.add_system(key)
+        elif column.refers_to and column.refers_to not in draft.incomplete:
+            _check_references(column, users, draft)
+    if kind.check:
+        kind.check(rows, draft)
+    _take(kind, rows, draft)
+    if "position" in kind.derived and rows:
+        _order(kind, rows, draft)
+
+
+def _without_duplicates(kind: TableKind, rows: list[Row], draft: Draft) -> list[Row]:
+    first: dict[Key, Row] = {}
+    repeats = [row for row in rows if first.setdefault(row.key, row) is not row]
+
+    def describe(row: Row) -> Problem:
+        names = [column.name for column in kind.key if column.name in row.table.frame]
+        earlier = first[row.key]
+        if earlier.table.name == row.table.name:
+            cause = _("Duplicate key “%(key)s”: row %(row)d has the same %(columns)s.")
+        else:
+            cause = _("Duplicate key “%(key)s”: row %(row)d of %(file)s has the same %(columns)s.")
+        parts = {"key": _shown(row.key), "row": earlier.number, "file": earlier.table.name}
+        return row.problem(
+            cause % (parts | {"columns": ", ".join(names)}),
+            _("Remove one of the rows, or change its key."),
+            "document" if "document" in names else names[0],
+        )
+
+    draft.problems += abridged(repeats, describe)
+    return list(first.values())
+
+
+def _shown(key: Key) -> str:
+    return " / ".join(filter(None, key))
+
+
+def _warn_of_lookalikes(
+    column: Column, users: dict[str, list[Row]], stored: set[str], draft: Draft
+) -> None:
+    spellings = {folded(key): key for key in stored}
+    alike = [k for k in users if k not in stored and spellings.setdefault(folded(k), k) != k]
+    cause = _("“%(one)s” and “%(other)s” look alike, but are kept apart.")
+    draft.warnings += abridged(
+        alike,
+        lambda key: users[key][0].problem(
+            cause % {"one": key, "other": spellings[folded(key)]},
+            _("If they are the same, spell them the same."),
+            column.name,
+        ),
+    )
+
+
+def _check_references(column: Column, users: dict[str, list[Row]], draft: Draft) -> None:
+    table = draft.rows[column.refers_to]
+    unknown = [key for key in users if (key,) not in table]
+    if not unknown:
+        return
+    known = [key for (key,) in table]
+    if not known:
+        cause = _("This column refers to the %(table)s, but the campaign has none.")
+        remedy = _("Add that table.") if column.required else _("Add them, or empty this column.")
+        if column.refers_to == "systems":
+            remedy = _("Add the outputs table.")
+        draft.problems.append(
+            users[unknown[0]][0].problem(cause % {"table": column.refers_to}, remedy, column.name)
+        )
+        return
+    by_number = {_as_number(key): key for key in known}
+
+    def describe(key: str) -> Problem:
+        count = len({(row.table.name, row.number) for row in users[key]})
+        if count > 1:
+            cause = _("Unknown %(column)s “%(key)s”, here and on later rows (%(count)d in all).")
+        else:
+            cause = _("Unknown %(column)s “%(key)s”.")
+        parts = {"column": column.name, "key": key, "count": count}
+        return users[key][0].problem(cause % parts, _remedy(key, known, by_number), column.name)
+
+    draft.problems += abridged(unknown, describe)
+
+
+def _as_number(key: str) -> str:
+    """What a spreadsheet would leave of a key."""
+    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", folded(key))
+
+
+def _remedy(key: str, known: Collection[str], by_number: dict[str, str]) -> str:
+    near = by_number.get(_as_number(key))
+    if near and folded(near) != folded(key):
+        return _(
+            "Did you mean “%(name)s”? A spreadsheet changes keys that look like numbers, unless "
+            "their column is formatted as text."
+        ) % {"name": near}
+    if near or len(known) <= _FEW_KEYS:
+        return suggest(key, [near] if near else known)
+    return _("Correct the key, or add it to its own table.")
+
+
+def _take(kind: TableKind, rows: list[Row], draft: Draft) -> None:
+    table, counts = draft.rows[kind.name], draft.counts[kind.name]
+    defaults = {column.field: column.default for column in kind.values}
+    refused = []
+    for row in rows:
+        draft.given[kind.name].add(row.key)
+        old = table.get(row.key)
+        if old is None:
+            table[row.key] = defaults | row.values
+            counts.added += 1
+        elif all(old[field] == value for field, value in row.values.items()):
+            counts.unchanged += 1
+        elif draft.update:
+            table[row.key] = old | row.values
+            counts.updated += 1
+        else:
+            refused.append(row)
+
+    def describe(row: Row) -> Problem:
+        old = table[row.key]
+        changed = [
+            c.name for c in kind.values if row.values.get(c.field, old[c.field]) != old[c.field]
+        ]
+        column = next((name for name in changed if name in row.table.frame), changed[0])
+        cause = _("“%(key)s” is already stored, and its %(column)s has changed.")
+        parts = {"key": _shown(row.key), "column": column}
+        return row.problem(cause % parts, draft.update_remedy(), column)
+
+    draft.problems += abridged(refused, describe)
+
+
+def _order(kind: TableKind, rows: list[Row], draft: Draft) -> None:
+    """A file that holds every row sets their order. Otherwise new rows go to the end."""
+    table, stored = draft.rows[kind.name], draft.stored[kind.name]
+    if len(rows) == len(table):
+        if draft.update or [row.key for row in rows if row.key in stored] == list(stored):
+            draft.rows[kind.name] = table = {row.key: table[row.key] for row in rows}
+        else:
+            cause = _("The rows are in another order than the stored ones, whose order is kept.")
+            draft.warnings.append(rows[0].table.problem(cause, draft.update_remedy()))
+    if list(table) != list(stored):
+        if [key for key in table if key in stored] != list(stored):
+            draft.counts["settings"].updated += 1
+        for position, key in enumerate(table, start=1):
+            draft.put(kind.name, key, position=position)

@@ -1,0 +1,133 @@
+"""From files to rows with keys and values, whichever layout the files have."""
+
+import difflib
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+
+from judging.services.importing.declarations import Column, Row, TableKind
+from judging.services.importing.draft import Draft
+from judging.services.importing.layout import Layout, TableFile
+from judging.services.importing.tables import DOCUMENTS, OUTPUTS
+from metrics.errors import InputError, Problem
+from metrics.formats.cells import shorten
+from metrics.formats.tables import Table, read_table
+
+# In the wide layout these describe the row, and every other column is a system.
+_NOT_SYSTEMS = ("document", "topic", "condition", "title", "parent", "source")
+_UNREADABLE = object()
+
+
+def read_file(file: TableFile, kind: TableKind, layout: Layout, *, strict: bool = True) -> Table:
+    """Unless `strict`, a table is given even if it lacks a required column."""
+    # The wide layout has no system column, so `long_tables` looks for it.
+    required = [name for name in kind.required if (kind, name) != (OUTPUTS, "system")] * strict
+    return read_table(
+        file.path,
+        required=required,
+        optional=[column.name for column in kind.columns if column.name not in required],
+        encoding=layout.encoding,
+        sheet=file.sheet,
+        renames=layout.renames.get(file.label),
+        name=file.label,
+    )
+
+
+def system_columns(table: Table, kind: TableKind, layout: Layout) -> list[str]:
+    """The columns that each hold one system's outputs; none unless the table is wide."""
+    if kind is OUTPUTS:
+        if {"system", "text", "sentences"} & set(table.frame):
+            return []
+    elif kind is not DOCUMENTS or not layout.wide:
+        return []
+    others = (name for name in table.frame if name not in (*_NOT_SYSTEMS, "text"))
+    return [name for name in others if any(map(str.strip, table.frame[name].tolist()))]
+
+
+def long_tables(table: Table, kind: TableKind, layout: Layout) -> Iterator[tuple[str, Table]]:
+    """The table under its kind's name, with each system's column as an outputs table of its own."""
+    systems = system_columns(table, kind, layout)
+    if kind is OUTPUTS:
+        _check_output_columns(table, systems)
+    table.warnings += _unused_columns(table, kind, systems)
+    if kind is not OUTPUTS or not systems:
+        yield kind.name, table
+    if systems:
+        names = ", ".join(shorten(table.headings[name]) for name in systems)
+        cause = _("These columns are read as systems: %(names)s.") % {"names": names}
+        table.warnings.append(table.problem(cause))
+    keys = [name for name in ("document", "topic", "condition") if name in table.frame]
+    for name in systems:
+        heading = table.headings[name]
+        frame = table.frame[keys].assign(system=heading, text=table.frame[name])
+        headings = table.headings | {"system": heading, "text": heading}
+        yield OUTPUTS.name, Table(table.name, frame, headings=headings)
+
+
+def _check_output_columns(table: Table, systems: list[str]) -> None:
+    columns = set(table.frame)
+    keys = [name for name in ("document", "topic", "condition") if name in columns]
+    # Where most documents recur, this is a long table whose columns have other names.
+    if systems and table.frame.duplicated(keys).mean() < 0.5:
+        return
+    missing = ["system"] * ("system" not in columns)
+    missing += ["text"] * columns.isdisjoint(("text", "sentences"))
+    remedy = _(
+        "Have the columns system, document and text; or else document and a column for each "
+        "system. The columns found are: %(names)s."
+    ) % {"names": ", ".join(map(shorten, list(table.headings.values())[:20]))}
+    cause = _("The column “%(name)s” is missing.")
+    if missing:
+        raise InputError(*(table.problem(cause % {"name": n}, remedy, None, n) for n in missing))
+
+
+def _unused_columns(table: Table, kind: TableKind, systems: list[str]) -> list[Problem]:
+    known = [column.name for column in kind.columns]
+    unused = [name for name in table.frame if name not in known and name not in systems]
+    if not unused:
+        return []
+    absent = [name for name in known if name not in table.frame]
+    remedy = _("If they are systems’ outputs, say so (--wide).") if kind is DOCUMENTS else ""
+    for name in unused:
+        if near := difflib.get_close_matches(name[:60], absent, n=1):
+            remedy = _("Did you mean “%(name)s”?") % {"name": near[0]}
+    names = ", ".join(shorten(table.headings[name]) for name in unused[:20])
+    return [table.problem(_("These columns are not used: %(names)s.") % {"names": names}, remedy)]
+
+
+def parse_rows(table: Table, kind: TableKind, draft: Draft) -> list[Row]:
+    """The rows whose keys can be read. Values that are wrong, or have no column, are left out."""
+    keys = [_parse_column(table, column, draft) for column in kind.key]
+    given = [column for column in kind.values if column.name in table.frame]
+    values = [_parse_column(table, column, draft) for column in given]
+    fields = [column.field for column in given]
+    rows = []
+    for number, key, *cells in zip(
+        table.frame.index.tolist(), zip(*keys, strict=True), *values, strict=True
+    ):
+        if _UNREADABLE in key:
+            continue
+        readable = zip(fields, cells, strict=True)
+        rows.append(Row(key, {f: v for f, v in readable if v is not _UNREADABLE}, table, number))
+    return rows
+
+
+def _parse_column(table: Table, column: Column, draft: Draft) -> list:
+    if column.name not in table.frame:
+        return [column.default] * len(table.frame)
+    cells = table.frame[column.name].tolist()
+    if spoiled := [place for place, cell in enumerate(cells) if "\0" in cell]:
+        table.frame[column.name] = cells = [cell.replace("\0", "\ufffd") for cell in cells]
+        cause = _("A NUL character cannot be stored, and is replaced by U+FFFD (�).")
+        draft.warnings += table.flag(table.frame.index[spoiled], column.name, cause)
+    options = {"problems": draft.problems, "allow_blank": not column.required}
+    if column.parse is str and not column.required:
+        return cells
+    if column.parse is float:
+        numbers = table.numbers(column.name, **options).tolist()
+        parsed = [value if value == value else _UNREADABLE for value in numbers]
+    else:
+        parsed = table.parse(column.name, column.parse, default=_UNREADABLE, **options).tolist()
+    if column.required:
+        return parsed
+    return [v if cell.strip() else column.default for v, cell in zip(parsed, cells, strict=True)]

@@ -1,0 +1,133 @@
+"""Writing a draft in one short transaction.
+
+Judges may be answering in the same SQLite file, which has one writer at a time. So every value is
+made ready beforehand, and rows go in by `executemany`, without a model instance for each.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from django.db import IntegrityError, OperationalError, connection, models, transaction
+from django.utils.translation import gettext as _
+
+from judging.models import Campaign
+from judging.services.importing.configuration import STORED_SETTINGS
+from judging.services.importing.declarations import Key, TableKind, Values
+from judging.services.importing.draft import Draft
+from metrics.errors import InputError, Problem
+
+# Below every database's limit on the parameters of one statement.
+_DELETED_AT_A_TIME = 900
+
+
+class _Changes:
+    """The difference between one table as stored and as drafted."""
+
+    def __init__(self, kind: TableKind, draft: Draft) -> None:
+        self.kind = kind
+        self.meta = kind.model._meta
+        fields = {field.name: field for field in self.meta.concrete_fields if not field.primary_key}
+        self.key_fields = [fields.pop(column.field) for column in kind.key]
+        self.value_fields = [fields.pop(name) for name in kind.value_fields]
+        self.owner = fields.pop("campaign", None)
+        self.other_fields = list(fields.values())
+        database = connection.cursor().db
+        self.preparers = {
+            field.name: partial(field.get_db_prep_save, connection=database)
+            for field in self.value_fields
+            if isinstance(field, models.JSONField)
+        }
+        stored, ids, rows = draft.stored[kind.name], draft.ids[kind.name], draft.rows[kind.name]
+        self.removed = [pk for key, pk in ids.items() if key not in rows]
+        self.updated = [
+            (*self._ready(values), ids[key])
+            for key, values in rows.items()
+            if key in stored and values != stored[key]
+        ]
+        self.added = {key: self._ready(each) for key, each in rows.items() if key not in stored}
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.updated or self.removed)
+
+    def _ready(self, values: Values) -> list[Any]:
+        return [
+            self.preparers[name](values[name]) if name in self.preparers else values[name]
+            for name in self.kind.value_fields
+        ]
+
+    def write(self, campaign: Campaign, ids: dict[str, dict[str, int | None]]) -> None:
+        manager = self.kind.model._default_manager
+        for start in range(0, len(self.removed), _DELETED_AT_A_TIME):
+            manager.filter(pk__in=self.removed[start : start + _DELETED_AT_A_TIME]).delete()
+        quote = connection.ops.quote_name
+        table = quote(self.meta.db_table)
+        constants = {
+            field: field.get_db_prep_save(field.pre_save(self.kind.model(), add=True), connection)
+            for field in self.other_fields
+        } | ({self.owner: campaign.pk} if self.owner else {})
+        fields = [*self.key_fields, *self.value_fields, *constants]
+        with connection.cursor() as cursor:
+            if self.updated:
+                assignments = ", ".join(f"{quote(each.column)} = %s" for each in self.value_fields)
+                cursor.executemany(f"UPDATE {table} SET {assignments} WHERE id = %s", self.updated)
+            if self.added:
+                names = ", ".join(quote(each.column) for each in fields)
+                marks = ", ".join(["%s"] * len(fields))
+                cursor.executemany(
+                    f"INSERT INTO {table} ({names}) VALUES ({marks})",
+                    (
+                        (*key, *values, *constants.values())
+                        for key, values in zip(self._keys(ids), self.added.values(), strict=True)
+                    ),
+                )
+
+    def _keys(self, ids: dict[str, dict[str, int | None]]) -> Iterator[Key]:
+        """The new rows' keys, with an id for each cell that refers to another table."""
+        columns = zip(self.kind.key, zip(*self.added, strict=True), strict=True)
+        return zip(
+            *(
+                map(ids[column.refers_to].__getitem__, cells) if column.refers_to else cells
+                for column, cells in columns
+            ),
+            strict=True,
+        )
+
+
+@contextmanager
+def storing(draft: Draft) -> Iterator[None]:
+    """Writes the draft, and runs the block in the same transaction."""
+    changes = [_Changes(kind, draft) for kind in draft.kinds.values()]
+    referred = {column.refers_to for kind in draft.kinds.values() for column in kind.key}
+    campaign = draft.campaign
+    changed = campaign.pk is None or any(changes) or draft.setting_changed(*STORED_SETTINGS)
+    overtaken = Problem(
+        _("The campaign was changed by someone else meanwhile, so nothing was stored."),
+        _("Try again."),
+    )
+    try:
+        with transaction.atomic():
+            if changed:
+                campaign.revision += 1
+            if campaign.pk is None:
+                campaign.save()
+            elif changed:
+                unchanged = Campaign.objects.filter(pk=campaign.pk, revision=draft.before.revision)
+                fields = ["revision", *filter(draft.setting_changed, STORED_SETTINGS)]
+                if not unchanged.update(**{name: getattr(campaign, name) for name in fields}):
+                    raise InputError(overtaken)
+            ids: dict[str, dict[str, int | None]] = {}
+            for each in changes if changed else ():
+                each.write(campaign, ids)
+                if each.kind.name in referred:
+                    rows = each.kind.model._default_manager.filter(campaign=campaign)
+                    ids[each.kind.name] = {"": None} | dict(rows.values_list("key", "pk"))
+                    if any(key not in ids[each.kind.name] for (key,) in draft.rows[each.kind.name]):
+                        raise InputError(overtaken)
+            yield
+    except IntegrityError as error:
+        raise InputError(overtaken) from error
+    except OperationalError as error:
+        cause = _("The database could not be written, so nothing was stored: %(reason)s.")
+        raise InputError(Problem(cause % {"reason": error}, _("Try again."))) from error

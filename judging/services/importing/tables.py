@@ -1,0 +1,125 @@
+"""The tables of a campaign. To add one, declare it and list it after those that it refers to."""
+
+from dataclasses import replace
+
+from judging import models
+from judging.services.importing import checks
+from judging.services.importing.cell_kinds import (
+    parse_count,
+    parse_key,
+    parse_sentence_numbers,
+    parse_unit,
+)
+from judging.services.importing.declarations import Column, TableKind
+from metrics.formats.tables import parse_boolean, parse_grade
+
+DOCUMENT = Column("document", parse_key, refers_to="documents")
+TOPIC = Column("topic", parse_key, refers_to="topics")
+SYSTEM = Column("system", parse_key, refers_to="systems")
+ANY_TOPIC = replace(TOPIC, required=False)
+CONDITION = Column("condition", parse_key, required=False, is_label=True)
+
+# No file holds this one: a system comes into being with its first output.
+SYSTEMS = TableKind(
+    "systems",
+    models.System,
+    "campaign",
+    key=(Column("system", parse_key, stored_as="key"),),
+    values=(),
+    derived=("position", "is_reference", "baselines"),
+)
+
+DOCUMENTS = TableKind(
+    "documents",
+    models.Document,
+    "campaign",
+    key=(Column("document", parse_key, stored_as="key"),),
+    values=(
+        Column("title", str, required=False),
+        Column("text", str),
+        Column("parent", parse_key, required=False),
+    ),
+    derived=("position", "sentence_spans"),
+    examples=(
+        ("d1", "Bridge reopens", "The old bridge reopened on Monday. Repairs took two years.", ""),
+        ("d2", "A dry spring", "Little rain fell this spring. Farmers expect a poor crop.", ""),
+    ),
+)
+
+TOPICS = TableKind(
+    "topics",
+    models.Topic,
+    "campaign",
+    key=(Column("topic", parse_key, stored_as="key"),),
+    values=(Column("title", str), Column("description", str, required=False)),
+    derived=("position",),
+    examples=(("t1", "Transport", "Articles about roads, bridges and railways."),),
+)
+
+OUTPUTS = TableKind(
+    "outputs",
+    models.Output,
+    "system__campaign",
+    key=(replace(SYSTEM, creates=True, is_label=True), DOCUMENT, ANY_TOPIC, CONDITION),
+    values=(
+        Column("text", str, required=False),
+        Column(
+            "sentences",
+            parse_sentence_numbers,
+            required=False,
+            default=[],
+            stored_as="sentence_numbers",
+        ),
+    ),
+    derived=("sentence_spans",),
+    check=checks.check_outputs,
+    examples=(
+        ("my-system", "d1", "", "", "The bridge is open again.", ""),
+        ("my-system", "d2", "", "", "A dry spring threatens the crop.", ""),
+    ),
+)
+
+QRELS = TableKind(
+    "qrels",
+    models.Qrel,
+    "topic__campaign",
+    key=(
+        TOPIC,
+        DOCUMENT,
+        Column(
+            "set",
+            parse_key,
+            required=False,
+            default=models.Qrel.DEFAULT_SET,
+            stored_as="set_name",
+            is_label=True,
+        ),
+    ),
+    values=(Column("grade", parse_grade),),
+    examples=(("t1", "d1", "", "A"), ("t1", "d2", "", "C")),
+)
+
+LIMITS = TableKind(
+    "limits",
+    models.Limit,
+    "document__campaign",
+    key=(DOCUMENT, CONDITION, Column("unit", parse_unit)),
+    values=(Column("limit", parse_count),),
+    examples=(("d1", "", "character", "40"),),
+)
+
+SCORES = TableKind(
+    "scores",
+    models.ImportedScore,
+    "system__campaign",
+    key=(SYSTEM, DOCUMENT, ANY_TOPIC, CONDITION, Column("metric", parse_key, is_label=True)),
+    values=(
+        Column("value", float),
+        Column("higher_is_better", parse_boolean, required=False, default=None),
+    ),
+    check=checks.check_scores,
+    examples=(("my-system", "d1", "", "", "my-metric", "0.5", "true"),),
+)
+
+TABLES = {kind.name: kind for kind in (DOCUMENTS, TOPICS, OUTPUTS, QRELS, LIMITS, SCORES)}
+STORED_KINDS = (SYSTEMS, *TABLES.values())
