@@ -31,7 +31,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _address.scheme == "https"
 INSTALLED_APPS = [
     "judging",
     "metrics",
-    "django.contrib.admin",
+    "evalsite.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -84,6 +84,10 @@ TEMPLATES = [
         },
     }
 ]
+
+CRISPY_TEMPLATE_PACK = "admin/crispy"
+CRISPY_ALLOWED_TEMPLATE_PACKS = [CRISPY_TEMPLATE_PACK]
+CRISPY_FAIL_SILENTLY = False
 
 if env.str("DATABASE_URL", ""):
     _database = env.db("DATABASE_URL") | {"CONN_HEALTH_CHECKS": True}
