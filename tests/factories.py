@@ -20,7 +20,7 @@ def output_text(system_number, document_number):
 
 
 def make_campaign(key="news", *, documents=4, topics=2, systems=SYSTEMS, language="en", **fields):
-    """Documents d1…, topics t1…, and each system's outputs. Every topic grades d1 A, d2 B, rest C."""
+    """Documents d1…, topics t1… and outputs. Every topic grades d1 A, d2 B and the rest C."""
     campaign = Campaign.objects.create(
         key=key, name=key.title(), language=language, source_language=language, **fields
     )

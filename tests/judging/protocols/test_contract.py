@@ -1,0 +1,133 @@
+"""What every registered protocol must do."""
+
+import csv
+import re
+
+import pytest
+
+from judging.models import Answer, Document, Output
+from judging.protocols import all_protocols
+from judging.services.exporting import export_study
+from judging.services.freezing import open_study
+from judging.services.plans import plan_of
+from judging.services.simulating import simulate_study
+from judging.services.studies import clone_study
+from judging.services.tables import answers_table
+from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_study
+
+pytestmark = [pytest.mark.django_db, pytest.mark.parametrize("protocol", all_protocols())]
+
+
+def first_judge(study):
+    return Judge(study.participants.first())
+
+
+def test_the_stored_plan_is_the_one_that_the_draft_showed(protocol):
+    draft = make_draft(protocol)
+    planned = plan_of(draft)
+    study = open_study(draft)
+    assert plan_of(study) == planned
+    audit = study.rules.allocation.audit(planned)
+    assert audit
+    assert [check.name for check in audit if check.required and not check.holds] == []
+
+
+def test_the_seed_alone_decides_the_plan(protocol):
+    study = make_study(protocol)
+    twin = open_study(clone_study(study, "twin"))
+    other = make_study(protocol, study.campaign, "other", seed=2)
+    assert twin.fingerprint == study.fingerprint != other.fingerprint
+
+
+def test_nothing_done_to_the_corpus_reaches_an_open_study(protocol):
+    study = make_study(protocol)
+    Output.objects.update(text="Rewritten.")
+    Document.objects.all().delete()
+    judge = first_judge(study).show()
+    assert "Version" in judge.html
+    assert "Rewritten" not in judge.html
+    assert judge.finish().participant.assignments.filter(answers=None).count() == 0
+
+
+def test_an_invalid_answer_is_refused_and_can_be_corrected(protocol):
+    judge = first_judge(make_study(protocol)).show()
+    valid = judge.filled()
+    judge.post(**{name: judge.fields.get(name, "nonsense") for name in valid})
+    assert (judge.outcome, Answer.objects.count()) == ("invalid", 0)
+    assert judge.answer().outcome == "saved"
+
+
+def test_a_repeated_answer_is_stored_once(protocol):
+    judge = first_judge(make_study(protocol)).show()
+    form = judge.filled()
+    assert [judge.post(**form).outcome for _ in range(3)] == ["saved"] * 3
+    assert Answer.objects.count() == 1
+
+
+def test_no_page_reveals_a_system_a_grade_or_a_key(protocol):
+    judge = first_judge(make_study(protocol, key="secret-study", name="Secret name"))
+    seen = [judge.client.get(judge.url).text, judge.post(step="begin").html]
+    for _ in range(judge.participant.total):
+        seen += [judge.client.post(judge.url, {"step": "show"}).text, judge.show().html]
+        seen += [judge.answer().html, judge.client.get(judge.url).text]
+    pages = "\n".join(seen)
+    assert "Version" in pages
+    assert not re.search("|".join([*SYSTEMS, "secret", "grade", r"\b[dt]\d\b"]), pages, re.I)
+
+
+def test_markup_in_any_text_stays_text(protocol):
+    markup = "<script>alert(1)</script>"
+    campaign = make_campaign()
+    Output.objects.update(text=markup)
+    Document.objects.update(text=markup, title=markup)
+    campaign.topics.update(title=markup, description=markup)
+    judge = first_judge(make_study(protocol, campaign, instructions=markup))
+    page = judge.client.post(judge.url, {"step": "show"}).text
+    assert "&lt;script&gt;alert(1)" in page
+    assert "<script>alert" not in page
+
+
+def test_a_judge_can_work_without_javascript(protocol):
+    study = make_study(protocol)
+    judge = first_judge(study)
+    judge.html = judge.client.post(judge.url, {"step": "show"}).text
+    assert judge.client.post(judge.url, judge.filled()).status_code == 200
+    row = answers_table(study).iloc[0]
+    assert (row.time_source, row.seconds) == ("server", row.server_seconds)
+
+
+def test_the_export_has_every_planned_output_answered(protocol, tmp_path):
+    study = make_study(protocol)
+    for participant in study.participants.all():
+        Judge(participant).finish()
+    export_study(study, tmp_path)
+
+    def rows(name):
+        with (tmp_path / name).open(encoding="utf-8-sig") as file:
+            return list(csv.DictReader(file))
+
+    plan = rows("plan.csv")
+    answered = {tuple(row[column] for column in plan[0]) for row in rows("answers.csv")}
+    assert answered == {tuple(row.values()) for row in plan}
+    assert {row["system"] for row in rows("results.csv")} == set(SYSTEMS)
+
+
+@pytest.mark.parametrize("answers", ["answers.csv", "answers.jsonl"])
+def test_analyze_gives_the_exports_own_results(protocol, answers, hantei, tmp_path):
+    campaign = make_campaign(systems=["-attn", "=1+1", "001", "NA"], topics=4)
+    study = simulate_study(make_draft(protocol, campaign))
+    export, again = tmp_path / "export", tmp_path / "again"
+    export_study(study, export)
+    hantei("analyze", export / answers, "--protocol", study.rules.analysis, "--out", again)
+    for name in ("results.csv", "comparisons.csv", "agreement.csv"):
+        assert (again / name).read_bytes() == (export / name).read_bytes()
+
+
+@pytest.mark.parametrize("documents", [6, 40])
+def test_an_answer_costs_the_same_queries_in_any_study(
+    protocol, documents, django_assert_num_queries
+):
+    judge = first_judge(make_study(protocol, make_campaign(documents=documents), sample=documents))
+    form = judge.show().filled()
+    with django_assert_num_queries(8):
+        judge.post(**form)
