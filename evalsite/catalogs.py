@@ -1,5 +1,6 @@
 """Compiles the translations, so that nobody needs gettext installed."""
 
+import os
 from pathlib import Path
 
 LOCALE_FOLDER = Path(__file__).parent / "locale"
@@ -13,5 +14,8 @@ def compile_catalogs(*, only_stale: bool = False) -> None:
         from babel.messages.mofile import write_mo
         from babel.messages.pofile import read_po
 
-        with source.open("rb") as messages, compiled.open("wb") as target:
+        # Another process may be starting too, and must never read half a file.
+        draft = compiled.with_suffix(f".{os.getpid()}.mo")
+        with source.open("rb") as messages, draft.open("wb") as target:
             write_mo(target, read_po(messages))
+        draft.replace(compiled)
