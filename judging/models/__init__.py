@@ -11,6 +11,7 @@ from judging.models.corpus import (
     Unit,
 )
 from judging.models.guards import FrozenError
+from judging.models.jobs import Job, JobFile, JobFilePiece
 from judging.models.organizer import Organizer
 from judging.models.study import Assignment, Participant, Study, Trial
 
@@ -23,6 +24,9 @@ __all__ = [
     "Exclusion",
     "FrozenError",
     "ImportedScore",
+    "Job",
+    "JobFile",
+    "JobFilePiece",
     "Limit",
     "Organizer",
     "Output",

@@ -17,7 +17,7 @@ from judging.services.plans import plan_of
 from judging.services.studies import SIMULATED_SUFFIX, clone_study
 from metrics.errors import InputError, Problem
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[str, int, int], None]
 
 
 class _Reply(NamedTuple):
@@ -29,7 +29,7 @@ def simulate_study(
     study: Study,
     seed: int | None = None,
     organizer: Organizer | None = None,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = lambda stage, done, total: None,
 ) -> Study:
     """Makes `KEY-simulated`, in place of any earlier one. The study itself is not touched."""
     if study.simulated:
@@ -40,7 +40,7 @@ def simulate_study(
     replies = []
     for number, seat in enumerate(plan.seats, 1):
         replies.append(_replies(study, plan, seat, SimulatedJudge(str(number), seed)))
-        progress(number, len(plan.seats))
+        progress(_("Simulating the judges"), number, len(plan.seats))
 
     key = study.key + SIMULATED_SUFFIX
     with transaction.atomic():

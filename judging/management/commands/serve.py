@@ -1,6 +1,8 @@
+import contextlib
 import errno
 import ipaddress
 import os
+import signal
 import socket
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
@@ -12,6 +14,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from judging.services.database import prepare_database
+from judging.services.jobs.process import attached_worker
 from judging.services.organizers import SignIn, ensure_organizer, password_file
 from judging.services.participants import site_url
 from metrics.errors import InputError, Problem
@@ -26,6 +29,12 @@ class Command(HanteiCommand):
         parser.add_argument("--port", type=_port, default=8000, help="default: 8000")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        # A service manager's request to stop is taken like Ctrl+C: answers on their way are saved.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with contextlib.suppress(KeyboardInterrupt):
+            self._serve(host, port)
+
+    def _serve(self, host: str, port: int) -> None:
         import waitress
 
         with _listen(host, port) as listener:
@@ -44,8 +53,9 @@ class Command(HanteiCommand):
                 asyncore_use_poll=True,
                 ident="Hantei",
             )
-            self.say(_("Serving. Press Ctrl+C to stop."))
-            server.run()
+            with attached_worker():
+                self.say(_("Serving. Press Ctrl+C to stop."))
+                server.run()
 
     def welcome(self, sign_in: SignIn) -> None:
         self.print_sign_in(sign_in, show_password=sign_in.is_new)

@@ -1,0 +1,27 @@
+import signal
+from argparse import SUPPRESS, ArgumentParser
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from judging.services.database import prepare_database
+from judging.services.jobs.process import end_with_server
+from judging.services.jobs.worker import work
+from metrics.management.base import HanteiCommand
+
+
+class Command(HanteiCommand):
+    help = "Runs background jobs. serve has a worker of its own; use this for a further one."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--attached", action="store_true", help=SUPPRESS)
+
+    def handle(self, *args: Any, attached: bool, **options: Any) -> None:
+        # django-tasks would take a KeyboardInterrupt for the job's failure, and carry on.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        if attached:
+            end_with_server()
+        else:
+            prepare_database()
+            self.say(_("Waiting for jobs. Press Ctrl+C to stop."))
+        work()

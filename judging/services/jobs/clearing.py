@@ -1,0 +1,34 @@
+"""Clearing away old jobs, and what jobs leave behind when they are cut off."""
+
+import shutil
+from datetime import timedelta
+
+from django.utils import timezone
+from django_tasks import TaskResultStatus
+from django_tasks_db.models import DBTaskResult
+
+from judging.models import Job, JobFile
+from judging.services.jobs.files import delete_file, workspaces
+from judging.services.jobs.liveness import job_lock
+
+KEPT_DAYS = 14
+# A file has no job while it is being stored, which never takes this long.
+_STORING_TIME = timedelta(minutes=15)
+
+
+def clear_away() -> None:
+    """Looks before it deletes: even a deletion of nothing would take SQLite's write lock."""
+    now = timezone.now()
+    expiry = now - timedelta(days=KEPT_DAYS)
+    old_tasks = DBTaskResult.objects.filter(enqueued_at__lt=expiry)
+    for rows in (
+        Job.objects.filter(finished_at__lt=expiry),
+        old_tasks.exclude(status=TaskResultStatus.READY),
+    ):
+        if rows.exists():
+            rows.delete()
+    for file in JobFile.objects.filter(job=None, created_at__lt=now - _STORING_TIME):
+        delete_file(file)
+    for folder in workspaces().glob("*"):
+        if folder.name.isdecimal() and not job_lock(int(folder.name)).is_held():
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,46 @@
+"""Each module here is a kind of job, and its name is the kind's key. It has:
+
+`label`
+    What the job is called, translated lazily.
+`run(job, progress)`
+    Does the work, in the organizer's language, and raises InputError for bad input. It may return
+    a dict for `job.result`, whose "summary" (a sentence) and "notes" (sentences) are shown on the
+    job's page. If it makes a campaign, it sets `job.campaign`, which shares the job with that
+    campaign's organizers. It can be cut off at any point, and run again.
+`next_step(job)`, optionally
+    Where the organizer goes once the job is done: a NextStep, or None.
+"""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+from judging.models import Job
+
+
+class Progress(Protocol):
+    def __call__(self, stage: str, done: int = 0, total: int = 0) -> None:
+        """Says what the job is doing, and how far it is. Inside a transaction it has no effect."""
+
+
+class NextStep(NamedTuple):
+    label: str
+    url: str
+    # Whether an organizer who is watching the job is taken there without a click.
+    automatic: bool = False
+
+
+class Kind(NamedTuple):
+    label: str
+    run: Callable[[Job, Progress], dict[str, Any] | None]
+    next_step: Callable[[Job], NextStep | None]
+
+
+def kind_keys() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(__path__)]
+
+
+def get_kind(key: str) -> Kind:
+    module = importlib.import_module(f"{__name__}.{key}")
+    return Kind(module.label, module.run, getattr(module, "next_step", lambda job: None))

@@ -1,0 +1,35 @@
+"""All that `export_study` writes for `job.study`, as one zip and file by file."""
+
+import zipfile
+from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from judging.models import Job
+from judging.services.exporting import export_study
+from judging.services.jobs import Progress, add_output, workspace
+
+label = gettext_lazy("Export")
+
+
+def run(job: Job, progress: Progress) -> dict[str, Any]:
+    assert job.study is not None
+    with workspace(job) as scratch:
+        progress(_("Analyzing the answers"))
+        folder, archive = scratch / "export", scratch / "export.zip"
+        notes = export_study(job.study, folder).notes
+        files = {
+            path.relative_to(folder).as_posix(): path
+            for path in sorted(folder.rglob("*"))
+            if path.is_file()
+        }
+        progress(_("Packing the files"))
+        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:
+            for name, path in files.items():
+                zipped.write(path, name)
+        files = {f"{job.study.campaign.key}-{job.study.key}.zip": archive} | files
+        for done, (name, path) in enumerate(files.items()):
+            progress(_("Storing the files"), done, len(files))
+            add_output(job, name, path)
+    return {"notes": [str(note) for note in notes]}
