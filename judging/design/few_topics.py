@@ -12,6 +12,7 @@ UPHILL = 0.05
 
 
 def few_topics_plan(topics: int, systems: int) -> Plan:
+    """Settles which groups meet which systems, and then looks for good orders."""
     offsets = _offsets(topics, systems)
     chance = stream("short")
     plan = []
@@ -31,11 +32,10 @@ def _offsets(topics: int, systems: int) -> list[int]:
     if topics <= 2:
         return list(range(topics))
     chance = stream("offsets")
-
     order = list(range(systems))
     best = order[:topics]
     lowest = current = _unevenness(best, systems)
-    for _ in range(TRIES):
+    for _try in range(TRIES):
         inside, outside = chance.randrange(2, topics), chance.randrange(topics, systems)
         order[inside], order[outside] = order[outside], order[inside]
         changed = _unevenness(order[:topics], systems)

@@ -36,12 +36,8 @@ def _unlabelled_plan(topics: int, systems: int) -> Plan:
 
 
 def _check_shape(topics: int, systems: int) -> None:
-    problems = outside(
-        systems,
-        1,
-        MAX_GROUPS,
-        _("A plan of groups takes %(least)d to %(most)d systems, not %(number)d."),
-    )
+    cause = _("A plan of groups takes %(least)d to %(most)d systems, not %(number)d.")
+    problems = outside(systems, 1, MAX_GROUPS, cause)
     if topics < 1:
         problems.append(Problem(_("A plan of groups needs at least one topic.")))
     elif not problems and topics * systems > MAX_CELLS:

@@ -85,7 +85,7 @@ def _dihedral(size: int) -> Table:
 
 def _partners(table: Table) -> list[int]:
     """A different b for each element a, such that the quotients a⁻¹·b all differ."""
-    return _arrange(table, lambda chosen: len(chosen), repeats=0)
+    return _arrange(table, len, repeats=0)
 
 
 def _ordering(table: Table, repeats: int) -> list[int]:
