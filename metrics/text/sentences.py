@@ -51,7 +51,8 @@ def _split_line(line: str, code: str) -> Iterator[Span]:
             break
         if quotations.enclose(end):
             continue
-        if ends_sentence(endings.Stop(line, start, *stop.span(), end, following, opening)):
+        candidate = endings.Stop(line, start, stop.start(), stop.end(), end, following, opening)
+        if ends_sentence(candidate):
             yield start, end
             start = following
             first_word = _WORD_CHARACTER.search(line, start)
