@@ -99,16 +99,21 @@ def _ends_spaced(stop: Stop, code: str, line_has_danda: bool = False) -> bool:
 _NOT_WORDS = regex.compile(r"""[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"`]|(?<!\w)'|'(?!\w)""")
 
 
+def _plain(text: str) -> str:
+    # sentencex panics at a space outside ASCII, such as a no-break one, before an initial.
+    return " ".join(_NOT_WORDS.sub("", sendable(text)).split())
+
+
 def _is_abbreviation(before: str, after: str, code: str) -> bool:
     """Asks sentencex, which has each language's abbreviations, about the words around a dot.
 
     It never sees whole lines: outside ASCII its cost is quadratic, and it takes apostrophes for
     quotation marks.
     """
-    if before[-1:] == " " or _NOT_WORDS.match(before[-1:]):
+    if before[-1:].isspace() or _NOT_WORDS.match(before[-1:]):
         return False
-    left = _NOT_WORDS.sub("", before) + ". "
-    nearby = sendable(left + _NOT_WORDS.sub("", after).lstrip())
+    left = f"{_plain(before)}. "
+    nearby = left + _plain(after)
     found = sentencex.get_sentence_boundaries(code, nearby)
     return not any(len(left) - 1 <= each["end_index"] <= len(left) for each in found)
 

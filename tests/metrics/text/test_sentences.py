@@ -57,6 +57,7 @@ SPLITS = {
         "Yahoo! Inc. grew.| Wait... what?",
         "A bracket (never closed.| Another sentence.",
         "It ends here. *",
+        "They met Dr.\u00a0Anne\u00a0J. Lee and Ann\u3000K. Roe.|\u00a0All left.",
         "A\0B is here.| Next.",
     ],
     "bn": ["মো. আলী ৩.৫ টাকা দিলেন।|ডা. খান এলেন।| কেন?"],
