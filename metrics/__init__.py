@@ -1,3 +1,56 @@
-"""Hantei's computations: plain values and DataFrames in and out, with no database."""
+"""Hantei's computations: plain values and DataFrames in and out, with no database.
+
+The names below are the Python API (docs/python-api.md). Each loads when it is first used, so
+that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from metrics.automatic.background import Background
+    from metrics.automatic.edmundson import extract_errors
+    from metrics.automatic.items import Item
+    from metrics.automatic.names import available_metrics
+    from metrics.automatic.results import Scores
+    from metrics.automatic.scoring import explain, score, score_items
+    from metrics.errors import InputError
+    from metrics.text import Passage
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "Background",
+    "InputError",
+    "Item",
+    "Passage",
+    "Scores",
+    "available_metrics",
+    "explain",
+    "extract_errors",
+    "score",
+    "score_items",
+]
+
+_HOMES = {
+    "Background": "automatic.background",
+    "InputError": "errors",
+    "Item": "automatic.items",
+    "Passage": "text",
+    "Scores": "automatic.results",
+    "available_metrics": "automatic.names",
+    "explain": "automatic.scoring",
+    "extract_errors": "automatic.edmundson",
+    "score": "automatic.scoring",
+    "score_items": "automatic.scoring",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

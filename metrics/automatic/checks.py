@@ -1,0 +1,53 @@
+"""Warnings about texts that any score would take without complaint, and get wrong."""
+
+import re
+
+from metrics.automatic.corpus import Panel
+from metrics.automatic.items import plain
+from metrics.errors import Problem
+from metrics.i18n import gettext as _
+from metrics.i18n import gettext_noop
+
+EMPTY_OUTPUT = gettext_noop(
+    "“%(system)s” has empty outputs, which are scored as empty. Count: %(count)d (%(items)s)."
+)
+EMPTY_REFERENCE = gettext_noop(
+    "The reference “%(name)s” has empty texts, which nothing can match. "
+    "Count: %(count)d (%(items)s)."
+)
+SAMPLED_ITEMS = 50
+_HAN_OR_KANA = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_ASCII_LETTER = re.compile("[A-Za-z]")
+
+
+def check_texts(panel: Panel) -> None:
+    remarks = panel.corpus.remarks
+    for item in panel.items:
+        for system in panel.systems:
+            if not plain(item.outputs[system]).strip():
+                remarks.count(EMPTY_OUTPUT, item.key, system=system)
+        for name, text in item.references.items():
+            if not plain(text).strip():
+                remarks.count(EMPTY_REFERENCE, item.key, name=name)
+    for system in panel.systems:
+        for name in panel.reference_names:
+            if all(item.outputs[system] == item.references.get(name) for item in panel.items):
+                cause = _("“%(system)s” is a copy of the reference “%(name)s”.")
+                remedy = _("Its scores say nothing about its quality.")
+                remarks.add(Problem(cause % {"system": system, "name": name}, remedy))
+    _check_script(panel)
+
+
+def _check_script(panel: Panel) -> None:
+    sampled = panel.items[:: len(panel.items) // SAMPLED_ITEMS + 1]
+    sample = "".join(plain(text)[:200] for item in sampled for text in item.references.values())
+    half = sum(map(str.isalpha, sample)) / 2
+    language = panel.corpus.language
+    if language.code not in ("ja", "zh") and len(_HAN_OR_KANA.findall(sample)) > half:
+        cause = _("The references look Japanese or Chinese, but their language is “%(tag)s”.")
+    elif language.code == "en" and len(_ASCII_LETTER.findall(sample)) < half:
+        cause = _("The references are not in Latin letters, but their language is “%(tag)s”.")
+    else:
+        return
+    remedy = _("The language decides how words are found, so give that of the outputs.")
+    panel.corpus.remarks.add(Problem(cause % {"tag": language.tag}, remedy))

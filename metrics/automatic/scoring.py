@@ -1,0 +1,107 @@
+"""Runs metrics over items."""
+
+from collections.abc import Hashable, Iterable, Mapping
+
+import numpy as np
+
+from metrics.automatic.background import Background
+from metrics.automatic.batch import batches
+from metrics.automatic.checks import check_texts
+from metrics.automatic.corpus import Corpus, Panel
+from metrics.automatic.explanations import EntropyExplanation, ExtractExplanation
+from metrics.automatic.items import Column, Item, Text, align
+from metrics.automatic.metric import Metric
+from metrics.automatic.names import check_claims, parse_metrics
+from metrics.automatic.progress import Progress
+from metrics.automatic.results import Scores
+from metrics.automatic.series import Series
+from metrics.i18n import gettext as _
+
+
+def score(
+    outputs: Mapping[str, Column] | Column,
+    references: Mapping[str, Column] | Iterable[Column] | Column,
+    metrics: str | Iterable[str],
+    *,
+    language: str,
+    sources: Column | None = None,
+    parents: Iterable[Hashable] | None = None,
+    source_language: str | None = None,
+    background: Background | Iterable[str] | None = None,
+    progress: Progress | None = None,
+) -> Scores:
+    """Scores lists of texts: a list for each system and each reference, all of one length."""
+    return score_items(
+        align(outputs, references, sources=sources, parents=parents),
+        metrics,
+        language=language,
+        source_language=source_language,
+        background=background,
+        progress=progress,
+    )
+
+
+def score_items(
+    items: Iterable[Item],
+    metrics: str | Iterable[str],
+    *,
+    language: str,
+    source_language: str | None = None,
+    background: Background | Iterable[str] | None = None,
+    progress: Progress | None = None,
+) -> Scores:
+    """Scores every output of the items by every metric, each given by name or by signature."""
+    corpus = Corpus(items, language, source_language, background, progress)
+    asked = parse_metrics(metrics, corpus.language)
+    panels = corpus.panels()
+    for metric in asked:
+        check_claims(metric, panels)
+    chosen = {str(each): each for one in asked for each in (one, *one.companions(corpus))}
+    stage = _("Scoring")
+    done, total = 0, sum(len(panel.items) * len(panel.systems) for panel in panels)
+    series = []
+    for panel in panels:
+        check_texts(panel)
+        used = [metric for metric in chosen.values() if metric.applies_to(panel)]
+        signatures = [_signatures(metric, panel) for metric in used]
+        parts: list[list[np.ndarray]] = [[] for _metric in used]
+        for batch in batches(panel):
+            for metric, part in zip(used, parts, strict=True):
+                part.append(metric.statistics(batch))
+            done += len(batch.items) * len(panel.systems)
+            if progress:
+                progress(stage, done, total)
+        rows = np.array(panel.rows)
+        for metric, signed, part in zip(used, signatures, parts, strict=True):
+            statistics = np.concatenate(part, dtype=float)
+            series += [
+                Series(system, metric, *signed, rows, statistics[:, column])
+                for column, system in enumerate(panel.systems)
+            ]
+    by_name = {(each.system, str(each.metric)): each for each in series}
+    order = [(system, name) for system in corpus.systems for name in chosen]
+    in_order = [by_name[key] for key in order if key in by_name]
+    return Scores(in_order, corpus.items, corpus.remarks.problems())
+
+
+def _signatures(metric: Metric, panel: Panel) -> tuple[str, str]:
+    return metric.signature(panel), metric.for_items().signature(panel)
+
+
+def explain(
+    output: Text,
+    references: Text | Iterable[Text] | Mapping[str, Text],
+    metric: str,
+    *,
+    language: str,
+    source: Text | None = None,
+    source_language: str | None = None,
+) -> EntropyExplanation | ExtractExplanation:
+    """Why one output has its score: its entropy fragments, or its sentences and the experts'."""
+    if isinstance(references, Mapping):
+        references = references.values()
+    texts = [references] if isinstance(references, Text) else references
+    named = {f"reference-{number}": text for number, text in enumerate(texts, 1)}
+    corpus = Corpus([Item(1, {"output": output}, named, source)], language, source_language)
+    [chosen] = parse_metrics(metric, corpus.language)
+    return chosen.explain(next(batches(corpus.panels()[0])))

@@ -1,0 +1,170 @@
+import textwrap
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from metrics.automatic import bootstrap
+from metrics.automatic.background import Background
+from metrics.automatic.edmundson import PositionCount, extract_errors
+from metrics.automatic.files import read_background, read_items
+from metrics.automatic.items import Item
+from metrics.automatic.names import available_metrics
+from metrics.automatic.progress import ProgressDisplay
+from metrics.automatic.results import Scores
+from metrics.automatic.scoring import score_items
+from metrics.errors import InputError
+from metrics.formats.writing import write_csv
+from metrics.i18n import gettext as _
+from metrics.management.base import HanteiCommand
+
+Table = Iterable[Sequence[Any]]
+
+TABLES = {
+    "segments": "a value for each segment, numbered from 1",
+    "intervals": "each score with its 95%% bootstrap interval",
+    "compare": "a paired bootstrap test of each pair of systems, with Holm's adjustment",
+    "errors": "the sentences that extracts took wrongly or missed (Edmundson)",
+    "error-positions": "counts of those sentences, by fifth of the source",
+}
+
+
+@dataclass(frozen=True)
+class Material:
+    """What there is to score. A command that finds it elsewhere overrides `Command.load`."""
+
+    items: Sequence[Item]
+    language: str
+    source_language: str | None = None
+    background: Background | Iterable[str] | None = None
+    default_metrics: Sequence[str] = ("bleu", "chrf")
+    # The columns for an item's key, which is a tuple where there are several.
+    key_columns: Sequence[str] = ("segment",)
+
+    def key_cells(self, key: Hashable) -> tuple[Any, ...]:
+        return key if isinstance(key, tuple) else (key,)
+
+
+class Command(HanteiCommand):
+    help = "Scores line-aligned files, and prints CSV: system, metric, value, signature."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.formatter_class = RawDescriptionHelpFormatter
+        parser.epilog = describe_metrics()
+        add = parser.add_argument
+        file: dict[str, Any] = {"type": Path, "metavar": "FILE"}
+        add("outputs", nargs="*", type=Path, metavar="OUTPUT", help="a file for each system")
+        add("--language", metavar="TAG", help="of the outputs, such as en, ja or zh")
+        add("--reference", action="append", help="repeat it for each reference", **file)
+        add(
+            "--metric",
+            action="append",
+            metavar="NAME",
+            help="a name or a signature; repeat it for each metric (default: bleu and chrf)",
+        )
+        add("--source", help="the text that each line summarizes or translates", **file)
+        add("--source-language", metavar="TAG", help="where it is not that of the outputs")
+        add(
+            "--background",
+            help="for cosine: a documents table, or a document a line "
+            "(default: the source, or else the references)",
+            **file,
+        )
+        add("--encoding", metavar="NAME", help="of all the files (default: UTF-8)")
+
+        tables = parser.add_argument_group("other tables").add_mutually_exclusive_group()
+        for name, meaning in TABLES.items():
+            tables.add_argument(f"--{name}", action="store_true", help=meaning)
+
+        add = parser.add_argument_group("resampling").add_argument
+        number: dict[str, Any] = {"type": int, "metavar": "N", "help": "(default: %(default)s)"}
+        add("--parents", help="each line's document, to resample whole documents", **file)
+        add("--resamples", default=bootstrap.RESAMPLES, **number)
+        add("--seed", default=bootstrap.SEED, **number)
+
+    def load(self, options: dict[str, Any]) -> Material:
+        needed = {
+            "language": _("Give the language of the outputs, such as --language en."),
+            "reference": _("Give at least one reference, with --reference FILE."),
+            "outputs": _("Give at least one file of outputs."),
+        }
+        if options["error_positions"]:
+            needed["source"] = _("Positions are those in the source, so give --source FILE.")
+        if missing := [message for name, message in needed.items() if not options[name]]:
+            raise InputError(*missing)
+        files = {name: options[name] for name in ("source", "parents", "encoding")}
+        background = options["background"]
+        return Material(
+            read_items(options["outputs"], options["reference"], **files),
+            options["language"],
+            options["source_language"],
+            read_background(background, options["encoding"]) if background else None,
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        bootstrap.check_settings(options["resamples"], options["seed"])
+        material = self.load(options)
+        wants_errors = options["errors"] or options["error_positions"]
+        table = self._errors if wants_errors else self._scores
+        write_csv(table(material, options), self.stdout)
+
+    def _scores(self, material: Material, options: dict[str, Any]) -> Table:
+        with ProgressDisplay(self.stderr._out) as progress:
+            scores = score_items(
+                material.items,
+                options["metric"] or material.default_metrics,
+                language=material.language,
+                source_language=material.source_language,
+                background=material.background,
+                progress=progress,
+            )
+        self.warn(scores.warnings)
+        resampling = {"resamples": options["resamples"], "seed": options["seed"]}
+        if options["segments"]:
+            return _by_item(scores, material)
+        if options["intervals"]:
+            return [bootstrap.Interval._fields, *scores.intervals(**resampling)]
+        if options["compare"]:
+            if not (comparisons := scores.comparisons(**resampling)):
+                raise InputError(_("A comparison needs the outputs of at least two systems."))
+            return [bootstrap.Comparison._fields, *comparisons]
+        columns = ("system", "metric", "value", "signature")
+        return [columns, *(row[: len(columns)] for row in scores.by_system())]
+
+    def _errors(self, material: Material, options: dict[str, Any]) -> Table:
+        metric, *others = options["metric"] or ["coincidence"]
+        if others:
+            raise InputError(_("Error statistics take one metric, such as “coincidence”."))
+        errors = extract_errors(
+            material.items,
+            metric,
+            language=material.language,
+            source_language=material.source_language,
+        )
+        self.warn(errors.warnings)
+        if options["error_positions"]:
+            return [PositionCount._fields, *errors.positions]
+        return [
+            ("system", *material.key_columns, "error", "sentence", "experts", "text"),
+            *((system, *material.key_cells(key), *rest) for system, key, *rest in errors.sentences),
+        ]
+
+
+def _by_item(scores: Scores, material: Material) -> Iterator[Sequence[Any]]:
+    yield ("system", *material.key_columns, "metric", "value", "signature")
+    for system, key, *rest in scores.by_item():
+        yield (system, *material.key_cells(key), *rest)
+
+
+def describe_metrics() -> str:
+    lines = ["metrics (give parameters as in entropy:a=1.3 or chrf:word_order=2:beta=1):"]
+    for name, metric in available_metrics().items():
+        direction = "" if metric.higher_is_better else "; lower is better"
+        entries = [(2, f"{name}: {metric.summary}{direction}")]
+        entries += [(6, parameter.describe()) for parameter in metric.parameters.values()]
+        for indent, entry in entries:
+            lines += textwrap.wrap(
+                entry, 79, initial_indent=" " * indent, subsequent_indent=" " * (indent + 2)
+            )
+    return "\n".join(lines)
