@@ -13,6 +13,9 @@ from metrics.human.protocol import Protocol
 from metrics.human.protocols import find_protocol
 from metrics.i18n import gettext as _
 
+# Every pair of systems is compared, so the work grows with the square of their number.
+MOST_SYSTEMS = 300
+
 _KEYS = (
     *("participant", "group", "trial", "topic", "parent", "document", "condition", "system"),
     *("criterion", "time_source", "exclusion_reason"),
@@ -43,7 +46,7 @@ def read_answers(
     answers = _normalized(table, declared)
     if warnings is not None:
         warnings += table.warnings
-    return as_plain(answers)
+    return columns.as_plain(answers)
 
 
 def normalize(answers: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
@@ -54,12 +57,6 @@ def normalize(answers: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
         needed = remedy % {"names": ", ".join(protocol.required)}
         raise InputError(*(Problem(cause % {"name": name}, needed) for name in missing))
     return _normalized(Table("", answers.set_axis(pd.RangeIndex(2, len(answers) + 2))), protocol)
-
-
-def as_plain(table: pd.DataFrame) -> pd.DataFrame:
-    """With ordinary text in place of the categories that make the analysis quick."""
-    keys = table.select_dtypes("category").columns
-    return table.astype(dict.fromkeys(keys, object)).reset_index(drop=True)
 
 
 def superseded(answers: pd.DataFrame, protocol: Protocol) -> pd.Series:
@@ -84,11 +81,17 @@ def _normalized(table: Table, protocol: Protocol) -> pd.DataFrame:
             cause, remedy = _("The cell is empty."), _("Fill it in, or remove the row.")
             problems += table.flag(counted.index[blank].unique(), name, cause, remedy)
             complete &= ~blank
+    if counted["system"].nunique() > MOST_SYSTEMS:
+        cause = _("There are more than %(limit)d systems.") % {"limit": MOST_SYSTEMS}
+        remedy = _("Check that the column names systems, not their outputs, or split the file.")
+        problems.append(table.problem(cause, remedy, column="system"))
     if not protocol.allows_repeats:
         problems += _repeats(table, counted[complete], protocol.identity)
     if problems := problems + protocol.check(table, counted[complete]):
         raise InputError(*dict.fromkeys(problems))
-    order = np.lexsort((answers["value"], columns.codes(answers, *protocol.identity)))
+    order = np.lexsort(
+        (answers["seconds"], answers["value"], columns.codes(answers, *protocol.identity))
+    )
     return answers.iloc[order].reset_index(drop=True)
 
 

@@ -14,6 +14,8 @@ from metrics.stats.estimate import Codes, Floats, cross
 
 Reader = Callable[[Table, str, list[Problem]], Any]
 
+_LARGEST = 1e15
+
 
 def _distinct(table: Table, column: str) -> tuple[Codes, list[str]]:
     """The column's distinct texts and each row's place among them. The last text is the blank."""
@@ -42,9 +44,11 @@ def number(table: Table, column: str, problems: list[Problem]) -> Floats:
         return np.full(len(table.frame), np.nan)
     if table.frame[column].dtype.kind in "iuf":
         values = table.frame[column].to_numpy(float, na_value=np.nan)
-        if not np.isinf(values).any():
-            return values
-    return _as_text(table, column).numbers(column, problems, allow_blank=True).to_numpy(float)
+    else:
+        values = _as_text(table, column).numbers(column, problems, allow_blank=True).to_numpy(float)
+    cause, remedy = _("The number is too large."), _("Correct it, or leave the cell empty.")
+    problems += table.flag(table.frame.index[np.abs(values) > _LARGEST], column, cause, remedy)
+    return values
 
 
 def amount(table: Table, column: str, problems: list[Problem]) -> Floats:
@@ -61,6 +65,8 @@ def place(table: Table, column: str, problems: list[Problem]) -> Floats:
 
 def moment(table: Table, column: str, problems: list[Problem]) -> Any:
     """An ISO 8601 time. It only hints at the order of blocks, so other text is no fault."""
+    if column in table.frame and table.frame[column].dtype.kind == "M":
+        return pd.to_datetime(table.frame[column], utc=True).array
     places, texts = _distinct(table, column)
     return pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")[places]
 
@@ -96,3 +102,9 @@ def document_codes(answers: pd.DataFrame) -> Codes:
     """Segments with one parent are one document."""
     alone = (answers["parent"] == "").to_numpy()
     return cross(codes(answers, "parent"), codes(answers, "document") * alone)
+
+
+def as_plain(table: pd.DataFrame) -> pd.DataFrame:
+    """With ordinary text in place of the categories that make the analysis quick."""
+    keys = table.select_dtypes("category").columns
+    return table.astype(dict.fromkeys(keys, object)).reset_index(drop=True)

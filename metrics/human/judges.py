@@ -28,16 +28,15 @@ def arrays(judged: pd.DataFrame) -> tuple[Floats, Codes, Codes]:
     )
 
 
-def kappas(values: Floats, item: Codes, judge: Codes) -> dict[str, Agreement]:
+def kappas(values: Floats, item: Codes, judge: Codes, *, points: int) -> dict[str, Agreement]:
+    """`points` is the number of different values that the scale has."""
+    if points > MOST_CATEGORIES:
+        blank = Agreement(np.nan, 0, Blank.CONTINUOUS_SCALE.value)
+        return {"cohen_kappa": blank, "fleiss_kappa": blank}
     return {
         "cohen_kappa": cohen_kappa(values, item, judge),
         "fleiss_kappa": fleiss_kappa(values, item),
     }
-
-
-def no_kappas() -> dict[str, Agreement]:
-    blank = Agreement(np.nan, 0, Blank.CONTINUOUS_SCALE.value)
-    return {"cohen_kappa": blank, "fleiss_kappa": blank}
 
 
 def agreement_table(

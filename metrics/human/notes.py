@@ -51,12 +51,24 @@ def about_the_table(facts: dict[str, Any]) -> Iterator[str]:
             "%(count)d answers were revised, and only the latest versions count.",
             count,
         ) % {"count": count}
-    if count := facts["blank_answers"] - facts.get("skipped_rows", 0):
+    if count := facts["blank_answers"]:
         yield ngettext(
             "%(count)d row has no value, and is left out.",
             "%(count)d rows have no value, and are left out.",
             count,
         ) % {"count": count}
+
+
+def about_times(answers: pd.DataFrame) -> Iterator[str]:
+    """For a protocol in which time is a result."""
+    if count := (answers["time_source"] == "server").sum():
+        yield _("Answers timed by the server, which includes the network's delay: %(count)d.") % {
+            "count": count
+        }
+    if count := answers["time_flag"].sum():
+        yield _("Answers for which the browser reported more time than the server: %(count)d.") % {
+            "count": count
+        }
 
 
 def about_the_results(

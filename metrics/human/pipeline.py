@@ -7,8 +7,8 @@ import pandas as pd
 
 from metrics.human import notes, tables
 from metrics.human.analysis import Analysis
-from metrics.human.answers import as_plain, normalize, superseded
-from metrics.human.columns import document_codes, names
+from metrics.human.answers import normalize, superseded
+from metrics.human.columns import as_plain, document_codes, names
 from metrics.human.glossary import describe_population, glossary
 from metrics.human.judges import agreement_table, judges_table
 from metrics.human.protocols import find_protocol
@@ -43,8 +43,11 @@ def analyze(answers: pd.DataFrame, protocol: str, *, seed: int = 0) -> Analysis:
     comparisons = finished(tables.comparisons_table(summary))
     agreement = finished(agreement_table(summary.judged, declared.agreement))
     primary = next(measure.key for measure in summary.measures if measure.primary)
-    populations = {section.findings[primary].population for section in summary.sections}
-    # Where criteria or conditions differ, the narrower claim is the one that holds for all.
+    findings = [section.findings[primary] for section in summary.sections]
+    populations = {
+        code for each in findings for code in (each.population, each.interval_population)
+    }
+    # Where they differ, the narrower claim is the one that holds for all.
     facts["population"] = max(sorted(populations), key=lambda each: "these" in each, default="")
     facts["tests"] = sorted(set(comparisons["test"][comparisons["p"].notna()]))
     return Analysis(

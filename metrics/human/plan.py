@@ -9,7 +9,7 @@ from scipy.sparse import csgraph
 
 from metrics.human.columns import codes
 from metrics.human.protocol import Finding, population
-from metrics.stats.cells import CellModel, paired_differences
+from metrics.stats.cells import MOST_LEVELS, CellModel, paired_differences
 from metrics.stats.estimate import Codes, Estimate, Floats, cross
 from metrics.stats.jackknife import Jackknife, jackknife_means, judges_are_fixed
 
@@ -20,15 +20,19 @@ def block_places(answers: pd.DataFrame, block: Codes) -> Floats:
     `answers` should hold unfinished and excluded blocks too, since those took their places.
     """
     by_block = answers.groupby(block)
-    stated = by_block["block"].min()
-    if stated.notna().all() and stated.max() <= answers["topic"].nunique():
-        return stated.to_numpy()
     judge = pd.Series(codes(answers, "participant")).groupby(block).first()
     for column in ("block", "position", "answered_at"):
         starts = by_block[column].min()
-        if starts.notna().all() and not starts.groupby(judge).transform("nunique").eq(1).all():
-            return starts.groupby(judge).rank(method="min").to_numpy()
-    return np.full(len(stated), np.nan)
+        if (
+            starts.isna().any()
+            or starts.groupby(judge).nunique().max() < judge.value_counts().max()
+        ):
+            continue
+        # A stated place stays right even where the table lacks an earlier block.
+        if column == "block" and starts.isin(range(1, answers["topic"].nunique() + 1)).all():
+            return starts.to_numpy()
+        return starts.groupby(judge).rank(method="min").to_numpy()
+    return np.full(len(judge), np.nan)
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,7 @@ class Blocks:
         group = self.group[known]
         if not _is_plan(cell, topic, judge, group):
             group = _judges_linked_by_cells(judge, cell)
-        if not _is_plan(cell, topic, judge, group):
+        if not _is_plan(cell, topic, judge, group) or len(np.unique(group)) > MOST_LEVELS:
             return None
 
         first = np.unique(cell, return_index=True)[1]

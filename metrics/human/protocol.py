@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from metrics.errors import Problem
@@ -11,7 +12,7 @@ from metrics.formats.tables import Table
 from metrics.human.analysis import Measure
 from metrics.human.columns import Reader
 from metrics.stats.agreement import Agreement
-from metrics.stats.estimate import Estimate, Flags
+from metrics.stats.estimate import Codes, Estimate, Flags, distinct
 from metrics.stats.jackknife import Jackknife
 
 # The columns that tell one output from another, under one criterion.
@@ -95,3 +96,11 @@ class Protocol:
 def sections_of(answers: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
     for (condition, criterion), rows in answers.groupby(["condition", "criterion"], observed=True):
         yield condition, criterion, rows
+
+
+def sample_sizes(system: Codes, judge: Codes, document: Codes) -> dict[str, Codes]:
+    return {
+        "n": np.bincount(system),
+        "judges": distinct(system, judge),
+        "documents": distinct(system, document),
+    }

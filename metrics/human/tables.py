@@ -95,7 +95,7 @@ def _groupings(measure: Measure, finding: Finding) -> dict[str, Any]:
     """Blank for a system that could be tested against no other."""
     adjusted = _adjusted(finding)
     order = _best_first(measure, finding)
-    order = order[~np.isnan(adjusted).all(axis=1)[order]]
+    order = order[np.count_nonzero(~np.isnan(adjusted[order]), axis=1) > 0]
     different = (adjusted < ALPHA)[np.ix_(order, order)]
     ahead = (_advantage(measure, finding) > 0)[np.ix_(order, order)]
     cluster, letter = np.full(len(adjusted), np.nan), np.full(len(adjusted), "", dtype=object)
@@ -119,7 +119,8 @@ def _comparisons(section: Section, measure: Measure) -> pd.DataFrame:
     ratios = np.full(estimates.shape, np.nan)
     if measure.logarithmic:
         test += "+log"
-        ratios = np.exp(estimates)
+        with np.errstate(over="ignore"):
+            ratios = np.exp(estimates)
         # The gap between two scores in that ratio whose sum is the sum of the two results.
         estimates = (scores[a] + scores[b]) * np.tanh(estimates / 2)
     better = np.where(_advantage(measure, finding)[a, b] > 0, systems[a], systems[b])

@@ -12,6 +12,7 @@ from metrics.stats.estimate import (
     Flags,
     Floats,
     cross,
+    distinct,
     magnitude,
     ratio,
     without_rounding,
@@ -19,6 +20,8 @@ from metrics.stats.estimate import (
 
 # With less of a degree of freedom than this, a system's residuals say nothing of its variance.
 LEAST_DF = 0.5
+# The fit is dense, so it takes no effect with more levels than this, other than topic.
+MOST_LEVELS = 300
 _TOLERANCE = 1e-8
 
 
@@ -39,16 +42,15 @@ class CellModel:
         systems: int | None = None,
     ) -> None:
         count = int(system.max(initial=-1)) + 1 if systems is None else systems
-        self._system = system
+        self._system, self._topic = system, cross(topic)
         self._cells = np.bincount(system, minlength=count)
-        self._groups = np.bincount(
-            system[np.unique(cross(system, group), return_index=True)[1]], minlength=count
-        )
-        self._fit = _Fit.of(system, [topic, group], count)
+        self._groups = distinct(system, group, count)
+        self._fit = _Fit.of(system, self._topic, [group], count)
         self.uses_position = False
-        if position is not None:
-            fuller = _Fit.of(system, [topic, group, position], count)
-            has_room = fuller.df.sum() >= np.count_nonzero(self._cells)
+        if position is not None and len(np.unique(position)) <= MOST_LEVELS:
+            fuller = _Fit.of(system, self._topic, [group, position], count)
+            left, before = round(fuller.df.sum()), round(self._fit.df.sum())
+            has_room = np.count_nonzero(self._cells) <= left < before
             if has_room and np.array_equal(fuller.testable, self._fit.testable):
                 self._fit, self.uses_position = fuller, True
 
@@ -64,8 +66,9 @@ class CellModel:
         varies more than the rest.
         """
         fit, count, scale = self._fit, len(self._cells), magnitude(cell_means)
-        effects = fit.solver @ cell_means
-        residuals = without_rounding(cell_means - fit.design @ effects, scale)
+        within = _within(self._topic, cell_means[:, None])[:, 0]
+        effects = fit.inverse @ (fit.design.T @ within)
+        residuals = without_rounding(within - fit.design @ effects, scale)
         error = ratio(np.bincount(self._system, residuals**2, count), fit.df)
         both, spread = np.add.outer(error, error), ratio(error**2, fit.df)
         difference = without_rounding(np.subtract.outer(effects[:count], effects[:count]), scale)
@@ -85,29 +88,29 @@ class CellModel:
 
 @dataclass(frozen=True)
 class _Fit:
+    """Topics, which may be many, are taken out of the design by subtracting their means."""
+
     design: Floats
-    solver: Floats
+    inverse: Floats
     df: Floats  # each system's part of the residual degrees of freedom
     unit_variance: Floats  # of each difference, were the error variance 1
     estimable: Flags
 
     @classmethod
-    def of(cls, system: Codes, factors: Sequence[Codes], systems: int) -> "_Fit":
-        design = np.hstack(
-            [np.equal.outer(system, np.arange(systems))]
-            + [np.equal.outer(factor, np.unique(factor)) for factor in factors]
-        ).astype(float)
+    def of(cls, system: Codes, topic: Codes, factors: Sequence[Codes], systems: int) -> "_Fit":
+        levels = [np.equal.outer(system, np.arange(systems))]
+        levels += [np.equal.outer(factor, np.unique(factor)) for factor in factors]
+        design = _within(topic, np.hstack(levels).astype(float))
         roots, axes = np.linalg.eigh(design.T @ design)
         kept = roots > _TOLERANCE
         inverse = axes[:, kept] / roots[kept] @ axes[:, kept].T
-        solver = inverse @ design.T
-        leverage = np.einsum("ij,ji->i", design, solver)
+        leverage = 1 / np.bincount(topic)[topic] + np.sum(design @ inverse * design, axis=1)
         # A difference is estimable when no direction that the data leave free can change it.
         free = axes[:systems, ~kept]
         return cls(
             design=design,
-            solver=solver,
-            df=np.bincount(system, 1 - leverage, systems),
+            inverse=inverse,
+            df=np.bincount(system, 1 - leverage, systems).astype(float),
             unit_variance=_of_differences(inverse[:systems, :systems]),
             estimable=_of_differences(free @ free.T) < _TOLERANCE,
         )
@@ -118,6 +121,13 @@ class _Fit:
         return (
             self.estimable & np.logical_and.outer(enough, enough) & ~np.eye(len(enough), dtype=bool)
         )
+
+
+def _within(topic: Codes, columns: Floats) -> Floats:
+    sizes = np.bincount(topic)
+    sums = np.zeros((len(sizes), columns.shape[1]))
+    np.add.at(sums, topic, columns)
+    return columns - (sums / sizes[:, None])[topic]
 
 
 def _of_differences(covariance: Floats) -> Floats:

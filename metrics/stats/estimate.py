@@ -123,3 +123,9 @@ def cross(first: Codes, *others: Codes) -> Codes:
     for other in others:
         codes = np.unique(codes * (other.max(initial=0) + 1) + other, return_inverse=True)[1]
     return codes
+
+
+def distinct(system: Codes, other: Codes, systems: int = 0) -> Codes:
+    """For each system, how many different judges, documents or the like it has."""
+    first = np.unique(cross(system, other), return_index=True)[1]
+    return np.bincount(system[first], minlength=systems)

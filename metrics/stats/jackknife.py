@@ -40,9 +40,9 @@ class _Spread:
 
     variance: Floats
     count: Floats
-    effective_count: Floats
     pair_variance: Floats
-    pair_count: Floats
+    # Of each pair's clusters, and on the diagonal of each system's.
+    effective_count: Floats
 
     @classmethod
     def of(cls, influence: Influence, systems: int) -> "_Spread":
@@ -57,13 +57,14 @@ class _Spread:
         squares, count = deltas.diagonal(), shared.diagonal()
         both = np.add.outer(squares, squares)
         pair_count = np.add.outer(count, count) - shared
+        shares = products(influence.share)
+        concentration = (np.add.outer(shares.diagonal(), shares.diagonal()) + 2 * shares) / 4
         return cls(
             variance=ratio(count - 1, count) * squares,
             count=count,
-            effective_count=ratio(1, np.bincount(influence.system, influence.share**2, systems)),
             pair_variance=ratio(pair_count - 1, pair_count)
             * without_rounding(both - 2 * deltas, both),
-            pair_count=pair_count,
+            effective_count=ratio(1, concentration),
         )
 
 
@@ -88,14 +89,17 @@ class Jackknife:
         ways = [document] if these_judges else [document, judge, cross(judge, document)]
         self._spreads = [_Spread.of(influence(clusters), len(scores)) for clusters in ways]
         self._sampled = self._spreads[:2]
+        # A judge or document with little of the work counts for little. Counting each as one finds
+        # false winners in up to a third of studies where a few judges do most of the work.
+        clusters = np.min([each.effective_count for each in self._sampled], axis=0)
+        self._df = np.maximum(clusters - 1, 1).round(9)
 
     def intervals(self) -> Estimate:
-        """Each system's score. A judge or document with little of the work counts for little."""
-        clusters = np.min([each.effective_count for each in self._sampled], axis=0)
+        """Each system's score."""
         return self._estimate(
             self.scores,
             [each.variance for each in self._spreads],
-            np.maximum(clusters - 1, 1),
+            self._df.diagonal(),
             [each.count for each in self._sampled],
         )
 
@@ -105,7 +109,7 @@ class Jackknife:
         return self._estimate(
             without_rounding(difference, magnitude(self.scores)),
             [each.pair_variance for each in self._spreads],
-            np.min([each.pair_count for each in self._sampled], axis=0) - 1,
+            self._df,
             [np.minimum.outer(each.count, each.count) for each in self._sampled],
         )
 
@@ -149,7 +153,7 @@ def jackknife_means(
         _, first, entry = np.unique(
             cluster * count + system, return_index=True, return_inverse=True
         )
-        share = np.bincount(entry, weight)
+        share = np.bincount(entry, weight).astype(float)
         rest = np.where(share < 1 - ROUNDING, 1 - share, np.nan)
         delta = without_rounding(np.bincount(entry, deviation) / rest, magnitude(values))
         return Influence(system[first], cluster[first], delta, share)

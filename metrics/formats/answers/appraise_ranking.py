@@ -111,8 +111,8 @@ class _Collector(ContentHandler):
             self._refuse(error.problems[0].cause, error.problems[0].remedy, "rank")
             return
         for system in systems:
-            if screen.ranks.setdefault(system, rank) != rank:
-                self._refuse(*two_ranks(system), "system")
+            if not screen.add(system, rank):
+                self._refuse(two_ranks(system), _("Keep the right one."), "system")
 
     def _count(self, rows: int) -> None:
         self._outputs += rows

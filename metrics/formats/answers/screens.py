@@ -11,7 +11,7 @@ from metrics.i18n import gettext as _
 
 UNRANKED = -1
 _COLUMNS = [
-    *("participant", "trial", "document", "condition", "criterion"),
+    *("participant", "trial", "parent", "document", "condition", "criterion"),
     *("system", "value", "seconds"),
 ]
 
@@ -26,6 +26,13 @@ class Screen:
     languages: str
     ranks: dict[str, int] = field(default_factory=dict)
     seconds: str = ""
+    parent: str = ""
+
+    def add(self, system: str, rank: int) -> bool:
+        """False if the system already has another rank."""
+        if self.ranks.get(system, UNRANKED) == UNRANKED:
+            self.ranks[system] = rank
+        return rank in (self.ranks[system], UNRANKED)
 
 
 def parse_rank(text: str) -> int:
@@ -37,10 +44,9 @@ def parse_rank(text: str) -> int:
     return int(rank)
 
 
-def two_ranks(system: str) -> tuple[str, str]:
-    """The cause and remedy of a system that a screen ranks in two ways."""
+def two_ranks(system: str) -> str:
     cause = _("The system “%(name)s” has two different ranks in one ranking.")
-    return cause % {"name": shorten(system)}, _("Keep the right one.")
+    return cause % {"name": shorten(system)}
 
 
 def as_table(name: str, screens: Sequence[Screen]) -> Table:
@@ -61,7 +67,7 @@ def as_table(name: str, screens: Sequence[Screen]) -> Table:
         seen[screen.judge, number] += 1
         trial = f"{number}-{seen[screen.judge, number]}"
         condition = screen.languages if several_pairs else ""
-        place = (screen.judge, trial, screen.source, condition, "overall")
+        place = (screen.judge, trial, screen.parent, screen.source, condition, "overall")
         for system, rank in (screen.ranks or {"": UNRANKED}).items():
             rows.append((*place, system, "" if rank == UNRANKED else str(rank), screen.seconds))
             index.append(screen.row)

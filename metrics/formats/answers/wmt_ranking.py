@@ -12,7 +12,7 @@ from metrics.i18n import gettext as _
 
 _REQUIRED = ("srcindex", "judgeid", "system1id", "system1rank", "system2id", "system2rank")
 _OPTIONAL = (
-    *("srclang", "trglang", "rankingid"),
+    *("srclang", "trglang", "rankingid", "documentid"),
     *(f"system{place}{part}" for place in (3, 4, 5) for part in ("id", "rank")),
 )
 
@@ -37,13 +37,16 @@ def _screens(table: Table, problems: list[Problem]) -> list[Screen]:
     """Each row's screen. The pairs of one screen share it, through their rankingID."""
     keys = [table.keys(name, problems) for name in ("judgeid", "srcindex")]
     keys += [table.keys(name, problems, allow_blank=True) for name in _OPTIONAL[:3]]
+    # Most years have -1 for every document.
+    parents = table.keys("documentid", problems, allow_blank=True).replace("-1", "")
+    keys.append(parents if parents.nunique() > 1 else [""] * len(parents))
     found: dict[tuple[str | int, ...], Screen] = {}
     screens = []
-    for row, judge, source, source_language, target_language, ranking in zip(
+    for row, judge, source, source_language, target_language, ranking, parent in zip(
         table.frame.index, *keys, strict=True
     ):
         languages = f"{source_language}-{target_language}"
-        screen = Screen(row, judge, source, languages)
+        screen = Screen(row, judge, source, languages, parent=parent)
         screens.append(found.setdefault((judge, source, languages, ranking or row), screen))
     return screens
 
@@ -64,10 +67,11 @@ def _add_ranks(table: Table, place: int, screens: list[Screen], problems: list[P
     shown = (screen for screen, there in zip(screens, has_system, strict=True) if there)
     for screen, (row, rank), joined in zip(shown, ranks.items(), systems[has_system], strict=True):
         for system in _split(joined):
-            if rank is not None and screen.ranks.setdefault(system, rank) != rank:
+            if rank is not None and not screen.add(system, rank):
                 conflicts.append((row, system))
+    remedy = _("Keep the right one. If each row is a ranking by itself, remove rankingID.")
     problems += abridged(
-        conflicts, lambda each: table.problem(*two_ranks(each[1]), each[0], rank_column)
+        conflicts, lambda each: table.problem(two_ranks(each[1]), remedy, each[0], rank_column)
     )
 
 

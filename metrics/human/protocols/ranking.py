@@ -12,7 +12,6 @@ from metrics.formats.tables import Table
 from metrics.human import columns
 from metrics.human.analysis import Measure
 from metrics.human.columns import codes, document_codes, names
-from metrics.human.counts import sample_sizes
 from metrics.human.judges import arrays, kappas
 from metrics.human.protocol import (
     OUTPUT,
@@ -21,6 +20,7 @@ from metrics.human.protocol import (
     Section,
     Summary,
     jackknife_terms,
+    sample_sizes,
     sections_of,
 )
 from metrics.i18n import gettext as _
@@ -62,7 +62,7 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     facts = {
         "rankings": int((sizes > 1).sum()),
         "skipped_rankings": int(skipped.sum()),
-        "skipped_rows": int(skipped[asked].sum()),
+        "blank_answers": int((kept["value"].isna() & ~skipped[asked]).sum()),
         "single_output_rankings": int((sizes == 1).sum()),
         "trials": len(used.drop_duplicates([name for name in _TRIAL if name != "criterion"])),
         "anchors": sorted(anchors),
@@ -78,7 +78,7 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
         judged=used.assign(item=codes(used, *_TRIAL, "system")),
         item_scores=_item_scores(used),
         details={"rank_counts": _rank_counts(used), "head_to_head": _head_to_head(used)},
-        notes=list(_notes(facts, uneven)),
+        notes=list(_notes(facts, sections, uneven)),
         facts=facts,
     )
 
@@ -140,7 +140,7 @@ def _head_to_head(answers: pd.DataFrame) -> pd.DataFrame:
     return pairs.groupby(list(pairs.columns[:4]), observed=True).sum().reset_index()
 
 
-def _notes(facts: dict[str, Any], uneven: bool) -> Iterator[str]:
+def _notes(facts: dict[str, Any], sections: list[Section], uneven: bool) -> Iterator[str]:
     if count := facts["skipped_rankings"]:
         yield ngettext(
             "%(count)d ranking was skipped or is empty, and is left out.",
@@ -153,7 +153,7 @@ def _notes(facts: dict[str, Any], uneven: bool) -> Iterator[str]:
             "%(count)d rankings hold a single output, so they compare nothing and are left out.",
             count,
         ) % {"count": count}
-    if facts["anchors"]:
+    if any(np.any(section.findings["mean_rank"].on_shared_trials) for section in sections):
         yield _(
             "The anchors (%(names)s) met other opponents than the systems that took turns. So an "
             "anchor is compared with a system on the trials that show both, and that difference "
@@ -170,11 +170,11 @@ def _agreement(judged: pd.DataFrame) -> dict[str, Agreement]:
     ranks, item, judge = arrays(judged)
     first, second = pairs_within(codes(judged, *_RANKING))
     preferences = np.sign(ranks[first] - ranks[second])
-    pairwise = kappas(preferences, cross(item[first], item[second]), judge[first])
+    pairwise = kappas(preferences, cross(item[first], item[second]), judge[first], points=3)
     return {
         "krippendorff_alpha_ordinal": krippendorff_alpha(ranks, item, "ordinal"),
         "kendall_w": kendall_w(ranks, item, judge, codes(judged, *_TRIAL)),
-        **kappas(ranks, item, judge),
+        **kappas(ranks, item, judge, points=len(np.unique(ranks))),
         **{f"pairwise_{name}": kappa for name, kappa in pairwise.items()},
     }
 

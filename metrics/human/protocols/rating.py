@@ -7,9 +7,16 @@ import pandas as pd
 
 from metrics.human.analysis import Measure
 from metrics.human.columns import codes, document_codes, names
-from metrics.human.counts import sample_sizes
-from metrics.human.judges import MOST_CATEGORIES, arrays, kappas, no_kappas
-from metrics.human.protocol import OUTPUT, Finding, Protocol, Section, Summary, sections_of
+from metrics.human.judges import arrays, kappas
+from metrics.human.protocol import (
+    OUTPUT,
+    Finding,
+    Protocol,
+    Section,
+    Summary,
+    sample_sizes,
+    sections_of,
+)
 from metrics.i18n import gettext_noop, ngettext
 from metrics.stats.agreement import Agreement, kendall_w, krippendorff_alpha
 from metrics.stats.jackknife import jackknife_means, judges_are_fixed
@@ -104,12 +111,11 @@ def _notes(facts: dict[str, int], systems: int) -> Iterator[str]:
 
 def _agreement(judged: pd.DataFrame) -> dict[str, Agreement]:
     values, item, judge = arrays(judged)
-    has_categories = judged["scale"].max() <= MOST_CATEGORIES
     return {
         "krippendorff_alpha_ordinal": krippendorff_alpha(values, item, "ordinal"),
         "krippendorff_alpha_interval": krippendorff_alpha(values, item, "interval"),
         "kendall_w": kendall_w(values, item, judge),
-        **(kappas(values, item, judge) if has_categories else no_kappas()),
+        **kappas(values, item, judge, points=int(judged["scale"].max())),
     }
 
 

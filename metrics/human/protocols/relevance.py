@@ -11,15 +11,15 @@ from metrics.formats.tables import Table
 from metrics.formats.tables.table import abridged
 from metrics.human import columns
 from metrics.human.analysis import Measure
-from metrics.human.columns import codes, names
-from metrics.human.counts import distinct
+from metrics.human.columns import as_plain, codes, names
 from metrics.human.judges import arrays, kappas
+from metrics.human.notes import about_times
 from metrics.human.plan import Blocks, block_places
 from metrics.human.protocol import OUTPUT, Protocol, Section, Summary, sections_of
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop, ngettext
 from metrics.stats.agreement import Agreement, krippendorff_alpha
-from metrics.stats.estimate import ratio
+from metrics.stats.estimate import distinct, ratio
 
 _RELEVANT_AT = {"A": ["A"], "B": ["A", "B"]}
 _BLOCK = ["participant", "condition", "topic", "system"]
@@ -33,6 +33,21 @@ _MEASURES = (
     Measure("length", gettext_noop("LENGTH"), False, gettext_noop("characters"), minimum=0),
 )
 _KEYS = [measure.key for measure in _MEASURES]
+_COUNTED = {
+    "missing_cells": gettext_noop(
+        "Pairs of a topic and a system with no finished block: %(count)d. Systems are thus "
+        "averaged over different topics; the comparisons allow for that where they can."
+    ),
+    "blocks_without_time": gettext_noop(
+        "Blocks left out of TIME because an answer has no time: %(count)d."
+    ),
+    "blocks_of_zero_time": gettext_noop(
+        "Blocks left out of the comparisons of TIME because they took no time: %(count)d."
+    ),
+    "blocks_without_length": gettext_noop(
+        "Blocks left out of LENGTH because a summary has no length: %(count)d."
+    ),
+}
 
 
 def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
@@ -63,17 +78,12 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
             criterion="relevant", item=codes(used, "condition", "topic", "system", "document")
         ),
         item_scores=item_scores,
-        details={"blocks": scored},
-        judge_columns=pd.DataFrame(
-            {
-                f"f_{level.lower()}": scored[scored["criterion"] == level]
-                .groupby("participant", observed=True)["f"]
-                .mean()
-                .rename(str)
-                for level in _RELEVANT_AT
-            }
-        ),
-        notes=list(_notes(facts, used)),
+        details={"blocks": scored.astype({"block": "Int64"})},
+        judge_columns=as_plain(scored)
+        .pivot_table("f", "participant", "criterion")
+        .reindex(columns=list(_RELEVANT_AT))
+        .rename(columns=lambda level: f"f_{level.lower()}"),
+        notes=[*_notes(facts), *about_times(used)],
         facts=facts,
     )
 
@@ -145,7 +155,7 @@ def _facts(unfinished: pd.DataFrame, blocks: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _notes(facts: dict[str, Any], used: pd.DataFrame) -> Iterator[str]:
+def _notes(facts: dict[str, Any]) -> Iterator[str]:
     if count := facts["unfinished_blocks"]:
         yield ngettext(
             "%(count)d unfinished block is left out (answers in it: %(answers)d).",
@@ -163,34 +173,15 @@ def _notes(facts: dict[str, Any], used: pd.DataFrame) -> Iterator[str]:
                 "and are left out of that level.",
                 count,
             ) % {"count": count, "level": level}
-    counted = {
-        _(
-            "Pairs of a topic and a system with no finished block: %(count)d. Systems are thus "
-            "averaged over different topics; the comparisons allow for that where they can."
-        ): facts["missing_cells"],
-        _("Blocks left out of TIME because an answer has no time: %(count)d."): facts[
-            "blocks_without_time"
-        ],
-        _(
-            "Blocks left out of the comparisons of TIME because they took no time: %(count)d."
-        ): facts["blocks_of_zero_time"],
-        _("Blocks left out of LENGTH because a summary has no length: %(count)d."): facts[
-            "blocks_without_length"
-        ],
-        _("Answers timed by the server, whose time includes the network's delay: %(count)d."): (
-            used["time_source"] == "server"
-        ).sum(),
-        _("Answers for which the browser reported more time than the server saw: %(count)d."): used[
-            "time_flag"
-        ].sum(),
-    }
-    yield from (sentence % {"count": count} for sentence, count in counted.items() if count)
+    for fact, sentence in _COUNTED.items():
+        if facts[fact]:
+            yield _(sentence) % {"count": facts[fact]}
 
 
 def _agreement(judged: pd.DataFrame) -> dict[str, Agreement]:
     values, item, judge = arrays(judged)
     alpha = krippendorff_alpha(values, item, "nominal")
-    return {"krippendorff_alpha_nominal": alpha, **kappas(values, item, judge)}
+    return {"krippendorff_alpha_nominal": alpha, **kappas(values, item, judge, points=2)}
 
 
 def _check(table: Table, answers: pd.DataFrame) -> list[Problem]:

@@ -1,0 +1,64 @@
+import csv
+
+import pytest
+from django.core.management import CommandError
+
+RATINGS = """Participant;Document;System;Criterion;Value
+p;001;-attn;流暢さ;4,5
+p;002;-attn;流暢さ;3,5
+p;001;NA;流暢さ;2
+p;002;NA;流暢さ;2
+"""
+
+
+@pytest.fixture
+def ratings(tmp_path):
+    path = tmp_path / "ratings.csv"
+    path.write_text(RATINGS, encoding="utf-8")
+    return path
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_tables_are_written_and_the_notes_are_said(hantei, ratings, tmp_path):
+    ratings.write_text(RATINGS, encoding="cp932")
+    out = tmp_path / "new" / "folder"
+    run = hantei("analyze", ratings, "--protocol", "rating", "--encoding", "cp932", "--out", out)
+    results = [(row["system"], row["criterion"], row["mean"]) for row in rows(out / "results.csv")]
+    assert results == [("'-attn", "流暢さ", "4.0"), ("NA", "流暢さ", "2.0")]
+    assert [row["measure"] for row in rows(out / "comparisons.csv")] == ["mean", "mean_z"]
+    assert {row["value"] for row in rows(out / "agreement.csv")} == {""}
+    assert run.out == ""
+    assert "Some measures of agreement are blank" in run.err
+    assert "for these judges" in run.err
+
+
+def test_a_bad_row_is_named_and_nothing_is_written(hantei, ratings, tmp_path):
+    ratings.write_text(RATINGS.replace("3,5", "good"), encoding="utf-8")
+    with pytest.raises(CommandError, match=r"ratings\.csv, row 3, column Value: “good”"):
+        hantei("analyze", ratings, "--protocol", "rating", "--out", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--protocol", "rankng"], "Did you mean “ranking”"),
+        (["--protocol", "ranking"], "“trial” is missing"),
+        (["--protocol", "ranking", "--format", "wmt"], "No format is called"),
+        (["--protocol", "rating", "--format", "wmt-ranking"], "Choose from: ranking"),
+    ],
+)
+def test_options_that_do_not_fit_are_explained(hantei, ratings, tmp_path, options, message):
+    with pytest.raises(CommandError, match=message):
+        hantei("analyze", ratings, *options, "--out", tmp_path / "out")
+
+
+def test_the_answers_are_never_overwritten(hantei, ratings, tmp_path):
+    path = ratings.rename(tmp_path / "results.csv")
+    with pytest.raises(CommandError, match="overwrite"):
+        hantei("analyze", path, "--protocol", "rating", "--out", tmp_path)
+    assert path.read_text(encoding="utf-8") == RATINGS
