@@ -3,9 +3,14 @@
 import io
 import os
 import sys
+import textwrap
+
+import django
+from django.core import management
 
 from evalsite.catalogs import compile_catalogs
 from evalsite.paths import IS_CHECKOUT
+from metrics import __version__
 
 
 def main() -> None:
@@ -16,6 +21,21 @@ def main() -> None:
     if IS_CHECKOUT:
         compile_catalogs(only_stale=True)
 
-    from django.core.management import execute_from_command_line
+    if sys.argv[1:] in (["--version"], ["version"]):
+        print(__version__)
+    elif sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
+        print(_overview())
+    else:
+        management.execute_from_command_line(["hantei", *sys.argv[1:]])
 
-    execute_from_command_line(["hantei", *sys.argv[1:]])
+
+def _overview() -> str:
+    """Hantei's own commands, which Django's list would bury among its forty."""
+    django.setup()
+    lines = ["usage: hantei COMMAND [options]", ""]
+    for name, app in sorted(management.get_commands().items()):
+        if app in ("judging", "metrics"):
+            summary = management.load_command_class(app, name).help.split(". ")[0].rstrip(".")
+            lines.append(textwrap.fill(f"  {name:17}{summary}.", 100, subsequent_indent=" " * 19))
+    lines += ["", "Start with `hantei demo`. `hantei COMMAND --help` lists a command's options."]
+    return "\n".join(lines)

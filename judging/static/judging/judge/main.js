@@ -122,8 +122,8 @@ screen.addEventListener("submit", (event) => {
 
 screen.addEventListener("click", (event) => {
   const button = event.target.closest("button");
-  // The second click of a double click lands on the next screen.
-  if (button && event.detail > 1 && (!trial || trial.timed)) {
+  // The second click of a double click lands on the next screen. Only Back is clicked in bursts.
+  if (button && event.detail > 1 && button.getAttribute("form") !== "move") {
     event.preventDefault();
   } else if (button?.dataset.opens) {
     document.getElementById(button.dataset.opens).showModal();

@@ -1,0 +1,68 @@
+import pytest
+from playwright.sync_api import expect
+
+from judging.models import Document, Output
+from judging.protocols import all_protocols
+from tests.browser.judging_page import begin, texts, wait_for_trial
+from tests.factories import make_campaign, make_study
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+ZOOMED = {"viewport": {"width": 683, "height": 384}}
+LONG = (
+    "　𠮷田町の図書館は、😀  来年から夜も開く。\n\n" + "長い段落が続く。" * 400 + "\n" + "x" * 300
+)
+
+
+@pytest.fixture
+def wordy(live_server):
+    campaign = make_campaign(language="ja")
+    Output.objects.update(text=LONG)
+    Document.objects.update(text=LONG)
+    return lambda protocol: make_study(protocol, campaign).participants.first()
+
+
+def overflows(locator, dimension):
+    return locator.evaluate(f"box => box.scroll{dimension} > box.client{dimension}")
+
+
+@pytest.mark.parametrize("protocol", all_protocols())
+def test_on_a_laptop_every_control_is_in_view_and_texts_scroll_in_place(page, wordy, protocol):
+    begin(page, wordy(protocol))
+    assert set(texts(page)) == {LONG}
+    for control in page.locator("#answer button, #answer label").all():
+        expect(control).to_be_in_viewport(ratio=1)
+    panels = page.locator(".panel, .reading").all()
+    assert len({panel.bounding_box()["y"] for panel in panels}) == 1
+    assert all(overflows(panel, "Height") and not overflows(panel, "Width") for panel in panels)
+    assert not overflows(page.locator("html"), "Height")
+
+
+@pytest.mark.parametrize("protocol", all_protocols())
+@pytest.mark.parametrize("device", [PHONE, ZOOMED, {"color_scheme": "dark"}], ids=str)
+def test_other_screens_are_accessible(new_page, wordy, assert_accessible, protocol, device):
+    page = begin(new_page(**device), wordy(protocol))
+    assert not overflows(page.locator("html"), "Width")
+    assert_accessible(page)
+
+
+def test_both_protocols_work_by_touch(new_page, wordy):
+    page = begin(new_page(**PHONE), wordy("relevance"))
+    expect(page.locator(".choices")).to_be_in_viewport(ratio=1)
+    page.locator(".choices button").first.tap()
+    wait_for_trial(page, 2)
+    begin(page, wordy("ranking"))
+    for index, group in enumerate(page.get_by_role("radiogroup").all()):
+        group.get_by_role("radio").nth(index // 2).tap()
+    page.locator(".actions .primary").tap()
+    wait_for_trial(page, 2)
+
+
+@pytest.mark.parametrize("protocol", all_protocols())
+def test_a_first_visit_weighs_under_150_kb_and_stays_on_this_server(
+    page, wordy, live_server, protocol
+):
+    responses = []
+    page.on("response", lambda response: responses.append(response))
+    begin(page, wordy(protocol))
+    assert all(each.ok and each.url.startswith(live_server.url) for each in responses)
+    assert 10_000 < sum(len(each.body()) for each in responses) < 150_000

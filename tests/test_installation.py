@@ -1,0 +1,158 @@
+"""Hantei as its users start it. HANTEI_TEST_COMMAND names an installed copy to try instead."""
+
+import contextlib
+import os
+import re
+import socket
+import subprocess
+import sys
+import uuid
+from http.cookiejar import CookieJar
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.parse import urlencode, urljoin, urlsplit
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+INSTALLED = os.environ.get("HANTEI_TEST_COMMAND")
+COMMAND = [INSTALLED] if INSTALLED else [sys.executable, str(ROOT / "manage.py")]
+
+
+def launch(folder, *arguments, **variables):
+    inherited = {k: v for k, v in os.environ.items() if not re.match("HANTEI|DATABASE|DJANGO", k)}
+    return subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        cwd=folder,
+        env=inherited | variables,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+    )
+
+
+def run(folder, *arguments, **variables):
+    process = launch(folder, *arguments, **variables)
+    out, err = process.communicate(timeout=300)
+    assert process.returncode == 0, err
+    return out
+
+
+@contextlib.contextmanager
+def serving(folder, command):
+    """Gives what the command printed on starting. It must stop without having complained."""
+    with launch(folder, command, "--port", 0) as process:
+        try:
+            printed = ""
+            while "Password:" not in printed:
+                printed += (line := process.stdout.readline())
+                assert line, process.stderr.read()
+            yield printed
+        finally:
+            process.terminate()
+        assert not re.search("Traceback|Warning|jieba|Building prefix", process.stderr.read())
+
+
+class Visitor:
+    def __init__(self):
+        self.opener = build_opener(ProxyHandler({}), HTTPCookieProcessor(CookieJar()))
+
+    def get(self, url, **form):
+        with self.opener.open(url, urlencode(form).encode() or None, timeout=120) as response:
+            return response.read().decode()
+
+    def sign_in(self, printed):
+        url = re.search(r"Sign in at (\S+)", printed)[1] + "login/?next=/admin/"
+        token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', self.get(url))[1]
+        password = re.search(r"Password: (\S+)", printed)[1]
+        return self.get(url, username="organizer", password=password, csrfmiddlewaretoken=token)
+
+    def fetch_assets(self, url, page):
+        assets = re.findall(r'<(?:link|script)[^>]* (?:href|src)="([^"]+)"', page)
+        assert assets
+        assert all(path.startswith("/static/") and self.get(urljoin(url, path)) for path in assets)
+
+
+def test_the_demo_works_and_a_second_run_adds_nothing(tmp_path):
+    with serving(tmp_path, "demo") as first:
+        links = dict(re.findall(r"  (demo-\S+) +(http\S+)", first))
+        visitor = Visitor()
+        for language, label in [("en", "Source"), ("ja", "原文"), ("zh", "原文")]:
+            ranking = visitor.get(links[f"demo-{language}/ranking"], step="show")
+            assert label in ranking
+            assert "data-timed" in visitor.get(links[f"demo-{language}/relevance"], step="show")
+        visitor.fetch_assets(links["demo-zh/ranking"], ranking)
+        home = visitor.sign_in(first)
+        assert "demo-ja" in home
+        visitor.fetch_assets(links["demo-zh/ranking"], home)
+        results = visitor.get(links["demo-en/relevance-simulated"])
+        assert "full-text" in results
+        assert "simulated" in results.lower()
+    with serving(tmp_path, "demo") as second:
+        assert re.sub(r":\d+/", "", second) == re.sub(r":\d+/", "", first)
+    assert [path.name for path in tmp_path.iterdir()] == ["hantei-data"]
+
+
+def test_each_installation_has_its_own_private_secrets(tmp_path):
+    secrets = []
+    for folder in (tmp_path / "one", tmp_path / "other"):
+        folder.mkdir()
+        with serving(folder, "serve") as printed:
+            assert "logout" in Visitor().sign_in(printed)
+            with pytest.raises(HTTPError) as missing:
+                Visitor().get(re.search(r"http://\S+?/", printed)[0] + "nowhere")
+            assert "URLconf" not in missing.value.read().decode()
+        for name in ("secret-key", "first-password"):
+            path = folder / "hantei-data" / name
+            assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
+            secrets.append(path.read_text())
+    assert len(set(secrets)) == 4
+
+
+def test_a_port_in_use_gets_a_plain_message(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        process = launch(tmp_path, "serve", "--port", port)
+        _, err = process.communicate(timeout=120)
+    assert process.returncode == 1
+    assert f"Port {port} is already in use" in err
+    assert len(err.splitlines()) == 1
+
+
+def test_commands_on_files_leave_no_data_folder(tmp_path):
+    (tmp_path / "text.txt").write_text("a b c d\n")
+    (tmp_path / "same.txt").write_text("a b c d\n")
+    (tmp_path / "ranks.csv").write_text(
+        "participant,trial,document,system,criterion,value\np,1,d,x,c,1\np,1,d,y,c,2\n"
+    )
+    assert "import_campaign" in run(tmp_path)
+    assert len(run(tmp_path, "design", "--topics", 3, "--systems", 3).splitlines()) == 10
+    score = ["score", "--language", "en", "--reference", "text.txt", "--metric", "chrf", "same.txt"]
+    assert "same,chrf,100.0," in run(tmp_path, *score)
+    run(tmp_path, "analyze", "ranks.csv", "--protocol", "ranking", "--out", "out")
+    assert not (tmp_path / "hantei-data").exists()
+
+
+@pytest.fixture
+def empty_postgres():
+    server = os.environ.get("HANTEI_TEST_POSTGRES")
+    if not server:
+        pytest.skip("set HANTEI_TEST_POSTGRES to a PostgreSQL server's URL (docs/development.md)")
+    import psycopg
+
+    name = f"hantei_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield urlsplit(server)._replace(path=f"/{name}").geturl()
+        connection.execute(f"DROP DATABASE {name}")
+
+
+def test_postgresql_gives_the_same_results_as_sqlite(tmp_path, empty_postgres):
+    for name, url in [("sqlite", ""), ("postgres", empty_postgres)]:
+        run(tmp_path, "import_campaign", ROOT / "judging/samples/demo-ja", DATABASE_URL=url)
+        run(tmp_path, "simulate", "demo-ja/ranking", DATABASE_URL=url)
+        run(tmp_path, "export_study", "demo-ja/ranking-simulated", "--out", name, DATABASE_URL=url)
+    for table in ("plan.csv", "results.csv"):
+        on_sqlite, on_postgres = (tmp_path / name / table for name in ("sqlite", "postgres"))
+        assert on_postgres.read_bytes() == on_sqlite.read_bytes()
