@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from judging.models import Assignment, Event, Organizer, Participant, Study, Trial
 from judging.models.study import DESIGN_FIELDS
 from judging.protocols.plan import Plan, Seat
+from judging.services.bulk import Rows
 from judging.services.plans import plan_of
 from metrics.errors import InputError, Problem
 
@@ -21,14 +22,15 @@ def open_study(study: Study, organizer: Organizer | None = None) -> Study:
     """Freezes a draft, or reopens a closed study. An open one stays as it is."""
     while True:
         study = _reloaded(study)
-        if not study.is_draft:
+        if study.simulated or not study.is_draft:
             return _reopen(study, organizer)
         # Planning comes before the transaction, which on SQLite would hold up other studies'
         # judges. So it counts only if nothing that it read has changed since.
-        plan = plan_of(study)
+        frozen = FrozenPlan(study, plan_of(study))
         with transaction.atomic():
             if plan_inputs(_reloaded(study, lock=True)) == plan_inputs(study):
-                freeze(study, plan, frozen_context(study, plan))
+                frozen.write_rows(study)
+                frozen.mark_open(study)
                 study.events.create(action=Event.Action.OPENED, organizer=organizer)
                 return study
 
@@ -69,30 +71,49 @@ def frozen_context(study: Study, plan: Plan) -> dict[str, Any]:
     }
 
 
-def freeze(study: Study, plan: Plan, context: dict[str, Any]) -> None:
-    """Writes a draft's whole plan and marks it open. The caller holds a transaction."""
-    trials = Trial.objects.bulk_create(
-        (Trial(study=study, number=n, **vars(trial)) for n, trial in enumerate(plan.trials, 1)),
-        batch_size=1000,
-    )
-    digits = max(2, len(str(len(plan.seats))))
-    participants = Participant.objects.bulk_create(
-        Participant(
-            study=study,
-            key=f"P{number:0{digits}}",
-            group=seat.group,
-            blocks=seat.visits[-1].block,
-            total=len(seat.visits),
-        )
-        for number, seat in enumerate(plan.seats, 1)
-    )
-    for participant, seat in zip(participants, plan.seats, strict=True):
-        Assignment.objects.bulk_create(assignments_for(participant, seat, trials), batch_size=1000)
-    study.frozen = context
-    study.protocol_version = study.rules.version
-    study.fingerprint = _fingerprint(study, plan)
-    study.state, study.opened_at = Study.State.OPEN, timezone.now()
-    study.save()
+class FrozenPlan:
+    """All that opening a study writes, made ready before any transaction begins."""
+
+    def __init__(self, study: Study, plan: Plan) -> None:
+        self.seats = plan.seats
+        self.context = frozen_context(study, plan)
+        self.fingerprint = _fingerprint(study, plan, self.context)
+        trials = [Trial(number=n, **vars(trial)) for n, trial in enumerate(plan.trials, 1)]
+        digits = max(2, len(str(len(plan.seats))))
+        participants = [
+            Participant(
+                key=f"P{number:0{digits}}",
+                group=seat.group,
+                blocks=seat.visits[-1].block,
+                total=len(seat.visits),
+            )
+            for number, seat in enumerate(plan.seats, 1)
+        ]
+        self.trials = Rows(Trial, trials)
+        self.participants = Rows(Participant, participants)
+        self.assignments = [
+            Rows(Assignment, assignments_for(participant, seat, trials))
+            for participant, seat in zip(participants, plan.seats, strict=True)
+        ]
+
+    def write_rows(self, draft: Study, progress: Callable[[int], None] = lambda done: None) -> None:
+        """`progress` hears how many participants have their rows."""
+        self.trials.insert(study_id=[draft.pk] * len(self.trials.values))
+        self.participants.insert(study_id=[draft.pk] * len(self.seats))
+        trial_ids = list(draft.trials.order_by("number").values_list("pk", flat=True))
+        for index, participant in enumerate(draft.participants.all()):
+            visits = self.seats[index].visits
+            self.assignments[index].insert(
+                participant_id=[participant.pk] * len(visits),
+                trial_id=[trial_ids[visit.trial] for visit in visits],
+            )
+            progress(index + 1)
+
+    def mark_open(self, draft: Study) -> None:
+        draft.frozen, draft.fingerprint = self.context, self.fingerprint
+        draft.protocol_version = draft.rules.version
+        draft.state, draft.opened_at = Study.State.OPEN, timezone.now()
+        draft.save()
 
 
 def assignments_for(
@@ -136,11 +157,11 @@ def plan_inputs(study: Study) -> list[Any]:
     return [study.state, study.campaign.revision, *(getattr(study, f) for f in DESIGN_FIELDS)]
 
 
-def _fingerprint(study: Study, plan: Plan) -> str:
+def _fingerprint(study: Study, plan: Plan, context: dict[str, Any]) -> str:
     """Equal for two studies exactly when their judges see the same things in the same order."""
     digest = hashlib.sha256()
-    shown = {name: value for name, value in study.frozen.items() if name != "campaign_revision"}
-    heading = [study.protocol, study.protocol_version, study.language, shown]
+    shown = {name: value for name, value in context.items() if name != "campaign_revision"}
+    heading = [study.protocol, study.rules.version, study.language, shown]
     for part in (heading, *map(vars, plan.trials), *map(vars, plan.seats)):
         digest.update(json.dumps(part, sort_keys=True).encode())
     return digest.hexdigest()

@@ -1,23 +1,35 @@
-"""Dry runs: a closed copy of a study, filled with simulated answers."""
+"""Dry runs: a closed copy of a study, filled with simulated answers.
 
-from collections.abc import Callable
+While judges are at work in the same SQLite file, a dry run is written and deleted in short
+transactions. Meanwhile it is a simulated draft, which nothing can open, judge or export, under a
+key that no command can name. One last transaction gives it the place of the dry run before it.
+"""
+
+import contextlib
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
-from django.db import transaction
+from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from judging.models import Answer, Assignment, Event, Exclusion, Organizer, Study
+from judging.models import Answer, Assignment, Event, Exclusion, Organizer, Participant, Study
 from judging.models.guards import erase
 from judging.protocols.plan import Payload, Plan, Seat
 from judging.protocols.simulation import SimulatedJudge
-from judging.services.freezing import freeze, frozen_context
+from judging.services.bulk import Rows, delete_rows
+from judging.services.freezing import FrozenPlan
+from judging.services.locks import named_lock
 from judging.services.plans import plan_of
 from judging.services.studies import SIMULATED_SUFFIX, clone_study
 from metrics.errors import InputError, Problem
 
 Progress = Callable[[str, int, int], None]
+
+# Whoever holds it is the only one with unfinished dry runs, so any others were cut off.
+_LOCK = "dry-runs"
 
 
 class _Reply(NamedTuple):
@@ -36,40 +48,99 @@ def simulate_study(
         cause = _("Study “%(name)s” is a dry run already.") % {"name": study}
         raise InputError(Problem(cause, _("Simulate the study that it was made from.")))
     seed = study.seed if seed is None else seed
+    progress(_("Drawing up the plan"), 0, 0)
     plan = plan_of(study)
+    frozen, judges = FrozenPlan(study, plan), len(plan.seats)
     replies = []
     for number, seat in enumerate(plan.seats, 1):
         replies.append(_replies(study, plan, seat, SimulatedJudge(str(number), seed)))
-        progress(_("Simulating the judges"), number, len(plan.seats))
+        progress(_("Simulating the judges"), number, judges)
 
-    key = study.key + SIMULATED_SUFFIX
-    with transaction.atomic():
-        for earlier in study.campaign.studies.filter(key=key, simulated=True):
-            delete_study(earlier)
-        copy = clone_study(study, key, simulated=True)
-        freeze(copy, plan, frozen_context(study, plan))
-        _store(copy, replies)
-        copy.state, copy.closed_at = Study.State.CLOSED, timezone.now()
-        copy.save()
-        copy.events.create(
-            action=Event.Action.SIMULATED, organizer=organizer, details={"seed": seed}
-        )
+    key, stage = study.key + SIMULATED_SUFFIX, _("Storing the dry run")
+    progress(stage, 0, 0)
+    with _changing_dry_runs():
+        copy = clone_study(study, f"{key}/unfinished", simulated=True)
+        frozen.write_rows(copy, lambda done: progress(stage, done, 2 * judges))
+        for index, participant in enumerate(copy.participants.all()):
+            _store(participant, replies[index], study.rules.version)
+            progress(stage, judges + index + 1, 2 * judges)
+        with transaction.atomic():
+            _withdraw(study.campaign.studies.filter(key=key, simulated=True))
+            copy.key = key
+            frozen.mark_open(copy)
+            copy.state, copy.closed_at = Study.State.CLOSED, timezone.now()
+            copy.save()
+            copy.events.create(
+                action=Event.Action.SIMULATED, organizer=organizer, details={"seed": seed}
+            )
+        progress(_("Tidying up"), 0, 0)
     return copy
 
 
-@transaction.atomic
 def delete_study(study: Study) -> None:
     """Deletes a draft or a dry run. A study that has met real judges is never deleted."""
-    study = Study.objects.select_for_update().get(pk=study.pk)
-    if not (study.is_draft or study.simulated):
-        raise InputError(_("A study that has opened cannot be deleted."))
-    erase(Answer.objects.filter(assignment__participant__study=study))
-    for participant in study.participants.all():
-        erase(Assignment.objects.filter(participant=participant).only("pk"))
-    erase(Exclusion.objects.filter(participant__study=study))
-    for rows in (study.participants.all(), study.trials.only("pk"), study.events.all()):
-        erase(rows)
-    study.delete()
+    row = Study._base_manager.filter(pk=study.pk)
+    if study.simulated:
+        with _changing_dry_runs():
+            _withdraw(row.filter(simulated=True))
+        return
+    with transaction.atomic():
+        if not row.select_for_update().get().is_draft:
+            raise InputError(_("A study that has opened cannot be deleted."))
+        row.delete()
+
+
+def clear_unfinished_dry_runs() -> None:
+    """Deletes what a simulation left behind when it was cut off. Writes only if there is some."""
+    lock = named_lock(_LOCK)
+    if _unfinished().exists() and lock.acquire():
+        try:
+            _erase_unfinished()
+        finally:
+            lock.release()
+
+
+@contextlib.contextmanager
+def _changing_dry_runs() -> Iterator[None]:
+    # Where nobody would be kept waiting, one transaction is quicker and shows no state between.
+    has_judges = Study.objects.filter(state=Study.State.OPEN).exists()
+    in_steps = has_judges and connection.vendor == "sqlite" and not connection.in_atomic_block
+    lock = named_lock(_LOCK)
+    if not lock.acquire(wait=not connection.in_atomic_block):
+        # Its holder may be waiting for the caller's transaction.
+        raise InputError(Problem(_("A dry run is being stored."), _("Try again in a moment.")))
+    try:
+        _erase_unfinished()
+        with contextlib.nullcontext() if in_steps else transaction.atomic():
+            yield
+            _erase_unfinished()
+    except BaseException:
+        _erase_unfinished()
+        raise
+    finally:
+        lock.release()
+
+
+def _unfinished() -> QuerySet[Study]:
+    return Study._base_manager.filter(simulated=True, state=Study.State.DRAFT)
+
+
+def _withdraw(dry_runs: QuerySet[Study]) -> None:
+    """Makes them unfinished, at a stroke, so that nobody sees results of half of the answers."""
+    for pk, key in dry_runs.values_list("pk", "key"):
+        # The base manager, since the usual one never lets a study become a draft again.
+        Study._base_manager.filter(pk=pk).update(key=f"{key}/old", state=Study.State.DRAFT)
+
+
+def _erase_unfinished() -> None:
+    for study in _unfinished():
+        delete_rows(Answer.objects.filter(assignment__participant__study=study))
+        delete_rows(Assignment.objects.filter(participant__study=study))
+        delete_rows(study.trials.all())
+        erase(Exclusion.objects.filter(participant__study=study))
+        erase(study.participants.all())
+        erase(study.events.all())
+        study.delete()
 
 
 def _replies(study: Study, plan: Plan, seat: Seat, judge: SimulatedJudge) -> list[_Reply]:
@@ -85,27 +156,24 @@ def _replies(study: Study, plan: Plan, seat: Seat, judge: SimulatedJudge) -> lis
     return replies
 
 
-def _store(study: Study, replies: list[list[_Reply]]) -> None:
-    now = timezone.now()
-    for participant, own in zip(study.participants.all(), replies, strict=True):
-        clock = now - timedelta(seconds=sum(reply.seconds for reply in own))
-        participant.started_at = clock
-        answers = []
-        assignments = participant.assignments.order_by("position").values_list("pk", flat=True)
-        for assignment, reply in zip(assignments, own, strict=True):
-            clock += timedelta(seconds=reply.seconds)
-            answers.append(
-                Answer(
-                    assignment_id=assignment,
-                    revision=1,
-                    submission_id="simulated",
-                    payload=reply.payload,
-                    payload_version=study.rules.version,
-                    browser_seconds=reply.seconds,
-                    server_seconds=reply.seconds,
-                    received_at=clock,
-                )
+def _store(participant: Participant, replies: list[_Reply], version: int) -> None:
+    clock = timezone.now() - timedelta(seconds=sum(reply.seconds for reply in replies))
+    participant.started_at = clock
+    answers = []
+    for reply in replies:
+        clock += timedelta(seconds=reply.seconds)
+        answers.append(
+            Answer(
+                revision=1,
+                submission_id="simulated",
+                payload=reply.payload,
+                payload_version=version,
+                browser_seconds=reply.seconds,
+                server_seconds=reply.seconds,
+                received_at=clock,
             )
-        Answer.objects.bulk_create(answers, batch_size=1000)
-        participant.answered, participant.last_answer_at = participant.total, clock
-        participant.save(update_fields=["answered", "started_at", "last_answer_at"])
+        )
+    assignments = participant.assignments.order_by("position").values_list("pk", flat=True)
+    Rows(Answer, answers).insert(assignment_id=list(assignments))
+    participant.answered, participant.last_answer_at = participant.total, clock
+    participant.save(update_fields=["answered", "started_at", "last_answer_at"])

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.django_db
 
 def test_a_failure_while_opening_leaves_a_draft(monkeypatch):
     draft = make_draft("relevance")
-    monkeypatch.setattr(freezing, "_fingerprint", lambda *_: 1 / 0)
+    monkeypatch.setattr(freezing.FrozenPlan, "mark_open", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         open_study(draft)
     draft.refresh_from_db()

@@ -1,0 +1,76 @@
+"""Writing and deleting many rows without holding up the judges.
+
+SQLite has one writer at a time. So values are converted before the lock is taken, and go in a
+batch at a time. Inside a transaction the batches are all or nothing; outside one, each commits by
+itself, and judges take their turn in between.
+"""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from django.db import connection, models, transaction
+
+_BATCH_ROWS = 100
+# SQLite keeps no queue: a writer who finds it locked sleeps and tries again, so the lock has to be
+# free most of the time. This many times as long as it was held, up to the longest of those sleeps.
+_REST_RATIO = 3
+_LONGEST_REST = 0.1
+_AS_THEY_ARE = (models.CharField, models.TextField, models.IntegerField, models.FloatField)
+
+
+@contextmanager
+def brief_transaction() -> Iterator[None]:
+    """One of a long series of small writes."""
+    with transaction.atomic(savepoint=False):
+        start = time.perf_counter()
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(min(_REST_RATIO * (time.perf_counter() - start), _LONGEST_REST))
+
+
+class Rows:
+    """Unsaved rows of one model, ready for the database but for their foreign keys."""
+
+    def __init__(self, model: type[models.Model], rows: Iterable[models.Model]) -> None:
+        self.model = model
+        self.fields = [
+            field
+            for field in model._meta.concrete_fields
+            if not (field.primary_key or field.is_relation)
+        ]
+        database = transaction.get_connection()
+        columns = [(field, isinstance(field, _AS_THEY_ARE)) for field in self.fields]
+        self.values = [
+            [
+                getattr(row, field.attname)
+                if is_ready
+                else field.get_db_prep_save(field.pre_save(row, add=True), database)
+                for field, is_ready in columns
+            ]
+            for row in rows
+        ]
+
+    def insert(self, **foreign_keys: Sequence[int]) -> None:
+        """Each keyword is a column, such as `study_id`, with its value for every row."""
+        quote = connection.ops.quote_name
+        names = [quote(name) for name in (*(each.column for each in self.fields), *foreign_keys)]
+        marks = ", ".join(["%s"] * len(names))
+        _in_batches(
+            f"INSERT INTO {quote(self.model._meta.db_table)} ({', '.join(names)}) VALUES ({marks})",
+            ([*row, *keys] for row, *keys in zip(self.values, *foreign_keys.values(), strict=True)),
+        )
+
+
+def delete_rows(rows: models.QuerySet[Any]) -> None:
+    """Past the guards on frozen rows, and with no cascade: what refers to them must go first."""
+    table = connection.ops.quote_name(rows.model._meta.db_table)
+    _in_batches(f"DELETE FROM {table} WHERE id = %s", iter(rows.order_by("pk").values_list("pk")))
+
+
+def _in_batches(statement: str, parameters: Iterator[Sequence[Any]]) -> None:
+    while batch := list(islice(parameters, _BATCH_ROWS)):
+        with brief_transaction(), connection.cursor() as cursor:
+            cursor.executemany(statement, batch)
