@@ -1,5 +1,6 @@
 import io
 import os
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -50,3 +51,19 @@ def run_jobs(monkeypatch):
     library = "django_tasks_db.management.commands.db_worker"
     monkeypatch.setattr(f"{library}.close_old_connections", lambda: None)
     return run_waiting_jobs
+
+
+@pytest.fixture
+def job_kind(monkeypatch, tmp_path):
+    """Adds a kind of job for one test, from its `run` and any other parts, and gives its key."""
+    from judging.services.jobs import kinds
+
+    def add(run, key="sample", **parts):
+        (tmp_path / "kinds").mkdir(exist_ok=True)
+        (tmp_path / "kinds" / f"{key}.py").touch()
+        monkeypatch.setattr(kinds, "__path__", [*kinds.__path__, str(tmp_path / "kinds")])
+        module = SimpleNamespace(label="Sample work", run=run, **parts)
+        monkeypatch.setitem(sys.modules, f"{kinds.__name__}.{key}", module)
+        return key
+
+    return add

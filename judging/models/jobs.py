@@ -94,6 +94,10 @@ class JobFile(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def is_page(self) -> bool:
+        return self.is_output and self.name.endswith(".html")
+
 
 class JobFilePiece(models.Model):
     """Small, so that writing one never keeps a judge waiting and no file need fit in memory."""

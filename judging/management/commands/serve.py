@@ -9,12 +9,13 @@ from typing import Any
 
 from django.conf import settings
 from django.core.servers.basehttp import get_internal_wsgi_application
-from django.db import connection
+from django.db import OperationalError, connection
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from judging.services.database import prepare_database
 from judging.services.jobs.process import attached_worker
+from judging.services.locks import named_lock
 from judging.services.organizers import SignIn, ensure_organizer, password_file
 from judging.services.participants import site_url
 from metrics.errors import InputError, Problem
@@ -29,7 +30,7 @@ class Command(HanteiCommand):
         parser.add_argument("--port", type=_port, default=8000, help="default: 8000")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        # A service manager's request to stop is taken like Ctrl+C: answers on their way are saved.
+        # A service manager's request to stop ends it as Ctrl+C does.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with contextlib.suppress(KeyboardInterrupt):
             self._serve(host, port)
@@ -39,8 +40,7 @@ class Command(HanteiCommand):
 
         with _listen(host, port) as listener:
             self._adopt_address(*listener.getsockname()[:2])
-            prepare_database()
-            self.welcome(ensure_organizer())
+            self._set_up()
             self.stdout.flush()
             connection.close()
             server = waitress.create_server(
@@ -56,6 +56,18 @@ class Command(HanteiCommand):
             with attached_worker():
                 self.say(_("Serving. Press Ctrl+C to stop."))
                 server.run()
+
+    def _set_up(self) -> None:
+        """Of two servers that start together, one makes the tables and the first organizer."""
+        lock = named_lock("setting-up")
+        # If the database is out of reach, prepare_database says so.
+        with contextlib.suppress(OperationalError):
+            lock.acquire(wait=True)
+        try:
+            prepare_database()
+            self.welcome(ensure_organizer())
+        finally:
+            lock.release()
 
     def welcome(self, sign_in: SignIn) -> None:
         self.print_sign_in(sign_in, show_password=sign_in.is_new)

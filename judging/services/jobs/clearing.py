@@ -10,6 +10,7 @@ from django_tasks_db.models import DBTaskResult
 from judging.models import Job, JobFile
 from judging.services.jobs.files import delete_file, workspaces
 from judging.services.jobs.liveness import job_lock
+from judging.services.simulating import clear_unfinished_dry_runs
 
 KEPT_DAYS = 14
 # A file has no job while it is being stored, which never takes this long.
@@ -27,6 +28,7 @@ def clear_away() -> None:
     ):
         if rows.exists():
             rows.delete()
+    clear_unfinished_dry_runs()
     for file in JobFile.objects.filter(job=None, created_at__lt=now - _STORING_TIME):
         delete_file(file)
     for folder in workspaces().glob("*"):

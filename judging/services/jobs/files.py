@@ -3,16 +3,18 @@
 import contextlib
 import hashlib
 import io
+import ntpath
 import shutil
 import zlib
 from collections.abc import Iterator
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import IO
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from judging.models import Job, JobFile, JobFilePiece
+from judging.services.bulk import brief_transaction
 from metrics.errors import InputError, Problem
 
 # Bytes, an open file such as an upload, a path, or a file of another job.
@@ -33,7 +35,9 @@ def store_file(name: str, content: Content, *, is_output: bool) -> JobFile:
     file = JobFile.objects.create(name=name, is_output=is_output)
     digest = hashlib.sha256()
     for piece in _pieces(content):
-        file.pieces.create(deflated=zlib.compress(piece, level=1))
+        deflated = zlib.compress(piece, level=1)
+        with brief_transaction():
+            file.pieces.create(deflated=deflated)
         digest.update(piece)
         file.size += len(piece)
     file.sha256 = digest.hexdigest()
@@ -49,7 +53,8 @@ def read_file(file: JobFile) -> Iterator[bytes]:
 
 def delete_file(file: JobFile) -> None:
     for pk in list(file.pieces.values_list("pk", flat=True)):
-        JobFilePiece.objects.filter(pk=pk).delete()
+        with brief_transaction():
+            JobFilePiece.objects.filter(pk=pk).delete()
     file.delete()
 
 
@@ -57,7 +62,7 @@ def check_input_name(name: str) -> None:
     """An input's name becomes a path inside the job's folder, on any system."""
     parts = name.replace("\\", "/").split("/")
     if "\0" in name or any(
-        not part.strip(". ") or PureWindowsPath(part).drive or len(part.encode()) > _LONGEST_NAME
+        not part.strip(". ") or ntpath.splitdrive(part)[0] or len(part.encode()) > _LONGEST_NAME
         for part in parts
     ):
         cause = _("“%(name)s” cannot be used as a file’s name.") % {"name": name}

@@ -28,11 +28,11 @@ def work() -> NoReturn:
     while True:
         try:
             presence.acquire()
-            run_waiting_jobs()
             if time.monotonic() >= clearing_due:
+                clearing_due = time.monotonic() + _SECONDS_BETWEEN_CLEARINGS
                 mark_interrupted()
                 clear_away()
-                clearing_due = time.monotonic() + _SECONDS_BETWEEN_CLEARINGS
+            run_waiting_jobs()
             time.sleep(_SECONDS_BETWEEN_LOOKS)
         except Error as error:
             logger.warning("The worker cannot use the database, and will try again: %s", error)

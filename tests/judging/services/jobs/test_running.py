@@ -1,0 +1,192 @@
+import errno
+from datetime import timedelta
+
+import pytest
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone, translation
+from django.utils.translation import gettext
+from django_tasks_db.models import DBTaskResult
+
+from judging.models import Job, JobFile, JobFilePiece
+from judging.services.jobs import add_output, start_job
+from judging.services.jobs.clearing import clear_away
+from judging.services.jobs.files import workspace, workspaces
+from judging.services.jobs.liveness import mark_interrupted
+from judging.services.jobs.running import run_job
+from metrics.errors import InputError, Problem
+from tests.factories import make_campaign
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def finish(job_kind, run_jobs):
+    def finish(run, **options):
+        job = start_job(job_kind(run), None, **options)
+        run_jobs()
+        return Job.objects.filter(pk=job.pk).first()
+
+    return finish
+
+
+def raising(error):
+    def run(job, progress):
+        raise error
+
+    return run
+
+
+def test_a_job_runs_in_the_language_that_it_was_started_in(job_kind, run_jobs):
+    kind = job_kind(lambda job, progress: {"summary": gettext("Yes")})
+    for language in ("ja", "zh-hans", "en"):
+        with translation.override(language):
+            start_job(kind, None)
+    run_jobs()
+    assert [job.result["summary"] for job in Job.objects.order_by("pk")] == ["はい", "是", "Yes"]
+
+
+def test_jobs_run_in_the_order_asked_and_a_failure_does_not_stop_the_next(job_kind, run_jobs):
+    kind = job_kind(lambda job, progress: {"inverse": 1 / job.arguments["n"]})
+    jobs = [start_job(kind, None, arguments={"n": n}) for n in (2, 0, 4)]
+    run_jobs()
+    assert list(Job.objects.order_by("started_at")) == jobs
+    ends = list(Job.objects.order_by("pk").values_list("state", "result"))
+    assert ends == [("done", {"inverse": 0.5}), ("failed", {}), ("done", {"inverse": 0.25})]
+
+
+def test_bad_input_keeps_every_problem_and_stays_out_of_the_log(finish, caplog):
+    problems = [Problem("Unknown.", "Add it.", "a.csv", 3, "topic"), Problem("Empty.")]
+    assert finish(raising(InputError(*problems))).problems == problems
+    assert not caplog.records
+
+
+def test_a_problem_that_quotes_any_characters_can_be_stored(finish):
+    job = finish(raising(InputError("a\0b\ud800c")))
+    assert job.problems == [Problem("a\ufffdb?c")]
+
+
+def test_problems_past_a_thousand_are_counted(finish):
+    problems = finish(raising(InputError(*map(str, range(1500))))).problems
+    assert (problems[999].cause, len(problems)) == ("999", 1001)
+    assert "500" in problems[-1].cause
+
+
+def test_any_other_fault_gets_a_plain_message_and_the_log_gets_the_traceback(finish, caplog):
+    job = finish(raising(KeyError("private detail")))
+    assert job.state == "failed"
+    assert f"job {job.pk} in the server’s log" in str(job.problems[0])
+    assert "private detail" not in str(job.failure)
+    for part in (f"Job {job.pk} (sample) failed", "Traceback", "private detail"):
+        assert part in caplog.text
+
+
+def test_a_full_disk_is_named(finish):
+    job = finish(raising(OSError(errno.ENOSPC, "No space left on device")))
+    assert "No space left on device" in job.problems[0].cause
+
+
+@pytest.mark.parametrize("value", [object(), float("nan")])
+def test_a_result_that_is_not_json_is_a_failure(finish, value):
+    assert finish(lambda job, progress: {"value": value}).state == "failed"
+
+
+def test_a_job_that_makes_a_campaign_joins_it(finish):
+    def run(job, progress):
+        job.campaign = make_campaign("new")
+
+    assert finish(run).campaign.key == "new"
+
+
+def test_progress_is_stored_for_each_stage_but_not_for_each_step(finish):
+    def run(job, progress):
+        seen = []
+        for report in [("Reading",), ("Counting", 1, 4), ("Counting", 2, 4)]:
+            progress(*report)
+            seen.append(Job.objects.values_list("stage", "percent").get())
+        with transaction.atomic(), CaptureQueriesContext(connection) as queries:
+            progress("Storing")
+        return {"seen": seen, "queries": len(queries)}
+
+    seen = [["Reading", None], ["Counting", 25], ["Counting", 25]]
+    assert finish(run).result == {"seen": seen, "queries": 0}
+
+
+def test_a_job_that_is_deleted_stops_quietly_at_its_next_report(finish, caplog):
+    reached = []
+
+    def run(job, progress):
+        Job.objects.all().delete()
+        progress("Reading")
+        reached.append("the end")
+
+    assert finish(run) is None
+    assert not reached
+    assert not caplog.records
+
+
+def test_a_job_with_a_live_worker_is_not_cut_off(finish):
+    def run(job, progress):
+        with workspace(job) as folder:
+            mark_interrupted()
+            clear_away()
+            return {"state": Job.objects.get().state, "has_folder": folder.exists()}
+
+    assert finish(run).result == {"state": "running", "has_folder": True}
+
+
+def test_a_job_whose_worker_has_gone_is_cut_off_and_its_leavings_are_cleared(job_kind, run_jobs):
+    job = start_job(job_kind(lambda job, progress: None), None)
+    DBTaskResult.objects.get().claim("gone")
+    Job.objects.update(state="running")
+    (workspaces() / str(job.pk)).mkdir(parents=True)
+    mark_interrupted()
+    clear_away()
+    run_jobs()
+    assert Job.objects.get().state == "interrupted"
+    assert not DBTaskResult.objects.exists()
+    assert not any(workspaces().iterdir())
+
+
+def test_a_job_runs_though_a_worker_died_between_taking_and_starting_it(job_kind, run_jobs):
+    start_job(job_kind(lambda job, progress: None), None)
+    DBTaskResult.objects.get().claim("gone")
+    run_jobs()
+    assert Job.objects.get().state == "done"
+
+
+def test_a_job_that_is_queued_twice_runs_once(job_kind, run_jobs):
+    runs = []
+    job = start_job(job_kind(lambda job, progress: runs.append(job.pk)), None)
+    run_job.enqueue(job_id=job.pk)
+    run_jobs()
+    assert runs == [job.pk]
+
+
+def test_old_jobs_and_files_without_a_job_are_cleared_away(finish):
+    def run(job, progress):
+        add_output(job, "out", b"1")
+
+    old, recent, deleted, just_stored = (finish(run) for _ in range(4))
+    waiting = start_job(old.kind, None, files={"in": b"1"})
+    for job, days in ((old, 15), (recent, 13), (deleted, 1), (waiting, 15)):
+        time = timezone.now() - timedelta(days=days)
+        job.files.update(created_at=time)
+        Job.objects.filter(pk=job.pk).exclude(state="waiting").update(finished_at=time)
+    DBTaskResult.objects.update(enqueued_at=timezone.now() - timedelta(days=15))
+    deleted.delete()
+    just_stored.delete()
+
+    clear_away()
+    assert set(Job.objects.all()) == {recent, waiting}
+    assert [file.job for file in JobFile.objects.all()] == [recent, None, waiting]
+    assert (JobFilePiece.objects.count(), DBTaskResult.objects.count()) == (3, 1)
+
+
+def test_with_nothing_to_do_the_worker_only_reads(finish, run_jobs):
+    finish(lambda job, progress: add_output(job, "out", b"1"))
+    with CaptureQueriesContext(connection) as queries:
+        run_jobs()
+        mark_interrupted()
+        clear_away()
+    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
