@@ -35,12 +35,7 @@ def open_archive(file: IO[bytes], name: str) -> Iterator[zipfile.ZipFile]:
         members = archive.infolist()
         size = sum(member.file_size for member in members)
         if len(members) > limits.MAX_PACKED_FILES or size > limits.MAX_UNPACKED_BYTES:
-            cause = _("Unpacked, this is more than %(size)d MB or %(count)d files.") % {
-                "size": limits.MAX_UNPACKED_BYTES >> 20,
-                "count": limits.MAX_PACKED_FILES,
-            }
-            remedy = _("Remove what is not needed, or split the file.")
-            raise InputError(Problem(cause, remedy, name))
+            raise limits.too_large_unpacked(name)
         yield archive
 
 

@@ -4,7 +4,9 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from decimal import Decimal
 
 from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
@@ -39,7 +41,7 @@ def clean_key(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def number_readings(text: str) -> dict[str, float]:
+def _number_readings(text: str) -> dict[str, float]:
     """The value of `text` under each decimal mark, "." or ",", that makes it a finite number."""
     text = text.strip().translate(_NARROW)
     readings = {}
@@ -57,7 +59,7 @@ def parse_number(text: str, *, decimal_mark: str | None = None) -> float:
     1,234 could be two numbers, so it is refused unless `decimal_mark` tells what its neighbours
     use. 1.234 is a little over one, and is refused only among decimal commas.
     """
-    readings = number_readings(text)
+    readings = _number_readings(text)
     if not readings:
         cause = _("“%(text)s” is not a number.") % {"text": shorten(text)}
         raise InputError(Problem(cause, _("Write a plain number, such as 12 or -0.5.")))
@@ -76,6 +78,25 @@ def parse_number(text: str, *, decimal_mark: str | None = None) -> float:
             _("Use a decimal point throughout the column, and no thousands separator."),
         )
     )
+
+
+def number_parser(cells: Iterable[str]) -> Callable[[str], float]:
+    """Reads a cell in the light of its column: 0,5 there shows that 1,234 is a little over one.
+
+    In a column of nothing but percentages, 85% is 0.85. Beside a plain 85 it would be a guess.
+    """
+    texts = [text.strip() for text in cells if text.strip()]
+    percent = all(text.endswith(("%", "％")) for text in texts)
+    readings = (_number_readings(text[:-1] if percent else text) for text in texts)
+    marks = {mark for each in readings if len(each) == 1 for mark in each}
+    mark = marks.pop() if len(marks) == 1 else None
+
+    def parse(text: str) -> float:
+        if percent:
+            return float(Decimal(repr(parse_number(text.strip()[:-1], decimal_mark=mark))) / 100)
+        return parse_number(text, decimal_mark=mark)
+
+    return parse
 
 
 def _keyword(text: str) -> str:

@@ -10,6 +10,8 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 50_000_000
 MAX_CELL_LENGTH = 1_000_000
+# Of lists and objects within one another, in JSON and TOML.
+MAX_NESTING = 20
 
 
 def check_shape(name: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
@@ -33,3 +35,11 @@ def too_long(name: str, row: int | None, column: str = "") -> Problem:
         row,
         column,
     )
+
+
+def too_large_unpacked(name: str) -> InputError:
+    cause = _("Unpacked, this is more than %(size)d MB or %(count)d files.") % {
+        "size": MAX_UNPACKED_BYTES >> 20,
+        "count": MAX_PACKED_FILES,
+    }
+    return InputError(Problem(cause, _("Remove what is not needed, or split the file."), name))

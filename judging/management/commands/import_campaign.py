@@ -1,14 +1,14 @@
+import sys
 from argparse import ArgumentParser
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from django.utils.translation import gettext as _
-from rich.console import Console
-from rich.progress import Progress
 
 from judging.management.base import DatabaseCommand
 from judging.services.importing import ImportReport, Layout, import_campaign
+from metrics.automatic.progress import ProgressDisplay
 from metrics.errors import InputError, Problem
 from metrics.formats.writing import write_csv
 
@@ -48,10 +48,7 @@ class Command(DatabaseCommand):
         if not (options["folder"] or layout.source or layout.systems or layout.references):
             remedy = _("Name a folder, or line-aligned files with --source.")
             raise InputError(Problem(_("There is nothing to import."), remedy))
-        with Progress(
-            console=Console(stderr=True), transient=True, disable=not self.stderr.isatty()
-        ) as bar:
-            task = bar.add_task("")
+        with ProgressDisplay(sys.stderr) as progress:
             report = import_campaign(
                 options["folder"],
                 options["key"],
@@ -59,9 +56,7 @@ class Command(DatabaseCommand):
                 layout=layout,
                 update=options["update"],
                 dry_run=options["dry_run"],
-                progress=lambda stage, done, total: bar.update(
-                    task, description=stage, completed=done, total=total
-                ),
+                progress=progress,
             )
         self.warn(report.warnings)
         self._show(report)

@@ -101,7 +101,7 @@ def plan_baselines(file: str, draft: Draft) -> dict[Key, Job]:
     named = {key[3] for key in draft.rows["outputs"] if key[0] not in baselines}
     named |= {condition for _document, condition, _unit in draft.rows["limits"]}
     named |= {entry.get("condition", "") for entries in baselines.values() for entry in entries}
-    jobs = {}
+    jobs: dict[Key, Job] = {}
     for system, entries in baselines.items():
         # An entry that names no condition serves those that no other entry names.
         others = sorted(named - {""} - {entry.get("condition") for entry in entries})

@@ -1,5 +1,6 @@
 """campaign.toml: the campaign's own settings. Its baselines and studies are passed on."""
 
+import difflib
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -16,10 +17,10 @@ from judging.services.importing.cell_kinds import folded, parse_key, parse_unit
 from judging.services.importing.draft import Draft
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.decoding import check_encoding, read_bytes
+from metrics.formats.limits import MAX_NESTING
 from metrics.text import get_language, unify_line_ends
 
 MAX_SETTINGS_BYTES = 2**22
-_MAX_DEPTH = 20
 
 # The settings that are fields of the campaign. Only the first two change without being asked to.
 STORED_SETTINGS = (
@@ -37,8 +38,10 @@ STORED_SETTINGS = (
 class ParsedField(forms.CharField):
     """A text that one of Hantei's own parsers checks and tidies."""
 
-    def __init__(self, parse: Callable[[str], Any], **options: Any) -> None:
-        super().__init__(**{"required": False} | options)
+    def __init__(
+        self, parse: Callable[[str], Any], *, required: bool = False, **options: Any
+    ) -> None:
+        super().__init__(required=required, **options)
         self.parse = parse
 
     def clean(self, value: Any) -> Any:
@@ -90,6 +93,40 @@ class _CampaignTable(forms.Form):
     studies = forms.Field(required=False)
 
 
+def configure(
+    path: Path | None,
+    overrides: Mapping[str, Any],
+    draft: Draft,
+    campaigns: QuerySet[Campaign],
+) -> dict[str, Any]:
+    """Applies campaign.toml, and gives those of its settings that are right."""
+    # Without its settings, even the tables' encoding is unknown, so a fault here ends the import.
+    table = read_settings_file(path) if path else {}
+    file = path.name if path else ""
+    overrides = {name: value for name, value in overrides.items() if value not in (None, "")}
+    table = {name: value for name, value in table.items() if name not in overrides}
+    given = _clean_campaign_table(table, file, draft)
+    given |= _clean_campaign_table(overrides, "", draft)
+    wrong = (table.keys() | overrides.keys()) - given.keys()
+    if "encoding" in wrong:
+        draft.raise_problems()
+    _apply_settings(given, file, draft, campaigns)
+    campaign = draft.campaign
+    if not campaign.language and not difflib.get_close_matches("language", wrong):
+        cause = _("The language of the outputs is not given.")
+        remedy = _('Name it with --language, or in campaign.toml, as in language = "ja".')
+        draft.problems.append(Problem(cause, remedy, file))
+    if campaign.rate and not campaign.unit and "unit" not in wrong:
+        cause = _("The campaign’s rate needs a unit.")
+        draft.problems.append(Problem(cause, _('Add unit = "sentence" or "character".'), file))
+    if wrong & {"rate", "unit"}:
+        draft.incomplete.add("limits")
+    if file and draft.before.rate and "rate" not in table and "rate" not in overrides:
+        cause = _("No rate is given here, so the stored one stays.")
+        draft.warnings.append(Problem(cause, _('To remove it, write rate = "" and update.'), file))
+    return given
+
+
 def read_settings_file(path: Path) -> dict[str, Any]:
     """TOML is UTF-8 by definition, whatever encoding it names for the tables."""
     data = read_bytes(path, path.name, limit=MAX_SETTINGS_BYTES)
@@ -107,7 +144,7 @@ def read_settings_file(path: Path) -> dict[str, Any]:
 
 
 def _check_storable(value: Any, depth: int = 0) -> None:
-    if depth > _MAX_DEPTH:
+    if depth > MAX_NESTING:
         raise ValueError(_("lists and tables are nested too deeply"))
     if isinstance(value, str) and "\0" in value:
         raise ValueError(_("a text holds a NUL character"))
@@ -116,7 +153,7 @@ def _check_storable(value: Any, depth: int = 0) -> None:
             _check_storable(item, depth + 1)
 
 
-def clean_campaign_table(table: Mapping[str, Any], file: str, draft: Draft) -> dict[str, Any]:
+def _clean_campaign_table(table: Mapping[str, Any], file: str, draft: Draft) -> dict[str, Any]:
     """The settings that are given and right. One at a time, so a wrong one hides no other."""
     settings = {}
     for name, value in table.items():
@@ -125,7 +162,7 @@ def clean_campaign_table(table: Mapping[str, Any], file: str, draft: Draft) -> d
     return settings
 
 
-def apply_settings(
+def _apply_settings(
     settings: Mapping[str, Any], file: str, draft: Draft, campaigns: QuerySet[Campaign]
 ) -> None:
     """Settings that are left out stay as they are stored. `campaigns` may serve as background."""

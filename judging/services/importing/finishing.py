@@ -85,7 +85,8 @@ def review_scores(draft: Draft, corpus: Corpus) -> None:
     }
     pairs = {key[:2] for key in outputs}
     scores, given = draft.rows["scores"], draft.given["scores"]
-    stale, repeated = [], []
+    stale: list[Key] = []
+    repeated: list[Key] = []
     for key in draft.stored["scores"]:
         if key[:2] in rewritten and not draft.row_changed("scores", key, "value"):
             scored = corpus.find(*key[:4])

@@ -58,6 +58,8 @@ class Found:
     references: list[Path] = field(default_factory=list)
     systems: list[Path] = field(default_factory=list)
     parents: Path | None = None
+    # Tables that several files claim to be.
+    disputed: set[str] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
@@ -161,14 +163,14 @@ def _find_aligned(found: Found, entries: list[Path], layout: Layout) -> None:
         cause = _("Parents belong to the lines of a source file, and none is given.")
         found.problems.append(Problem(cause, _("Name it with --source."), found.parents.name))
     if found.source:
-        used = others | {each.resolve() for each in found.systems}
+        used = others | {each.resolve() for each in found.systems + [t.path for t in found.tables]}
         cause = _("This is not the source, a reference or in the systems folder, and is left out.")
         found.warnings += [
             Problem(cause, "", each.name)
             for each in texts
             if each.suffix.lower() == ".txt"
             and each.resolve() not in used
-            and column_name(each.stem) not in (*TABLES, "readme", "license")
+            and column_name(each.stem) not in ("readme", "license")
         ]
 
 
@@ -190,6 +192,7 @@ def _check_tables(found: Found, layout: Layout) -> None:
             labels.append(found.source.name)
         if len(labels) > 1:
             found.problems.append(_rivals(labels, name))
+            found.disputed.add(name)
 
 
 def _rivals(labels: list[str], table: str) -> Problem:

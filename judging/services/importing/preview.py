@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from judging.services.importing.configuration import read_settings_file
 from judging.services.importing.layout import Layout, TableFile, find_files
@@ -44,27 +45,32 @@ def preview_import(path: PathLike | None, layout: Layout | None = None) -> list[
                 layout = replace(layout, encoding=str(encoding))
         previews = [TablePreview(each.file, "", problems=[each]) for each in found.problems]
         previews += [_table(each, layout) for each in found.tables]
-        for role, paths in {
-            "source": [found.source],
-            "parents": [found.parents],
-            "reference": found.references,
-            "system": found.systems,
-        }.items():
-            for each in filter(None, paths):
-                try:
-                    lines = read_lines(each, encoding=layout.encoding)
-                except InputError as error:
-                    previews.append(TablePreview(each.name, role, problems=error.problems))
-                    continue
-                rows = [[_shortened(line)] for line in lines[:SHOWN_ROWS]]
-                previews.append(TablePreview(each.name, role, rows=rows, row_count=len(lines)))
-        return previews
+        lined = [
+            ("source", found.source),
+            ("parents", found.parents),
+            *(("reference", each) for each in found.references),
+            *(("system", each) for each in found.systems),
+        ]
+        return previews + [_lines(file, role, layout) for role, file in lined if file]
+
+
+def _lines(path: Path, role: str, layout: Layout) -> TablePreview:
+    try:
+        lines = read_lines(path, encoding=layout.encoding)
+    except InputError as error:
+        return TablePreview(path.name, role, problems=error.problems)
+    rows = [[_shortened(line)] for line in lines[:SHOWN_ROWS]]
+    return TablePreview(path.name, role, rows=rows, row_count=len(lines))
 
 
 def _table(file: TableFile, layout: Layout) -> TablePreview:
     kind = TABLES.get(file.table)
     try:
-        table = read_file(file, kind or DOCUMENTS, layout, strict=False)
+        try:
+            # The required columns are the surest sign of the header's row.
+            table = read_file(file, kind or DOCUMENTS, layout)
+        except InputError:
+            table = read_file(file, kind or DOCUMENTS, layout, strict=False)
     except InputError as error:
         return TablePreview(file.label, file.table, problems=error.problems)
     known = [column.name for column in kind.columns] if kind else []

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterator
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -67,8 +68,10 @@ def long_tables(table: Table, kind: TableKind, layout: Layout) -> Iterator[tuple
 def _check_output_columns(table: Table, systems: list[str]) -> None:
     columns = set(table.frame)
     keys = [name for name in ("document", "topic", "condition") if name in columns]
-    # Where most documents recur, this is a long table whose columns have other names.
-    if systems and table.frame.duplicated(keys).mean() < 0.5:
+    # Where most documents recur, or a column says one thing throughout, this is a long table
+    # whose columns have other names.
+    constant = len(table.frame) > 2 and any(table.frame[name].nunique() == 1 for name in systems)
+    if systems and table.frame.duplicated(keys).mean() < 0.5 and not constant:
         return
     missing = ["system"] * ("system" not in columns)
     missing += ["text"] * columns.isdisjoint(("text", "sentences"))
@@ -112,7 +115,7 @@ def parse_rows(table: Table, kind: TableKind, draft: Draft) -> list[Row]:
     return rows
 
 
-def _parse_column(table: Table, column: Column, draft: Draft) -> list:
+def _parse_column(table: Table, column: Column, draft: Draft) -> list[Any]:
     if column.name not in table.frame:
         return [column.default] * len(table.frame)
     cells = table.frame[column.name].tolist()
@@ -120,14 +123,16 @@ def _parse_column(table: Table, column: Column, draft: Draft) -> list:
         table.frame[column.name] = cells = [cell.replace("\0", "\ufffd") for cell in cells]
         cause = _("A NUL character cannot be stored, and is replaced by U+FFFD (�).")
         draft.warnings += table.flag(table.frame.index[spoiled], column.name, cause)
-    options = {"problems": draft.problems, "allow_blank": not column.required}
+    problems, allow_blank = draft.problems, not column.required
     if column.parse is str and not column.required:
         return cells
     if column.parse is float:
-        numbers = table.numbers(column.name, **options).tolist()
+        numbers = table.numbers(column.name, problems, allow_blank=allow_blank).tolist()
         parsed = [value if value == value else _UNREADABLE for value in numbers]
     else:
-        parsed = table.parse(column.name, column.parse, default=_UNREADABLE, **options).tolist()
+        parsed = table.parse(
+            column.name, column.parse, problems, allow_blank=allow_blank, default=_UNREADABLE
+        ).tolist()
     if column.required:
         return parsed
     return [v if cell.strip() else column.default for v, cell in zip(parsed, cells, strict=True)]

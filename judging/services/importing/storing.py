@@ -9,7 +9,15 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from django.db import IntegrityError, OperationalError, connection, models, transaction
+from django.db import (
+    DEFAULT_DB_ALIAS,
+    IntegrityError,
+    OperationalError,
+    connection,
+    connections,
+    models,
+    transaction,
+)
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign
@@ -33,7 +41,7 @@ class _Changes:
         self.value_fields = [fields.pop(name) for name in kind.value_fields]
         self.owner = fields.pop("campaign", None)
         self.other_fields = list(fields.values())
-        database = connection.cursor().db
+        database = connections[DEFAULT_DB_ALIAS]
         self.preparers = {
             field.name: partial(field.get_db_prep_save, connection=database)
             for field in self.value_fields
@@ -70,18 +78,17 @@ class _Changes:
         fields = [*self.key_fields, *self.value_fields, *constants]
         with connection.cursor() as cursor:
             if self.updated:
-                assignments = ", ".join(f"{quote(each.column)} = %s" for each in self.value_fields)
+                assignments = ", ".join(
+                    f"{quote(str(each.column))} = %s" for each in self.value_fields
+                )
                 cursor.executemany(f"UPDATE {table} SET {assignments} WHERE id = %s", self.updated)
             if self.added:
-                names = ", ".join(quote(each.column) for each in fields)
+                names = ", ".join(quote(str(each.column)) for each in fields)
                 marks = ", ".join(["%s"] * len(fields))
-                cursor.executemany(
-                    f"INSERT INTO {table} ({names}) VALUES ({marks})",
-                    (
-                        (*key, *values, *constants.values())
-                        for key, values in zip(self._keys(ids), self.added.values(), strict=True)
-                    ),
-                )
+                rest = tuple(constants.values())
+                pairs = zip(self._keys(ids), self.added.values(), strict=True)
+                rows = [(*key, *values, *rest) for key, values in pairs]
+                cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows)
 
     def _keys(self, ids: dict[str, dict[str, int | None]]) -> Iterator[Key]:
         """The new rows' keys, with an id for each cell that refers to another table."""
@@ -96,38 +103,54 @@ class _Changes:
 
 
 @contextmanager
-def storing(draft: Draft) -> Iterator[None]:
-    """Writes the draft, and runs the block in the same transaction."""
-    changes = [_Changes(kind, draft) for kind in draft.kinds.values()]
-    referred = {column.refers_to for kind in draft.kinds.values() for column in kind.key}
-    campaign = draft.campaign
-    changed = campaign.pk is None or any(changes) or draft.setting_changed(*STORED_SETTINGS)
-    overtaken = Problem(
-        _("The campaign was changed by someone else meanwhile, so nothing was stored."),
-        _("Try again."),
-    )
+def writing() -> Iterator[None]:
+    """A transaction whose failure is told plainly."""
     try:
         with transaction.atomic():
-            if changed:
-                campaign.revision += 1
-            if campaign.pk is None:
-                campaign.save()
-            elif changed:
-                unchanged = Campaign.objects.filter(pk=campaign.pk, revision=draft.before.revision)
-                fields = ["revision", *filter(draft.setting_changed, STORED_SETTINGS)]
-                if not unchanged.update(**{name: getattr(campaign, name) for name in fields}):
-                    raise InputError(overtaken)
-            ids: dict[str, dict[str, int | None]] = {}
-            for each in changes if changed else ():
-                each.write(campaign, ids)
-                if each.kind.name in referred:
-                    rows = each.kind.model._default_manager.filter(campaign=campaign)
-                    ids[each.kind.name] = {"": None} | dict(rows.values_list("key", "pk"))
-                    if any(key not in ids[each.kind.name] for (key,) in draft.rows[each.kind.name]):
-                        raise InputError(overtaken)
             yield
     except IntegrityError as error:
-        raise InputError(overtaken) from error
+        raise _overtaken() from error
     except OperationalError as error:
         cause = _("The database could not be written, so nothing was stored: %(reason)s.")
         raise InputError(Problem(cause % {"reason": error}, _("Try again."))) from error
+
+
+@contextmanager
+def storing(draft: Draft) -> Iterator[None]:
+    """Writes the draft, and runs the block in the same transaction."""
+    changes = [_Changes(kind, draft) for kind in draft.kinds.values()]
+    with writing():
+        if draft.campaign.pk is None or any(changes) or draft.setting_changed(*STORED_SETTINGS):
+            _write_campaign(draft)
+            _write_tables(changes, draft)
+        yield
+
+
+def _write_campaign(draft: Draft) -> None:
+    campaign = draft.campaign
+    campaign.revision += 1
+    if campaign.pk is None:
+        campaign.save()
+        return
+    # The draft was made without a lock, and holds only for the revision that it was made from.
+    as_read = Campaign.objects.filter(pk=campaign.pk, revision=draft.before.revision)
+    fields = ["revision", *filter(draft.setting_changed, STORED_SETTINGS)]
+    if not as_read.update(**{name: getattr(campaign, name) for name in fields}):
+        raise _overtaken()
+
+
+def _write_tables(changes: list[_Changes], draft: Draft) -> None:
+    referred = {column.refers_to for kind in draft.kinds.values() for column in kind.key}
+    ids: dict[str, dict[str, int | None]] = {}
+    for each in changes:
+        each.write(draft.campaign, ids)
+        if (name := each.kind.name) in referred:
+            rows = each.kind.model._default_manager.filter(campaign=draft.campaign)
+            ids[name] = {"": None} | dict(rows.values_list("key", "pk"))
+            if any(key not in ids[name] for (key,) in draft.rows[name]):
+                raise _overtaken()
+
+
+def _overtaken() -> InputError:
+    cause = _("The campaign was changed by someone else meanwhile, so nothing was stored.")
+    return InputError(Problem(cause, _("Try again.")))

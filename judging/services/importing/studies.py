@@ -10,6 +10,7 @@ from judging.protocols import get_protocol
 from judging.protocols.settings import KeyListField
 from judging.services.importing.draft import Draft
 from judging.services.importing.report import Counts
+from judging.services.importing.storing import writing
 from judging.services.studies import check_study_key, check_study_table, draft_study
 from metrics.errors import Problem, suggest
 from metrics.formats.tables import abridged
@@ -30,7 +31,7 @@ def check_studies(tables: Any, file: str, draft: Draft) -> dict[str, Any]:
     if draft.campaign.pk is None:
         draft.counts["studies"].added = len(right)
     elif right:
-        with transaction.atomic():
+        with writing():
             store_studies(right, file, draft)
             transaction.set_rollback(True)
     return right

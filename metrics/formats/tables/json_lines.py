@@ -57,6 +57,13 @@ def _records(text: str) -> Iterator[Any]:
 
 def _load(text: str) -> Any:
     try:
-        return json.loads(text)
+        value = json.loads(text)
     except (ValueError, RecursionError):
         return None
+    level = [value]
+    for _depth in range(limits.MAX_NESTING):
+        nested = [each for each in level if isinstance(each, list | dict)]
+        level = [x for each in nested for x in (each.values() if isinstance(each, dict) else each)]
+        if not level:
+            return value
+    return None

@@ -1,12 +1,13 @@
 """A table once read, and its columns as keys, numbers or other values."""
 
+import math
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from metrics.errors import InputError, Problem
-from metrics.formats.cells import clean_key, number_readings, parse_number
+from metrics.formats.cells import clean_key, number_parser
 from metrics.i18n import gettext as _
 
 if TYPE_CHECKING:
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 Fault = TypeVar("Fault")
 
 SHOWN_OF_A_KIND = 10
+
+_NOT_PLAIN = re.compile(r"[^0-9.+\-eE|]")
+_SURE_DECIMAL_COMMA = re.compile(r",(?![0-9]{3}(?![0-9]))")
 
 
 def abridged(faults: Iterable[Fault], describe: Callable[[Fault], Problem]) -> list[Problem]:
@@ -60,22 +64,12 @@ class Table:
         self, column: str, problems: list[Problem], *, allow_blank: bool = False
     ) -> "pd.Series":
         """The column as floats, NaN where blank or wrong. Its other cells settle what 1,234 is."""
-        import numpy as np
+        import pandas as pd
 
         cells = self._cells(column)
-        if not "".join(cells.tolist()).translate(_WITHOUT_PLAIN_DIGITS):
-            try:
-                plain = cells.replace("", "nan") if allow_blank else cells
-                values = plain.astype(float)
-            except ValueError:
-                pass
-            else:
-                if not np.isinf(values).any():
-                    return values
-        # A comma decides by itself only in 0,5 or 1,234.5, where one reading is impossible.
-        readings = map(number_readings, cells.unique())
-        marks = {mark for each in readings if len(each) == 1 for mark in each}
-        parser = partial(parse_number, decimal_mark=marks.pop() if len(marks) == 1 else None)
+        if (plain := _plain_numbers(cells.tolist(), allow_blank)) is not None:
+            return pd.Series(plain, cells.index, dtype=float, name=column)
+        parser = number_parser(cells.unique())
         return self.parse(column, parser, problems, allow_blank=allow_blank).astype(float)
 
     def parse(
@@ -124,4 +118,15 @@ class Table:
         return pd.Series("", self.frame.index, dtype=object, name=column)
 
 
-_WITHOUT_PLAIN_DIGITS = str.maketrans("", "", "0123456789.+-eE")
+def _plain_numbers(cells: list[str], allow_blank: bool) -> list[float] | None:
+    """The quick way, for a column that a program wrote. None if it holds anything else."""
+    text = "|".join(cells)
+    if "." not in text and _SURE_DECIMAL_COMMA.search(text):
+        text = text.replace(",", ".")
+    if _NOT_PLAIN.search(text) or text.count("|") != len(cells) - 1:
+        return None
+    try:
+        values = [float(cell) if cell or not allow_blank else math.nan for cell in text.split("|")]
+    except ValueError:
+        return None
+    return None if math.inf in values or -math.inf in values else values
