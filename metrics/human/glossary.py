@@ -8,6 +8,9 @@ from metrics.stats.estimate import Blank
 
 _POPULATIONS = {
     "": gettext_noop("There are no results yet."),
+    "these answers": gettext_noop(
+        "The results describe these answers only. They support no wider claim."
+    ),
     "judges and documents": gettext_noop(
         "The results hold for judges and documents like these, not only for those in the study."
     ),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from metrics.human import notes, tables
@@ -11,6 +12,7 @@ from metrics.human.answers import normalize, superseded
 from metrics.human.columns import as_plain, document_codes, names
 from metrics.human.glossary import describe_population, glossary
 from metrics.human.judges import agreement_table, judges_table
+from metrics.human.protocol import Summary
 from metrics.human.protocols import find_protocol
 from metrics.i18n import gettext as _
 
@@ -42,13 +44,7 @@ def analyze(answers: pd.DataFrame, protocol: str, *, seed: int = 0) -> Analysis:
     results = finished(tables.results_table(summary, declared.result_columns))
     comparisons = finished(tables.comparisons_table(summary))
     agreement = finished(agreement_table(summary.judged, declared.agreement))
-    primary = next(measure.key for measure in summary.measures if measure.primary)
-    findings = [section.findings[primary] for section in summary.sections]
-    populations = {
-        code for each in findings for code in (each.population, each.interval_population)
-    }
-    # Where they differ, the narrower claim is the one that holds for all.
-    facts["population"] = max(sorted(populations), key=lambda each: "these" in each, default="")
+    facts["population"] = _population(summary)
     facts["tests"] = sorted(set(comparisons["test"][comparisons["p"].notna()]))
     return Analysis(
         protocol=protocol,
@@ -71,6 +67,20 @@ def analyze(answers: pd.DataFrame, protocol: str, *, seed: int = 0) -> Analysis:
         facts=facts,
         glossary=glossary(results, comparisons, agreement),
     )
+
+
+def _population(summary: Summary) -> str:
+    """Whom the primary measure holds for. Where its parts differ, the narrower claim is made."""
+    primary = next(measure.key for measure in summary.measures if measure.primary)
+    claims = set()
+    for section in summary.sections:
+        finding = section.findings[primary]
+        if not np.isnan(finding.scores.se).all():
+            claims.add(finding.interval_population)
+        if not np.isnan(finding.differences.p).all():
+            claims.add(finding.population)
+    otherwise = "these answers" if summary.sections else ""
+    return max(sorted(claims), key=lambda claim: "these judges" in claim, default=otherwise)
 
 
 def _facts(table: pd.DataFrame, used: pd.DataFrame) -> dict[str, Any]:

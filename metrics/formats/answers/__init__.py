@@ -6,6 +6,7 @@ answer: a skipped one is a row with no value, and an unwanted one is `excluded`,
 """
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from metrics.errors import InputError, Problem, suggest
@@ -43,7 +44,7 @@ def read_answer_table(
         if str(path).lower().endswith(".xml"):
             cause = _("The file is XML, not a table.")
             remedy = _("For Appraise's rankings, use --format appraise-ranking.")
-            raise InputError(Problem(cause, remedy, str(path)))
+            raise InputError(Problem(cause, remedy, Path(path).name))
         others = [name for name in optional if name not in required]
         return read_table(path, required=required, optional=others, encoding=encoding)
     if format not in FORMATS:

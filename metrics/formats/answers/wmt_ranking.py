@@ -1,5 +1,6 @@
 """WMT's CSV of relative rankings: a row for each screen, or for each pair of a screen."""
 
+import re
 from dataclasses import replace
 from itertools import count, takewhile
 
@@ -15,10 +16,16 @@ _OPTIONAL = (
     *("srclang", "trglang", "rankingid", "documentid"),
     *(f"system{place}{part}" for place in (3, 4, 5) for part in ("id", "rank")),
 )
+# As a spreadsheet's user retypes them: "Src Index", "system1_id".
+_RENAMES = {
+    re.sub(r"(id|rank|index|lang)$", r"_\1", name): name for name in (*_REQUIRED, *_OPTIONAL)
+}
 
 
 def read(path: PathLike, encoding: str | None = None) -> Table:
-    table = read_table(path, required=_REQUIRED, optional=_OPTIONAL, encoding=encoding)
+    table = read_table(
+        path, required=_REQUIRED, optional=_OPTIONAL, encoding=encoding, renames=_RENAMES
+    )
     problems: list[Problem] = []
     screens = _screens(table, problems)
     for place in takewhile(lambda place: _has_place(table, place), count(1)):
@@ -35,17 +42,17 @@ def _has_place(table: Table, place: int) -> bool:
 
 def _screens(table: Table, problems: list[Problem]) -> list[Screen]:
     """Each row's screen. The pairs of one screen share it, through their rankingID."""
-    keys = [table.keys(name, problems) for name in ("judgeid", "srcindex")]
+    keys = [table.keys("judgeid", problems), table.numbers("srcindex", problems)]
     keys += [table.keys(name, problems, allow_blank=True) for name in _OPTIONAL[:3]]
     # Most years have -1 for every document.
     parents = table.keys("documentid", problems, allow_blank=True).replace("-1", "")
     keys.append(parents if parents.nunique() > 1 else [""] * len(parents))
     found: dict[tuple[str | int, ...], Screen] = {}
     screens = []
-    for row, judge, source, source_language, target_language, ranking, parent in zip(
+    for row, judge, index, source_language, target_language, ranking, parent in zip(
         table.frame.index, *keys, strict=True
     ):
-        languages = f"{source_language}-{target_language}"
+        source, languages = f"{index:.15g}", f"{source_language}-{target_language}".lower()
         screen = Screen(row, judge, source, languages, parent=parent)
         screens.append(found.setdefault((judge, source, languages, ranking or row), screen))
     return screens

@@ -83,6 +83,7 @@ def test_one_document_gives_an_explained_blank(study):
     analysis = analyze(answers[unit == unit[0]], protocol)
     assert analysis.comparisons.p.isna().all()
     assert set(analysis.results[f"{analysis.primary.key}_blank"]) == {"one_document"}
+    assert analysis.facts["population"] == "these answers"
     assert any("single document" in note for note in analysis.notes)
 
 

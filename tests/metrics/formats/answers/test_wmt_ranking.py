@@ -68,3 +68,9 @@ def test_each_malformed_row_is_named(read):
 
 def test_a_header_alone_is_an_empty_study(read):
     assert analyze(read(PAIRWISE), "ranking").results.empty
+
+
+def test_a_file_retyped_in_a_spreadsheet_reads_the_same(read):
+    header = PAIRWISE.replace("srcIndex", "Src Index").replace("system1Id", "System1 Id")
+    retyped = read(header, "DE,en,1.0,j,a,1.0,b,3,9", "de,en,１,j,a,1,c,2,9")
+    assert retyped.equals(read(PAIRWISE, "de,en,1,j,a,1,b,3,9", "de,en,1,j,a,1,c,2,9"))
