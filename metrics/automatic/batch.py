@@ -1,6 +1,6 @@
 """A few items at a time, laid out as arrays, with the work that metrics share."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache, cached_property
 
 import numpy as np
@@ -41,9 +41,9 @@ class Batch(Shared):
             return text
         return self._split(text, language or self.corpus.language)
 
-    def tokens(self, tokenizer: Tokenizer, text: Text) -> list[int]:
-        """A number for each token, the same for the same token throughout the run."""
-        return self.corpus.vocabulary.numbers(tokenizer, plain(text), self.words)
+    def tokens(self, tokenizer: Tokenizer, texts: Iterable[Text]) -> list[list[int]]:
+        """A number for each text's tokens, the same for the same token throughout the run."""
+        return self.corpus.vocabulary.numbers(tokenizer, map(plain, texts), self.words)
 
     def overlap(self, tokenizer: Tokenizer) -> Overlap:
         return self.once(_overlap, tokenizer)

@@ -206,8 +206,8 @@ class Bootstrap:
 
 
 def _caveat(one: Series, other: Series) -> str:
-    if one.signature != other.signature:
-        return _("The two were scored against different references, so they are not comparable.")
+    if one.is_reference or other.is_reference:
+        return _("A reference is not scored against itself, so the two may not be comparable.")
     if not np.array_equal(one.counted_rows, other.counted_rows):
         return _("The two are compared on the items that both have.")
     return ""

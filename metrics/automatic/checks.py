@@ -1,6 +1,7 @@
 """Warnings about texts that any score would take without complaint, and get wrong."""
 
 import re
+from itertools import product
 
 from metrics.automatic.corpus import Panel
 from metrics.automatic.items import plain
@@ -15,6 +16,8 @@ EMPTY_REFERENCE = gettext_noop(
     "The reference “%(name)s” has empty texts, which nothing can match. "
     "Count: %(count)d (%(items)s)."
 )
+# Fewer texts may all equal their references by merit.
+FEWEST_ITEMS_IN_COPY = 10
 SAMPLED_ITEMS = 50
 _HAN_OR_KANA = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _ASCII_LETTER = re.compile("[A-Za-z]")
@@ -29,13 +32,20 @@ def check_texts(panel: Panel) -> None:
         for name, text in item.references.items():
             if not plain(text).strip():
                 remarks.count(EMPTY_REFERENCE, item.key, name=name)
-    for system in panel.systems:
-        for name in panel.reference_names:
-            if all(item.outputs[system] == item.references.get(name) for item in panel.items):
-                cause = _("“%(system)s” is a copy of the reference “%(name)s”.")
-                remedy = _("Its scores say nothing about its quality.")
-                remarks.add(Problem(cause % {"system": system, "name": name}, remedy))
+    if panel.is_reference:
+        cause = _("“%(system)s” is a reference, so it is scored against the other references only.")
+        remarks.add(Problem(cause % {"system": panel.systems[0]}))
+    if len(panel.items) >= FEWEST_ITEMS_IN_COPY:
+        _check_copies(panel)
     _check_script(panel)
+
+
+def _check_copies(panel: Panel) -> None:
+    for system, name in product(panel.systems, panel.reference_names):
+        if all(item.outputs[system] == item.references.get(name) for item in panel.items):
+            cause = _("“%(system)s” is a copy of the reference “%(name)s”.")
+            remedy = _("Its scores say nothing about its quality.")
+            panel.corpus.remarks.add(Problem(cause % {"system": system, "name": name}, remedy))
 
 
 def _check_script(panel: Panel) -> None:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+import numpy as np
+
 from metrics.automatic.background import Background
 from metrics.automatic.items import Item, check_items, plain
 from metrics.automatic.progress import Progress
@@ -133,11 +135,12 @@ class Panel(Shared):
     def __init__(self, corpus: Corpus, systems: list[str], rows: tuple[int, ...]) -> None:
         self.corpus = corpus
         self.systems = systems
-        self.rows = list(rows)
+        self.rows = np.array(rows)
+        # A system that is a reference has a panel to itself.
+        self.is_reference = systems[0] in corpus.reference_names
         self.items = [self._without_own_reference(corpus.items[row]) for row in rows]
 
     def _without_own_reference(self, item: Item) -> Item:
-        # A system that is a reference has a panel to itself.
         own = self.systems[0]
         if own not in item.references:
             return item

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from metrics.automatic.bootstrap import RESAMPLES, SEED, Bootstrap, Comparison, Interval
 from metrics.automatic.items import Item
+from metrics.automatic.names import parse_metrics
 from metrics.automatic.series import Series
 from metrics.errors import InputError, Problem, suggest
 from metrics.i18n import gettext as _
@@ -50,6 +51,7 @@ class Scores:
             cause = _("No system called “%(name)s” was scored.") % {"name": system}
             systems = dict.fromkeys(each.system for each in self._series)
             raise InputError(Problem(cause, suggest(system, systems)))
+        metric = str(parse_metrics(metric, self._series[0].metric.language)[0])
         if metric not in values:
             cause = _("“%(system)s” was not scored by “%(metric)s”.")
             names = {"system": system, "metric": metric}

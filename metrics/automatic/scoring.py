@@ -71,11 +71,10 @@ def score_items(
             done += len(batch.items) * len(panel.systems)
             if progress:
                 progress(stage, done, total)
-        rows = np.array(panel.rows)
         for metric, signed, part in zip(used, signatures, parts, strict=True):
-            statistics = np.concatenate(part, dtype=float)
+            table = np.concatenate(part, dtype=float)
             series += [
-                Series(system, metric, *signed, rows, statistics[:, column])
+                Series(system, panel.is_reference, metric, *signed, panel.rows, table[:, column])
                 for column, system in enumerate(panel.systems)
             ]
     by_name = {(each.system, str(each.metric)): each for each in series}

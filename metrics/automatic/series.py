@@ -12,6 +12,7 @@ from metrics.automatic.metric import Floats, Metric
 @dataclass(frozen=True, eq=False)
 class Series:
     system: str
+    is_reference: bool
     metric: Metric
     signature: str
     item_signature: str

@@ -6,6 +6,7 @@ repeats its words, so the costly second step runs once for each distinct piece.
 
 import re
 import sys
+from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from string import punctuation
@@ -180,8 +181,8 @@ class Vocabulary:
     def __init__(self) -> None:
         self._pieces: dict[Tokenizer, _PackedPieces] = {}
 
-    def numbers(self, tokenizer: Tokenizer, text: str, words: Split) -> list[int]:
-        return memoryview(self._pack(tokenizer, [text], words)[0]).cast("i").tolist()
+    def numbers(self, tokenizer: Tokenizer, texts: Iterable[str], words: Split) -> list[list[int]]:
+        return [array("i", packed).tolist() for packed in self._pack(tokenizer, texts, words)]
 
     def encode(
         self, tokenizer: Tokenizer, texts: Iterable[str], words: Split

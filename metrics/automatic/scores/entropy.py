@@ -16,9 +16,9 @@ from metrics.automatic.tokenizers import Tokenizer
 from metrics.i18n import gettext_noop
 
 ONE_FRAGMENT = gettext_noop(
-    "Outputs of “%(system)s” match in one fragment and have under half the references' length. "
-    "One fragment gives H = 0, which cancels the length penalty, so their entropy scores are too "
-    "good. Count: %(count)d (%(items)s)."
+    "Outputs of “%(system)s” match in one fragment and have at most half the references' "
+    "length. One fragment gives H = 0, which cancels the length penalty, so their entropy scores "
+    "are too good. Count: %(count)d (%(items)s)."
 )
 NO_FRAGMENT = gettext_noop(
     "Outputs of “%(system)s” that match no reference have an infinite H, and are left out of "
@@ -44,7 +44,7 @@ class OnFragments(Metric):
     def terms(self, batch: Batch) -> tuple[Floats, Floats, Floats, Floats]:
         """H, LP, r and the score, each by item and system."""
         entropy, matched, length, reference_length = batch.once(_measures, self.tokenizer)
-        batch.remark(ONE_FRAGMENT, (entropy == 0) & (2 * length < reference_length))
+        batch.remark(ONE_FRAGMENT, (entropy == 0) & (2 * length <= reference_length))
         exponent = abs(ratio(length, reference_length, math.inf) - 1)
         penalty = 2 ** np.minimum(exponent, LARGEST_EXPONENT)
         share = ratio(matched, length)
@@ -53,9 +53,9 @@ class OnFragments(Metric):
     def explain(self, batch: Batch) -> EntropyExplanation:
         text = plain(batch.outputs[0][0])
         spans = self.tokenizer.spans(text, batch.words)
-        index = RunIndex(batch.tokens(self.tokenizer, each) for each in batch.references[0])
+        words, *references = batch.tokens(self.tokenizer, [text, *batch.references[0]])
         fragments = []
-        for first, stop in sorted(index.fragments(batch.tokens(self.tokenizer, text))):
+        for first, stop in sorted(RunIndex(references).fragments(words)):
             start, end = spans[first][0], spans[stop - 1][1]
             fragments.append(Fragment(start, end, text[start:end], stop - first))
         return EntropyExplanation(fragments, *(term.item() for term in self.terms(batch)))
@@ -87,10 +87,10 @@ def _measures(batch: Batch, tokenizer: Tokenizer) -> Floats:
     """H, the words matched, the output's length and the mean reference's, by item and system."""
     rows = []
     for outputs, texts in zip(batch.outputs, batch.references, strict=True):
-        references = [batch.tokens(tokenizer, text) for text in texts]
+        references = batch.tokens(tokenizer, texts)
         index = RunIndex(references)
         mean_length = sum(map(len, references)) / len(references)
-        words = [batch.tokens(tokenizer, text) for text in outputs]
+        words = batch.tokens(tokenizer, outputs)
         rows.append([(*_entropy(index.fragments(each)), len(each), mean_length) for each in words])
     return np.moveaxis(np.array(rows), -1, 0)
 

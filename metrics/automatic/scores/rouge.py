@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from metrics.automatic.batch import Batch
 from metrics.automatic.corpus import Panel
-from metrics.automatic.items import Text
 from metrics.automatic.metric import Metric, as_mean, best_reference, f_measure, ratio
 from metrics.automatic.parameters import Choice, Switch
 from metrics.automatic.subsequences import SentenceMatcher, common_length
@@ -97,17 +96,17 @@ class RougeLsum(Rouge):
         return super().facts(panel) | {"sentences": panel.sentence_signature}
 
     def sizes(self, batch: Batch) -> Sizes:
-        def sentences(text: Text) -> list[list[int]]:
-            return [batch.tokens(self.tokenizer, each) for each in batch.passage(text).sentences]
-
         items, places = batch.has_reference.shape
         shared = np.zeros((items, len(batch.systems), places))
         output_sizes, reference_sizes = np.zeros(shared.shape[:2]), np.zeros((items, places))
-        for row in range(items):
-            outputs = [sentences(text) for text in batch.outputs[row]]
-            output_sizes[row] = [sum(map(len, each)) for each in outputs]
-            for place, text in enumerate(batch.references[row]):
-                reference = SentenceMatcher(sentences(text))
-                reference_sizes[row, place] = reference.size
-                shared[row, :, place] = [reference.hits(each) for each in outputs]
+        for row, (outputs, references) in enumerate(
+            zip(batch.outputs, batch.references, strict=True)
+        ):
+            texts = [
+                batch.tokens(self.tokenizer, batch.passage(text).sentences)
+                for text in (*references, *outputs)
+            ]
+            count, sizes = len(references), [sum(map(len, each)) for each in texts]
+            reference_sizes[row, :count], output_sizes[row] = sizes[:count], sizes[count:]
+            shared[row, :, :count] = list(map(SentenceMatcher(texts[:count]).hits, texts[count:]))
         return shared, output_sizes, reference_sizes

@@ -1,6 +1,6 @@
 import textwrap
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from metrics.automatic.background import Background
 from metrics.automatic.edmundson import PositionCount, extract_errors
 from metrics.automatic.files import read_background, read_items
 from metrics.automatic.items import Item
-from metrics.automatic.names import available_metrics
+from metrics.automatic.names import available_metrics, parse_metrics
 from metrics.automatic.progress import ProgressDisplay
 from metrics.automatic.results import Scores
 from metrics.automatic.scoring import score_items
@@ -18,6 +18,7 @@ from metrics.errors import InputError
 from metrics.formats.writing import write_csv
 from metrics.i18n import gettext as _
 from metrics.management.base import HanteiCommand
+from metrics.text import get_language
 
 Table = Iterable[Sequence[Any]]
 
@@ -94,13 +95,13 @@ class Command(HanteiCommand):
         if missing := [message for name, message in needed.items() if not options[name]]:
             raise InputError(*missing)
         files = {name: options[name] for name in ("source", "parents", "encoding")}
-        background = options["background"]
-        return Material(
-            read_items(options["outputs"], options["reference"], **files),
-            options["language"],
-            options["source_language"],
-            read_background(background, options["encoding"]) if background else None,
+        names, path = options["metric"] or Material.default_metrics, options["background"]
+        items, background, _metrics = _all_of(
+            lambda: read_items(options["outputs"], options["reference"], **files),
+            lambda: read_background(path, options["encoding"]) if path else None,
+            lambda: parse_metrics(names, get_language(options["language"])),
         )
+        return Material(items, options["language"], options["source_language"], background)
 
     def handle(self, *args: Any, **options: Any) -> None:
         bootstrap.check_settings(options["resamples"], options["seed"])
@@ -149,6 +150,19 @@ class Command(HanteiCommand):
             ("system", *material.key_columns, "error", "sentence", "experts", "text"),
             *((system, *material.key_cells(key), *rest) for system, key, *rest in errors.sentences),
         ]
+
+
+def _all_of(*steps: Callable[[], Any]) -> list[Any]:
+    """Each step's result, or else the problems of them all."""
+    results, problems = [], []
+    for step in steps:
+        try:
+            results.append(step())
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*dict.fromkeys(problems))
+    return results
 
 
 def _by_item(scores: Scores, material: Material) -> Iterator[Sequence[Any]]:

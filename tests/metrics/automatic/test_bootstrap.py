@@ -117,7 +117,8 @@ def test_an_interval_stays_within_the_scores_range():
 
 def test_a_reference_is_marked_as_not_comparable():
     references = {"a": SYSTEMS["a"], "r": REFERENCE}
-    assert "not comparable" in run(reference=references).comparisons()[0].note
+    notes = [row.note for row in run(reference=references).comparisons()]
+    assert ["may not be comparable" in note for note in notes] == [True, True, False]
 
 
 def test_equal_systems_rarely_have_a_winner():

@@ -145,6 +145,7 @@ def test_it_prints_edmundsons_errors(score):
         ("--language xx mine.txt", "“xx” is not a known language tag"),
         ("--metric blue mine.txt", "No metric is called “blue”"),
         ("--metric entropy:a=9 mine.txt", "from 1.1 to 1.5"),
+        ("--metric blue --background absent.txt short.txt", "3 problems"),
         ("--compare mine.txt", "at least two systems"),
         ("--error-positions mine.txt", "give --source"),
         ("--errors --metric bleu --metric chrf mine.txt", "take one metric"),

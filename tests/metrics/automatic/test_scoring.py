@@ -28,6 +28,7 @@ def test_a_reference_is_scored_against_the_other_references_only():
     both = score({"c": C}, {"a": A, "b": B}, EVERY_METRIC, **more)
     assert values(scores, "c") == values(both, "c")
     assert ":references=1:" in scores.by_system()[0].signature
+    assert "“a” is a reference, so it is scored against the other" in str(scores.warnings[0])
 
 
 def test_the_only_reference_is_not_scored():
@@ -39,7 +40,7 @@ def test_the_only_reference_is_not_scored():
 
 
 def test_a_copy_of_a_reference_is_warned_of():
-    scores = score({"c": A}, {"a": A}, "chrf", language="en")
+    scores = score({"c": A * 5}, {"a": A * 5}, "chrf", language="en")
     assert scores.value("c", "chrf") == 100
     assert "“c” is a copy of the reference “a”" in str(scores.warnings[0])
 
@@ -129,6 +130,7 @@ def test_asking_for_what_was_not_scored_says_what_was():
         scores.value("mien", "bleu")
     with pytest.raises(InputError, match="Choose from: bleu"):
         scores.value("mine", "chrf")
+    assert scores.value("mine", "BLEU") == scores.by_system()[0].value
 
 
 def test_tables_go_in_and_come_out():

@@ -130,6 +130,7 @@ def test_values_do_not_depend_on_how_the_work_is_divided(corpus):
         patch.setattr(batch, "BATCH_CHARACTERS", 30)
         patch.setattr(ngrams, "LARGEST_TABLE", 0)
         patch.setattr(subsequences, "MOST_COLUMNS", 2)
+        patch.setattr(subsequences, "MOST_BITS", 8)
         assert [row.value for row in run(corpus, metrics).by_item()] == pytest.approx(expected)
 
 
