@@ -131,7 +131,7 @@ def read_settings_file(path: Path) -> dict[str, Any]:
     """TOML is UTF-8 by definition, whatever encoding it names for the tables."""
     data = read_bytes(path, path.name, limit=MAX_SETTINGS_BYTES)
     try:
-        table = tomllib.loads(data.decode("utf-8-sig"))
+        table = tomllib.loads(unify_line_ends(data.decode("utf-8-sig")))
         _check_storable(table)
     except UnicodeError as error:
         remedy = _("Save this file as UTF-8. Its encoding setting is for the tables alone.")

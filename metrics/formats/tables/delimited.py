@@ -16,6 +16,7 @@ from metrics.i18n import gettext as _
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)
 _QUOTED_BETWEEN_TABS = re.compile(r'(?<![^\t\n])"(?:[^"]++|"")*+"(?![^\t\n])')
+_NEEDLESSLY_QUOTED = re.compile(r'"[^\t\n",;]+"')
 _SAMPLE_LENGTH = 100_000
 
 
@@ -40,7 +41,7 @@ def read_delimited(text: str, name: str, wanted: Wanted) -> Grid:
     sample = samples[delimiter]
     header = sample[wanted.find_header(sample)] if sample else []
     spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:] if cell)
-    literal = delimiter == "\t" and _quotes_are_text(text, len(header))
+    literal = delimiter == "\t" and _quotes_are_text(text, len(header), name)
     reader = _reader(
         text,
         delimiter=delimiter,
@@ -65,22 +66,37 @@ def _merit(sample: list[list[str]], wanted: Wanted) -> tuple[tuple[int, int], in
     return max(map(wanted.fit, sample), default=(0, 0)), rows if columns > 1 else 0
 
 
-def _quotes_are_text(text: str, columns: int) -> bool:
+def _quotes_are_text(text: str, columns: int, name: str) -> bool:
     """Whether a script joined these cells with tabs and quoted nothing, as is usual for corpora.
 
     Then every line is a whole row, and some quotation mark stands where no spreadsheet puts one.
     """
     if '"' not in text:
         return False
-    tabs = (line[0].count("\t") for line in _LINE.finditer(text) if line[0].strip())
-    in_table = False
-    for count in tabs:
-        if in_table and count != columns - 1:
+    header = ""
+    for line in _LINE.finditer(text):
+        if line[0].count("\t") == columns - 1:
+            header = header or line[0]
+        elif header and line[0].strip():
             return False
-        in_table = count == columns - 1
-    if any("\n" in cell[0] for cell in _QUOTED_BETWEEN_TABS.finditer(text)):
-        return in_table
-    return in_table and '"' in _QUOTED_BETWEEN_TABS.sub("", text)
+    if not header:
+        return False
+    if '"' in _QUOTED_BETWEEN_TABS.sub("", text):
+        return True
+    if '"' in header:
+        return False
+    quoted = list(_QUOTED_BETWEEN_TABS.finditer(text))
+    # A program that quotes a cell without need quotes the header too.
+    if any(_NEEDLESSLY_QUOTED.fullmatch(cell[0]) for cell in quoted):
+        return True
+    # A line that starts with a tab is an indented paragraph. Any other could be a row of its own.
+    if doubtful := next((cell for cell in quoted if re.search(r"\n[^\t\n]", cell[0])), None):
+        cause = _(
+            "A quotation mark opens on line %(line)d and closes on a later line. These lines could "
+            "be one row or several."
+        ) % {"line": text.count("\n", 0, doubtful.start()) + 1}
+        raise InputError(Problem(cause, _("Save the table as CSV, xlsx or JSON Lines."), name))
+    return False
 
 
 def _read_rows(reader: Iterator[list[str]], name: str) -> list[list[str]]:

@@ -52,6 +52,7 @@ def read_table(
 
 
 def _tabulate(grid: Grid, wanted: Wanted) -> Table:
+    import numpy as np
     import pandas as pd
 
     filled = next((index for index, row in enumerate(grid.rows) if width(row)), None)
@@ -68,7 +69,8 @@ def _tabulate(grid: Grid, wanted: Wanted) -> Table:
             "Put quotation marks around a text that holds the separator, or name the column."
         )
         problems += abridged(overflowing, lambda row: Problem(cause, remedy, grid.name, row))
-    columns = list(zip(*rows, strict=True)) or [()] * len(header)
+    cells = np.array(rows, dtype=object).reshape(len(rows), len(header))
+    columns = cells.T.tolist()
     for name, place in places.items():
         if max(map(len, columns[place]), default=0) > limits.MAX_CELL_LENGTH:
             longest = columns[place].index(max(columns[place], key=len))
@@ -76,15 +78,12 @@ def _tabulate(grid: Grid, wanted: Wanted) -> Table:
     if problems:
         raise InputError(*problems)
 
-    frame = pd.DataFrame(
-        {name: columns[place] for name, place in places.items()},
-        index=pd.Index(numbers, dtype="int64"),
-        dtype=object,
-    )
+    index = pd.Index(numbers, dtype="int64")
+    frame = pd.DataFrame(cells[:, list(places.values())], index, list(places), dtype=object)
     headings = {name: header[place].strip() for name, place in places.items()}
     table = Table(grid.name, frame, grid.warnings, headings)
     unnamed = (columns[place] for place, cell in enumerate(header) if not cell.strip())
-    if overflowing or any("".join(cells).strip() for cells in unnamed):
+    if overflowing or any("".join(column).strip() for column in unnamed):
         cause = _("Cells in a column without a name are left out.")
         table.warnings.append(table.problem(cause, _("Name the column if it is needed.")))
     for name, place in places.items():

@@ -65,13 +65,23 @@ def test_text_stays_as_typed(read):
     "texts",
     [
         ['"Go," he said.', "plain"],
-        ['"It opens here', 'and closes there"'],
-        ['"Whole"', 'a 5" nail'],
+        ['"It opens here', 'and "closes" there"'],
+        ['"Whole, with a comma"', 'a 5" nail'],
+        ['"Whole"', "plain"],
     ],
 )
 def test_a_tsv_that_quotes_nothing_keeps_its_quotation_marks(read, texts):
     table = read("document\ttext\n" + "".join(f"d\t{text}\n" for text in texts), "t.tsv")
     assert table.frame["text"].tolist() == texts
+
+
+def test_a_tsv_cell_may_hold_an_indented_paragraph(read):
+    assert cells(read('document\ttext\nd\t"One.\n\tTwo."\n')) == [["d", "One.\n\tTwo."]]
+
+
+def test_tsv_lines_that_could_be_one_row_or_two_are_refused(read):
+    with pytest.raises(InputError, match=r"opens on line 2 .* one row or several"):
+        read('document\ttext\nd1\t"It opens here\nd2\tand closes there"\n')
 
 
 def test_other_columns_are_kept_with_their_headings(read):

@@ -103,10 +103,10 @@ def as_excel_saves(read, tmp_path):
     def write(texts, rows):
         read()
         space = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
-        data = "".join(f"<row>{cells}</row>" for cells in rows)
+        data = f"<sheetData><row>{'</row><row>'.join(rows)}</row></sheetData>"
         parts = {
             "xl/sharedStrings.xml": f"<sst {space}><si>{'</si><si>'.join(texts)}</si></sst>",
-            "xl/worksheets/sheet1.xml": f"<worksheet {space}><sheetData>{data}</sheetData></worksheet>",
+            "xl/worksheets/sheet1.xml": f"<worksheet {space}>{data}</worksheet>",
         }
         with (
             zipfile.ZipFile(tmp_path / "t.xlsx") as old,

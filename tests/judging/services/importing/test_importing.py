@@ -183,3 +183,9 @@ def test_an_organizer_reaches_only_shared_campaigns(folder):
         import_campaign(folder('background = "news"'), "other", organizer=stranger)
     other = import_campaign(folder('background = "news"'), "other", organizer=owner).campaign
     assert other.background == news
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_settings_may_have_a_bom_and_any_line_ends(load, line_end):
+    campaign = load(f'\ufefflanguage = "JA"{line_end}name = "要約"{line_end}').campaign
+    assert (campaign.language, campaign.name) == ("ja", "要約")
