@@ -56,7 +56,8 @@ class Rows:
     def insert(self, **foreign_keys: Sequence[int]) -> None:
         """Each keyword is a column, such as `study_id`, with its value for every row."""
         quote = connection.ops.quote_name
-        names = [quote(name) for name in (*(each.column for each in self.fields), *foreign_keys)]
+        columns = [str(field.column) for field in self.fields]
+        names = [quote(name) for name in (*columns, *foreign_keys)]
         marks = ", ".join(["%s"] * len(names))
         _in_batches(
             f"INSERT INTO {quote(self.model._meta.db_table)} ({', '.join(names)}) VALUES ({marks})",

@@ -1,6 +1,7 @@
 """Telling a job that is running from one that was cut off, and whether any worker is there."""
 
 from django.utils import timezone
+from django_tasks import TaskResultStatus
 from django_tasks_db.models import DBTaskResult
 
 from judging.models import Job
@@ -28,8 +29,8 @@ def mark_interrupted() -> None:
         lock = job_lock(job_id)
         if lock.is_held():
             continue
-        if running.filter(pk=job_id).update(
-            state=Job.State.INTERRUPTED, finished_at=timezone.now()
-        ):
-            DBTaskResult.objects.running().filter(args_kwargs__kwargs__job_id=job_id).delete()
+        now = timezone.now()
+        if running.filter(pk=job_id).update(state=Job.State.INTERRUPTED, finished_at=now):
+            tasks = DBTaskResult.objects.running().filter(args_kwargs__kwargs__job_id=job_id)
+            tasks.update(status=TaskResultStatus.FAILED, finished_at=now)
             lock.discard()

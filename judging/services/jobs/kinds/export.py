@@ -32,4 +32,5 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
         for done, (name, path) in enumerate(files.items()):
             progress(_("Storing the files"), done, len(files))
             add_output(job, name, path)
-    return {"notes": [str(note) for note in notes]}
+    snapshot = _("Answers and exclusions that came after this export are not in it.")
+    return {"summary": _("The files are ready."), "notes": [snapshot, *map(str, notes)]}

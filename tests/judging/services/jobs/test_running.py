@@ -2,17 +2,17 @@ import errno
 from datetime import timedelta
 
 import pytest
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone, translation
 from django.utils.translation import gettext
 from django_tasks_db.models import DBTaskResult
 
 from judging.models import Job, JobFile, JobFilePiece
-from judging.services.jobs import add_output, start_job
+from judging.services.jobs import add_output, start_job, worker
 from judging.services.jobs.clearing import clear_away
 from judging.services.jobs.files import workspace, workspaces
-from judging.services.jobs.liveness import mark_interrupted
+from judging.services.jobs.liveness import mark_interrupted, worker_lock
 from judging.services.jobs.running import run_job
 from metrics.errors import InputError, Problem
 from tests.factories import make_campaign
@@ -144,7 +144,7 @@ def test_a_job_whose_worker_has_gone_is_cut_off_and_its_leavings_are_cleared(job
     clear_away()
     run_jobs()
     assert Job.objects.get().state == "interrupted"
-    assert not DBTaskResult.objects.exists()
+    assert DBTaskResult.objects.get().status == "FAILED"
     assert not any(workspaces().iterdir())
 
 
@@ -190,3 +190,24 @@ def test_with_nothing_to_do_the_worker_only_reads(finish, run_jobs):
         mark_interrupted()
         clear_away()
     assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_worker_outlasts_a_fault_of_the_database(job_kind, run_jobs, monkeypatch, caplog):
+    def sleep(seconds):
+        if Job.objects.get().finished:
+            raise SystemExit
+
+    def fail():
+        raise OperationalError("disk I/O error")
+
+    presence = worker_lock()
+    monkeypatch.setattr(worker, "worker_lock", lambda: presence)
+    monkeypatch.setattr(worker, "clear_away", fail)
+    monkeypatch.setattr(worker.time, "sleep", sleep)
+    start_job(job_kind(lambda job, progress: None), None)
+    with pytest.raises(SystemExit):
+        worker.work()
+    presence.release()
+    assert Job.objects.get().state == "done"
+    assert "will try again: disk I/O error" in caplog.text
