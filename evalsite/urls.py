@@ -2,10 +2,16 @@ from django.contrib import admin
 from django.urls import path
 from django.views.generic import RedirectView
 
+from judging.admin.study_design import PreviewPage
 from judging.views.judge import judge
+from judging.views.preview import preview_response
+
+# The admin and the judge's pages know nothing of each other, and meet only here.
+preview = admin.site.admin_view(PreviewPage.as_view(respond=preview_response))
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("judge/<slug:token>/", judge, name="judge"),
+    path("admin/judging/study/<int:pk>/preview/", preview, name="preview"),
     path("admin/", admin.site.urls),
 ]

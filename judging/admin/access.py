@@ -43,7 +43,9 @@ def visible_rows(user: Any, rows: QuerySet[_Row], campaign_path: str) -> QuerySe
 
 
 def visible_studies(user: Any) -> QuerySet[Study]:
-    return visible_rows(user, Study.objects.select_related("campaign"), "campaign")
+    # A simulated draft is a dry run that is still being written, or being deleted.
+    whole = Study.objects.exclude(simulated=True, state=Study.State.DRAFT)
+    return visible_rows(user, whole.select_related("campaign"), "campaign")
 
 
 class SharedCampaignsMixin(_Base):

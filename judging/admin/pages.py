@@ -1,18 +1,22 @@
-"""Bases for the admin's own pages. Route one with `admin.site.admin_view(Page.as_view())`."""
+"""Bases for the admin's own pages. Give one its address with `route`."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from django.contrib import admin
-from django.forms import BaseForm
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
+from django.contrib import admin, messages
+from django.core.paginator import Paginator
+from django.forms import BaseForm, Form
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path, reverse
 from django.utils.http import content_disposition_header
-from django.views.generic import TemplateView
+from django.utils.translation import gettext as _
+from django.views.generic import TemplateView, View
 
 from judging.admin.access import organizer_of, visible_campaigns, visible_studies
-from judging.models import Campaign, Organizer, Study
-from metrics.errors import InputError
+from judging.models import Campaign, Organizer, ProblemReport, Study
+from metrics.errors import InputError, Problem
 
 if TYPE_CHECKING:
     from django.utils.functional import _StrOrPromise
@@ -27,9 +31,20 @@ class Page(TemplateView):
     def organizer(self) -> Organizer:
         return organizer_of(self.request)
 
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        # Without the address's raw arguments, which Django would put into the context.
+        return self.render_to_response(self.get_context_data())
+
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         shared = admin.site.each_context(self.request) | {"title": self.title, "tab": self.tab}
         return super().get_context_data(**shared | context)
+
+    def back_url(self) -> str:
+        """Where to go when this page is done with."""
+        return reverse("admin:index")
+
+    def paginated(self, rows: Any, size: int) -> Any:
+        return Paginator(rows, size).get_page(self.request.GET.get("page"))
 
 
 class CampaignPage(Page):
@@ -42,6 +57,9 @@ class CampaignPage(Page):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(campaign=self.campaign, **context)
 
+    def back_url(self) -> str:
+        return admin_url("campaign_change", self.campaign.pk)
+
 
 class StudyPage(Page):
     """A page about the study whose `pk` is in the URL: 404 unless its campaign is shared."""
@@ -51,7 +69,77 @@ class StudyPage(Page):
         return get_object_or_404(visible_studies(self.organizer), pk=self.kwargs["pk"])
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        return super().get_context_data(study=self.study, campaign=self.study.campaign, **context)
+        reports = ProblemReport.objects.filter(assignment__participant__study=self.study)
+        return super().get_context_data(
+            study=self.study, campaign=self.study.campaign, report_count=reports.count, **context
+        )
+
+    def back_url(self) -> str:
+        return admin_url("study_change", self.study.pk)
+
+
+class OpenedStudyPage(StudyPage):
+    """A page that a draft does not have yet."""
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if self.study.is_draft:
+            messages.info(request, _("This study is still a draft. Open it, or do a dry run."))
+            return redirect(self.back_url())
+        return super().dispatch(request, *args, **kwargs)
+
+
+class ActionPage(Page):
+    """Asks before doing something, and shows what stood in the way if it could not be done."""
+
+    template_name = "admin/action.html"
+    form_class: type[Form] = Form
+    # A paragraph for each.
+    explanation: "Sequence[_StrOrPromise]" = ()
+    button: "_StrOrPromise" = ""
+    is_destructive = False
+
+    def obstacles(self) -> list[Problem]:
+        """Why it cannot be done as things stand."""
+        return []
+
+    def initial(self) -> dict[str, Any]:
+        return {}
+
+    def perform(self, values: dict[str, Any]) -> HttpResponse:
+        raise NotImplementedError
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return self._ask(self.form_class(initial=self.initial()), self.obstacles())
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        form, obstacles = self.form_class(request.POST), self.obstacles()
+        if form.is_valid() and not obstacles:
+            try:
+                return self.perform(form.cleaned_data)
+            except InputError as error:
+                add_problems(form, error)
+        return self._ask(form, obstacles)
+
+    def done(self, message: str, url: str = "") -> HttpResponse:
+        messages.success(self.request, message)
+        return redirect(url or self.back_url())
+
+    def _ask(self, form: Form, obstacles: list[Problem]) -> HttpResponse:
+        return self.render_to_response(self.get_context_data(form=form, problems=obstacles))
+
+
+def route(pattern: str, page: type[View], name: str, **options: Any) -> URLPattern:
+    """A page for organizers only, which is then known as `admin:judging_<name>`."""
+    return path(pattern, admin.site.admin_view(page.as_view(**options)), name=f"judging_{name}")
+
+
+def admin_url(name: str, *arguments: Any, **query: Any) -> str:
+    return reverse(f"admin:judging_{name}", args=arguments, query=query)
+
+
+def whole_number(text: str | None) -> int | None:
+    """A number from an address, or None for anything that could not be a row's id."""
+    return int(text) if text and text.isdecimal() and len(text) < 19 else None
 
 
 def add_problems(form: BaseForm, error: InputError, field: str | None = None) -> None:

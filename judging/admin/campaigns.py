@@ -1,0 +1,124 @@
+"""A campaign's page: what it holds, its studies, and whom it is shared with."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.generic import RedirectView
+
+from judging.admin.access import SharedCampaignsMixin, visible_campaigns, visible_studies
+from judging.admin.drafting import NewStudyPage, ProtocolChoicePage
+from judging.admin.home import study_rows
+from judging.admin.pages import (
+    ActionPage,
+    CampaignPage,
+    add_problems,
+    admin_url,
+    download,
+    route,
+    whole_number,
+)
+from judging.models import Campaign, Limit, Output, Qrel
+from judging.services import campaigns
+from judging.services.campaign_files import campaign_zip
+from metrics.errors import InputError, Problem
+
+
+class _SharingForm(forms.Form):
+    username = forms.CharField(label=gettext_lazy("Share with (username)"), max_length=150)
+
+
+class OverviewPage(CampaignPage):
+    template_name = "admin/campaigns/overview.html"
+    tab = "overview"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        campaign, visible = self.campaign, visible_campaigns(self.organizer)
+        contents = {
+            "document": (_("Documents"), campaign.documents),
+            "system": (_("Systems"), campaign.systems),
+            "output": (_("Outputs"), Output.objects.filter(system__campaign=campaign)),
+            "topic": (_("Topics"), campaign.topics),
+            "qrel": (_("Grades"), Qrel.objects.filter(topic__campaign=campaign)),
+            "limit": (_("Limits"), Limit.objects.filter(document__campaign=campaign)),
+        }
+        context.setdefault("form", _SharingForm())
+        return super().get_context_data(
+            contents=[
+                (label, rows.count(), admin_url(f"{model}_changelist", campaign=campaign.pk))
+                for model, (label, rows) in contents.items()
+            ],
+            rows=study_rows(visible_studies(self.organizer).filter(campaign=campaign)),
+            conditions=campaigns.conditions_of(campaign),
+            background=visible.filter(pk=campaign.background_id or 0).first(),
+            organizers=campaign.organizers.order_by("username"),
+            **context,
+        )
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        campaign, form = self.campaign, _SharingForm(request.POST)
+        if "remove" in request.POST:
+            return self._remove(whole_number(request.POST["remove"]))
+        if form.is_valid():
+            try:
+                other = campaigns.share_campaign(campaign, form.cleaned_data["username"])
+            except InputError as error:
+                add_problems(form, error, "username")
+            else:
+                messages.success(request, _("Shared with %(name)s.") % {"name": other})
+                return redirect(self.back_url())
+        return self.render_to_response(self.get_context_data(form=form))
+
+    def _remove(self, pk: int | None) -> HttpResponse:
+        other = get_object_or_404(self.campaign.organizers, pk=pk)
+        try:
+            campaigns.unshare_campaign(self.campaign, other, by=self.organizer)
+        except InputError as error:
+            messages.error(self.request, str(error))
+        else:
+            messages.success(self.request, _("No longer shared with %(name)s.") % {"name": other})
+        still_visible = visible_campaigns(self.organizer).contains(self.campaign)
+        return redirect(self.back_url() if still_visible else "admin:index")
+
+
+class CampaignDownload(CampaignPage):
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return download(campaign_zip(self.campaign), f"{self.campaign.key}.zip", "application/zip")
+
+
+class DeleteCampaignPage(ActionPage, CampaignPage):
+    title = gettext_lazy("Delete this campaign?")
+    explanation = [
+        gettext_lazy("Its documents, outputs, grades, drafts and dry runs will all be deleted."),
+        gettext_lazy("This cannot be undone. Download the campaign first to keep a copy."),
+    ]
+    button = gettext_lazy("Delete the campaign")
+    is_destructive = True
+
+    def obstacles(self) -> list[Problem]:
+        return campaigns.reasons_to_keep(self.campaign)
+
+    def perform(self, values: dict[str, Any]) -> HttpResponse:
+        campaigns.delete_campaign(self.campaign)
+        message = _("Deleted “%(name)s”.") % {"name": self.campaign.key}
+        return self.done(message, reverse("admin:index"))
+
+
+@admin.register(Campaign)
+class CampaignAdmin(SharedCampaignsMixin, admin.ModelAdmin):
+    campaign_path = "pk"
+
+    def get_urls(self) -> list[Any]:
+        return [
+            route("", RedirectView, "campaign_changelist", pattern_name="admin:index"),
+            route("<int:pk>/change/", OverviewPage, "campaign_change"),
+            route("<int:pk>/download/", CampaignDownload, "campaign_download"),
+            route("<int:pk>/delete/", DeleteCampaignPage, "campaign_delete"),
+            route("<int:pk>/new-study/", ProtocolChoicePage, "campaign_protocols"),
+            route("<int:pk>/new-study/<str:protocol>/", NewStudyPage, "campaign_new_study"),
+        ]

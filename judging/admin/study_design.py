@@ -1,0 +1,108 @@
+"""A study's design: its settings, instructions and plan, and the preview of its judges' pages."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.decorators import method_decorator
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.csrf import csrf_exempt
+
+from judging.admin.access import visible_studies
+from judging.admin.pages import StudyPage
+from judging.models import Study
+from judging.services.outlines import outline_of
+from judging.services.studies import SIMULATED_SUFFIX
+from metrics.errors import InputError
+
+_MOST_KEYS_SHOWN = 30
+
+
+class _OutlinePage(StudyPage):
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        try:
+            context["outline"] = outline_of(self.study)
+        except InputError as error:
+            context["problems"] = error.problems
+        return super().get_context_data(**context)
+
+
+class DesignPage(_OutlinePage):
+    template_name = "admin/studies/design.html"
+    title = gettext_lazy("Design")
+    tab = "design"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        context, study = super().get_context_data(**context), self.study
+        outline = context.get("outline")
+        dry_runs = visible_studies(self.organizer).filter(campaign=study.campaign, simulated=True)
+        return context | {
+            "settings": list(_described(study, outline.settings if outline else study.settings)),
+            "instructions": outline.instructions if outline else study.instructions,
+            "dry_run": dry_runs.filter(key=study.key + SIMULATED_SUFFIX).first(),
+        }
+
+
+class PlanPage(_OutlinePage):
+    template_name = "admin/studies/plan.html"
+    title = gettext_lazy("Plan")
+    tab = "plan"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        context = super().get_context_data(**context)
+        if outline := context.get("outline"):
+            colours = {system: n % 12 for n, system in enumerate(outline.systems)}
+            context["grid"] = {
+                group: [(topic, system, colours[system]) for topic, system in row]
+                for group, row in outline.grid.items()
+            }
+            context["blocks"] = range(1, outline.loads[0].blocks + 1)
+            context["page"] = self.paginated(outline.loads, 100)
+        return context
+
+
+# The page posts to itself as a judge's does, with no token. It stores nothing, so a forged
+# request would achieve nothing.
+@method_decorator(csrf_exempt, name="dispatch")
+class PreviewPage(StudyPage):
+    """The site gives it `respond`, which draws the judge's pages."""
+
+    respond: Callable[[HttpRequest, Study], HttpResponse] | None = None
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        assert self.respond is not None
+        try:
+            return self.respond(request, self.study)
+        except InputError:
+            messages.warning(request, _("There is nothing to preview until the plan works."))
+            return redirect(self.back_url())
+
+    post = get
+
+
+def _described(study: Study, settings: Mapping[str, Any]) -> Iterator[tuple[Any, ...]]:
+    """The name, label and lines of each setting that has a value."""
+    for name, field in study.rules.settings_form.base_fields.items():
+        value = settings.get(name)
+        if value not in field.empty_values:
+            labels = dict(getattr(field.widget, "choices", []))
+            yield name, field.label or name, _lines(value, labels)
+
+
+def _lines(value: Any, labels: Mapping[Any, Any]) -> list[str]:
+    if isinstance(value, bool) and value not in labels:
+        return [_("Yes") if value else _("No")]
+    if isinstance(value, dict) and value.keys() >= {"name", "question"}:
+        return [f"{value['name']}: {value['question']}"]
+    if isinstance(value, dict):
+        return ["; ".join(f"{key}: {', '.join(_lines(each, {}))}" for key, each in value.items())]
+    if not isinstance(value, list):
+        return [str(labels.get(value, value))]
+    lines = [line for each in value for line in _lines(each, labels)]
+    if any(isinstance(each, dict) for each in value):
+        return lines
+    more = f", … ({len(lines)})" if len(lines) > _MOST_KEYS_SHOWN else ""
+    return [", ".join(lines[:_MOST_KEYS_SHOWN]) + more]

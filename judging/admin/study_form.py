@@ -1,0 +1,170 @@
+"""The form for a draft study, made from whatever settings its protocol declares."""
+
+import copy
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from crispy_forms.helper import FormHelper
+from crispy_forms.layout import Fieldset, Layout, LayoutObject
+from django import forms
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from judging.models import Campaign, Study
+from judging.models.corpus import KEY_LENGTH
+from judging.models.study import interface_languages
+from judging.protocols.scope import ScopeSettings
+from judging.protocols.settings import KeyListField
+from judging.services.campaigns import conditions_of, grade_sets_of
+from judging.services.drafts import check_free_key
+from judging.services.studies import MAX_INSTRUCTIONS
+from metrics.errors import InputError
+from metrics.text import unify_line_ends
+
+# With more keys than this, pasting a list is quicker than ticking boxes.
+MOST_CHECKBOXES = 60
+
+_KEYS_OF: dict[str, Callable[[Campaign], Iterable[str]]] = {
+    "systems": lambda campaign: campaign.systems.values_list("key", flat=True),
+    "topics": lambda campaign: campaign.topics.values_list("key", flat=True),
+    "documents": lambda campaign: campaign.documents.values_list("key", flat=True),
+    "conditions": conditions_of,
+}
+
+
+class _MarkdownField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        return unify_line_ends(super().to_python(value) or "")
+
+
+class _Folded(LayoutObject):
+    """Fields that most studies leave alone."""
+
+    def __init__(self, summary: str, *fields: str, is_open: bool) -> None:
+        self.summary, self.fields, self.is_open = summary, list(fields), is_open
+
+    def render(self, form: forms.Form, context: Any, **options: Any) -> SafeString:
+        fields = self.get_rendered_fields(form, context, **options)
+        return render_to_string(
+            "admin/crispy/layout/folded.html", {"folded": self, "fields": fields}
+        )
+
+
+class StudyForm(forms.Form):
+    """What every study has. `study_form` joins it to a protocol's settings."""
+
+    key = forms.CharField(
+        label=gettext_lazy("Key"),
+        help_text=gettext_lazy("A short name for commands and files. Judges never see it."),
+    )
+    name = forms.CharField(
+        label=gettext_lazy("Name (optional)"), required=False, max_length=KEY_LENGTH
+    )
+    language = forms.ChoiceField(
+        label=gettext_lazy("Language of the judges’ pages"), choices=interface_languages
+    )
+    seed = forms.IntegerField(
+        label=gettext_lazy("Seed"),
+        help_text=gettext_lazy("The same seed and settings always give the same plan."),
+        initial=1,
+        min_value=0,
+        max_value=2**31 - 1,
+    )
+    instructions = _MarkdownField(
+        label=gettext_lazy("Instructions for the judges"),
+        help_text=gettext_lazy("In Markdown. Leave empty to use the standard instructions."),
+        required=False,
+        max_length=MAX_INSTRUCTIONS,
+        widget=forms.Textarea(attrs={"rows": 10, "dir": "auto"}),
+    )
+
+    def __init__(self, study: Study, data: Any = None) -> None:
+        own = {name: getattr(study, name) for name in StudyForm.base_fields}
+        super().__init__(data, initial=study.settings | own)
+        self.study = study
+        self.setting_names = list(study.rules.settings_form.base_fields)
+        for name in self.setting_names:
+            self._offer_choices(name)
+
+    def _offer_choices(self, name: str) -> None:
+        field, campaign = self.fields[name], self.study.campaign
+        stored = self.initial.get(name, field.initial)
+        # What is stored stays on offer even if the campaign lacks it, so saving never drops it.
+        if isinstance(field, KeyListField) and field.kind in _KEYS_OF:
+            keys = list(dict.fromkeys([*_KEYS_OF[field.kind](campaign), *(stored or [])]))
+            if not keys:
+                field.widget = forms.MultipleHiddenInput()
+            elif len(keys) <= MOST_CHECKBOXES and field.kind != "documents":
+                field.widget = forms.CheckboxSelectMultiple(choices=[(key, key) for key in keys])
+        elif name == "set" and (sets := grade_sets_of(campaign)):
+            keys = sets if not self.study.pk else list(dict.fromkeys([*sets, stored]))
+            field.widget = forms.Select(choices=[(key, key) for key in keys])
+
+    def clean_key(self) -> str:
+        try:
+            check_free_key(self.study, self.cleaned_data["key"])
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+        return self.cleaned_data["key"]
+
+    def draft(self) -> Study:
+        """An unsaved copy of the study with the form's valid values."""
+        study = copy.copy(self.study)
+        for name in StudyForm.base_fields.keys() & self.cleaned_data.keys():
+            setattr(study, name, self.cleaned_data[name])
+        study.settings = {name: self._setting(name) for name in self.setting_names}
+        return study
+
+    def _setting(self, name: str) -> Any:
+        """A setting that was left alone stays exactly as stored, or the plan would change."""
+        value, widget = self.cleaned_data[name], self.fields[name].widget
+        stored = self.study.settings.get(name)
+        if stored and isinstance(widget, forms.CheckboxSelectMultiple):
+            return [key for key in dict.fromkeys([*stored, *value]) if key in value]
+        if stored and isinstance(widget, forms.Textarea):
+            posted = unify_line_ends(self[name].data or "")
+            return stored if posted == widget.format_value(stored) else value
+        return value
+
+    @property
+    def helper(self) -> FormHelper:
+        """Lays out all but the instructions, which the page puts beside their rendering."""
+        shown = [name for name in self.setting_names if not self[name].is_hidden]
+        narrowing = [
+            name for name in shown if name in ScopeSettings.base_fields and name != "systems"
+        ]
+        rare = [name for name in shown if name not in narrowing and self._is_rare(name)]
+        main = [name for name in shown if name not in narrowing + rare]
+        main.sort(key=lambda name: not isinstance(self.fields[name], KeyListField))
+        helper = FormHelper()
+        helper.form_tag = False
+        helper.layout = Layout(
+            Fieldset(_("The study"), "key", "name", "language"),
+            *([Fieldset(_("The design"), *main)] if main else []),
+            *([self._folded(_("Use only part of the campaign"), narrowing)] if narrowing else []),
+            self._folded(_("More settings"), [*rare, "seed"]),
+        )
+        return helper
+
+    def _is_rare(self, name: str) -> bool:
+        """A setting that may be left empty, and by default is."""
+        field = self.fields[name]
+        if isinstance(field, forms.NullBooleanField):
+            return True
+        is_ticked = isinstance(field, KeyListField | forms.BooleanField)
+        return not (field.required or field.initial or is_ticked)
+
+    def _folded(self, summary: str, names: list[str]) -> _Folded:
+        return _Folded(summary, *names, is_open=any(map(self._needs_showing, names)))
+
+    def _needs_showing(self, name: str) -> bool:
+        field = self.fields[name]
+        stored = self.initial.get(name)
+        is_set = stored not in field.empty_values and stored != field.initial
+        return is_set or name in self.errors or (self.is_bound and name in self.changed_data)
+
+
+def study_form(study: Study, data: Any = None) -> StudyForm:
+    return type("ProtocolStudyForm", (StudyForm, study.rules.settings_form), {})(study, data)

@@ -1,0 +1,89 @@
+"""Trials with what each judge said of them, for an organizer to read."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from django.db.models import Q, TextField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+
+from judging.models import Answer, Participant, Study, Trial
+from judging.services.disagreement import Disagreement, comparable, disagreements, latest_answers
+from judging.services.participants import current_exclusions
+
+
+class Voter(NamedTuple):
+    pk: int
+    key: str
+    excluded: bool
+
+
+@dataclass
+class JudgedOutput:
+    system: str
+    text: str
+    # What the protocol adds to the answers table, such as the grade.
+    columns: dict[str, Any]
+    # criterion → value → who gave it
+    votes: dict[str, dict[Hashable, list[Voter]]] = field(default_factory=dict)
+
+
+@dataclass
+class JudgedTrial:
+    trial: Trial
+    outputs: list[JudgedOutput]
+    disagreement: Disagreement | None
+
+
+def find_trials(
+    study: Study, *, search: str = "", system: str = "", judge: Participant | None = None
+) -> list[int]:
+    """The ids of the answered trials that fit, largest disagreement first.
+
+    A judge's own trials are listed even where their answers are excluded.
+    """
+    ranked = disagreements(study)
+    if not (search or system or judge):
+        return list(ranked)
+    trials = study.trials.all()
+    if search:
+        trials = trials.filter(Q(document__icontains=search) | Q(topic__icontains=search))
+    if judge:
+        answered = judge.assignments.filter(position__lte=judge.answered)
+        trials = trials.filter(pk__in=answered.values("trial_id"))
+    if system:
+        first = study.trials.order_by("number").values_list("items", flat=True)[0]
+        places = {f"system{n}": Cast(KT(f"items__{n}__0"), TextField()) for n in range(len(first))}
+        trials = trials.alias(**places).filter(Q(**dict.fromkeys(places, system), _connector=Q.OR))
+    found = set(trials.values_list("pk", flat=True))
+    return [pk for pk in ranked if pk in found] + (sorted(found - ranked.keys()) if judge else [])
+
+
+def judged_trials(study: Study, ids: Sequence[int]) -> list[JudgedTrial]:
+    rules, settings, ranked = study.rules, study.frozen["settings"], disagreements(study)
+    found = {}
+    for pk, trial in study.trials.in_bulk(ids).items():
+        planned = trial.planned()
+        outputs = [
+            JudgedOutput(
+                *item,
+                dict(zip(rules.extra_columns, rules.columns(planned, item, settings), strict=True)),
+            )
+            for item in planned.items
+        ]
+        found[pk] = JudgedTrial(trial, outputs, ranked.get(pk))
+
+    exclusions = current_exclusions(study)
+    answers = latest_answers(study, Answer.objects.filter(assignment__trial__in=found))
+    for trial_id, judge, key, block, order, payload, version in answers.order_by(
+        "assignment__participant_id"
+    ).values_list(
+        *(f"assignment__{name}" for name in ("trial", "participant", "participant__key")),
+        *("assignment__block", "assignment__order", "payload", "payload_version"),
+    ):
+        voter = Voter(judge, key, (judge, None) in exclusions or (judge, block) in exclusions)
+        for place, criterion, value in rules.observations(payload, version):
+            votes = found[trial_id].outputs[order[place]].votes.setdefault(criterion, {})
+            votes.setdefault(comparable(value), []).append(voter)
+    return [found[pk] for pk in ids]
