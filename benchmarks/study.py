@@ -41,15 +41,10 @@ def main() -> None:
             (10, "export_study", "cf-en/task-b-simulated", "--out", out),
             (10, "analyze", Path(out, "answers.csv"), "--protocol", "relevance", "--out", out),
         ]
-        print(
-            f"{'command':16} {'seconds':>8} {'target':>7} {'× start-up':>11} {'MB':>5} {'target':>7}"
-        )
+        print("command          seconds  target  × start-up  MB (target 500)")
         for target, *command in steps:
-            seconds, megabytes = measure(installation, *command)
-            ratio = seconds / start_up
-            print(
-                f"{command[0]:16} {seconds:8.1f} {target:7} {ratio:11.1f} {megabytes:5.0f} {500:7}"
-            )
+            seconds, peak = measure(installation, *command)
+            print(f"{command[0]:16}{seconds:8.1f}{target:8}{seconds / start_up:12.1f}{peak:5.0f}")
 
 
 if __name__ == "__main__":
