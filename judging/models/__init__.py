@@ -13,12 +13,15 @@ from judging.models.corpus import (
 from judging.models.guards import FrozenError
 from judging.models.jobs import Job, JobFile, JobFilePiece
 from judging.models.organizer import Organizer
+from judging.models.scores import ChosenMetric, StoredScores
 from judging.models.study import Assignment, Participant, Study, Trial
+from judging.models.uploads import Upload
 
 __all__ = [
     "Answer",
     "Assignment",
     "Campaign",
+    "ChosenMetric",
     "Document",
     "Event",
     "Exclusion",
@@ -33,9 +36,11 @@ __all__ = [
     "Participant",
     "ProblemReport",
     "Qrel",
+    "StoredScores",
     "Study",
     "System",
     "Topic",
     "Trial",
     "Unit",
+    "Upload",
 ]

@@ -78,11 +78,12 @@ class Job(models.Model):
 
 
 class JobFile(models.Model):
-    """Joins its job once it is whole. Without a job it is cleared away, a piece at a time."""
+    """Joins its job or upload once it is whole. Without one it is cleared away, piece by piece."""
 
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="files")
+    upload = models.ForeignKey("Upload", models.SET_NULL, null=True, related_name="files")
     is_output = models.BooleanField()
-    # A relative path, with forward slashes.
+    # For a job, a relative path with forward slashes. For an upload, any text.
     name = models.TextField()
     size = models.PositiveBigIntegerField(default=0)
     sha256 = models.CharField(max_length=64)

@@ -46,30 +46,49 @@ def is_litter(name: str) -> bool:
 
 def unpack(path: Path, folder: Path, *, encoding: str = "") -> None:
     """Writes a zip's files, less its litter, under `folder`. Links become ordinary files."""
-    data = read_bytes(path, path.name)
+    with open_zip(path, path.name, encoding=encoding) as (archive, members):
+        for name, member in members.items():
+            # Some disks take two names that differ in case for one.
+            if (folder / name).exists():
+                raise _twice(name, path.name)
+            member.filename = name
+            archive.extract(member, folder)
+
+
+@contextmanager
+def open_zip(
+    path: Path, name: str, *, encoding: str = ""
+) -> Iterator[tuple[zipfile.ZipFile, dict[str, zipfile.ZipInfo]]]:
+    """A zip, and its files less its litter, by their names with forward slashes."""
+    data = read_bytes(path, name)
     try:
-        with open_archive(io.BytesIO(data), path.name) as archive:
+        with open_archive(io.BytesIO(data), name) as archive:
+            members = {}
             for member in archive.infolist():
                 # Read the Windows way, a name shows its backslashes and drive letters too.
-                name = PureWindowsPath(_member_name(member, encoding))
-                if name.anchor or ".." in name.parts:
-                    cause = _("“%(name)s” points outside the zip.") % {"name": shorten(str(name))}
-                    raise InputError(Problem(cause, _("Zip the folder again."), path.name))
+                inner = PureWindowsPath(_member_name(member, encoding))
+                if inner.anchor or ".." in inner.parts:
+                    cause = _("“%(name)s” points outside the zip.") % {"name": shorten(str(inner))}
+                    raise InputError(Problem(cause, _("Zip the folder again."), name))
                 is_folder = member.filename.endswith(("/", "\\"))
-                if is_folder or any(map(is_litter, name.parts)):
+                if is_folder or any(map(is_litter, inner.parts)):
                     continue
-                if folder.joinpath(*name.parts).exists():
-                    cause = _("The zip holds “%(name)s” twice.") % {"name": shorten(name.name)}
-                    raise InputError(Problem(cause, _("Zip the folder again."), path.name))
-                member.filename = name.as_posix()
-                archive.extract(member, folder)
+                if inner.as_posix() in members:
+                    raise _twice(inner.name, name)
+                members[inner.as_posix()] = member
+            yield archive, members
     except InputError:
         raise
     except DAMAGE as error:
         reason = getattr(error, "strerror", None) or shorten(str(error))
         cause = _("The zip cannot be unpacked: %(reason)s.") % {"reason": reason}
         remedy = _("Zip the folder again, without a password.")
-        raise InputError(Problem(cause, remedy, path.name)) from error
+        raise InputError(Problem(cause, remedy, name)) from error
+
+
+def _twice(member: str, name: str) -> InputError:
+    cause = _("The zip holds “%(name)s” twice.") % {"name": shorten(member)}
+    return InputError(Problem(cause, _("Zip the folder again."), name))
 
 
 def _member_name(member: zipfile.ZipInfo, encoding: str) -> str:

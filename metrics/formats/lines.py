@@ -1,7 +1,7 @@
 """Line-aligned files: line n of each file belongs to segment n."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from metrics.errors import InputError, Problem
@@ -29,14 +29,23 @@ def read_lines(path: PathLike, *, encoding: str | None = None, name: str = "") -
     return lines
 
 
-def read_aligned(paths: Iterable[PathLike], *, encoding: str | None = None) -> list[list[str]]:
-    """The lines of each file, in the order given. All must have as many lines."""
+def read_aligned(
+    paths: Iterable[PathLike],
+    *,
+    encoding: str | None = None,
+    names: Mapping[Path, str] | None = None,
+) -> list[list[str]]:
+    """The lines of each file, in the order given. All must have as many lines.
+
+    `names` are what messages call the files, where that is not their own names.
+    """
     paths = list(paths)
     uses = Counter(path.name for path in set(map(Path, paths)))
-    names = [Path(path).name if uses[Path(path).name] == 1 else str(path) for path in paths]
     files: list[tuple[str, list[str]]] = []
     problems: list[Problem] = []
-    for path, name in zip(paths, names, strict=True):
+    for path in paths:
+        own = Path(path).name if uses[Path(path).name] == 1 else str(path)
+        name = (names or {}).get(Path(path), own)
         try:
             files.append((name, read_lines(path, encoding=encoding, name=name)))
         except InputError as error:

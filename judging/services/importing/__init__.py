@@ -3,7 +3,13 @@
 from judging.services.importing.layout import Layout
 from judging.services.importing.preview import TablePreview, preview_import
 from judging.services.importing.report import Counts, ImportReport, Progress
-from judging.services.importing.running import add_baseline, import_campaign, rebuild_baselines
+from judging.services.importing.running import (
+    add_baseline,
+    import_campaign,
+    rebuild_baselines,
+    remove_baseline,
+    revise_campaign,
+)
 from judging.services.importing.tables import TABLES
 
 __all__ = [
@@ -17,4 +23,6 @@ __all__ = [
     "import_campaign",
     "preview_import",
     "rebuild_baselines",
+    "remove_baseline",
+    "revise_campaign",
 ]

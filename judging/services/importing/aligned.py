@@ -1,7 +1,7 @@
 """Line-aligned files as the documents and outputs tables. A line's number is its document's key."""
 
 from collections import Counter
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from django.utils.translation import gettext as _
 
@@ -15,9 +15,12 @@ from metrics.text import unify_line_ends
 
 def system_names(found: Found) -> dict[Path, str]:
     """Each file's stem, or its whole name where stems are alike, as in ref.A and ref.B."""
-    paths = list(dict.fromkeys([*found.references, *found.systems]))
-    stems = Counter(path.stem for path in paths)
-    names = {path: parse_key(path.stem if stems[path.stem] == 1 else path.name) for path in paths}
+    files = {path: PurePosixPath(found.name_of(path)) for path in found.references + found.systems}
+    stems = Counter(file.stem for file in files.values())
+    names = {
+        path: parse_key(file.stem if stems[file.stem] == 1 else file.name)
+        for path, file in files.items()
+    }
     if repeated := [name for name, count in Counter(names.values()).items() if count > 1]:
         cause = _("Two files would both be the system “%(name)s”.")
         raise InputError(*(Problem(cause % {"name": name}, _("Rename one.")) for name in repeated))
@@ -27,7 +30,7 @@ def system_names(found: Found) -> dict[Path, str]:
 def read_with_source(found: Found, source: Path, encoding: str) -> tuple[Table, list[Table]]:
     names = system_names(found)
     paths = [source, *names, *filter(None, [found.parents])]
-    files = dict(zip(paths, read_aligned(paths, encoding=encoding), strict=True))
+    files = dict(zip(paths, read_aligned(paths, encoding=encoding, names=found.names), strict=True))
     count = len(files[source])
     # A line that is empty in every file only parts one document from the next.
     numbers = [
@@ -44,17 +47,19 @@ def read_with_source(found: Found, source: Path, encoding: str) -> tuple[Table, 
     if found.parents:
         # WMT's .docs files put the domain and a tab before the document's name.
         columns["parent"] = [line.strip().rpartition("\t")[2] for line in column(found.parents)]
-    documents = _table(source, numbers, columns)
+    documents = _table(found.name_of(source), numbers, columns)
     if len(numbers) < count:
         cause = _("Lines that are empty in every file are left out: %(count)d.")
         documents.warnings.append(documents.problem(cause % {"count": count - len(numbers)}))
-    return documents, [_outputs(path, names[path], numbers, keys, column(path)) for path in names]
+    return documents, [
+        _outputs(found.name_of(path), names[path], numbers, keys, column(path)) for path in names
+    ]
 
 
 def read_without_source(found: Found, documents: list[str], encoding: str) -> list[Table]:
     """Outputs for documents that are there already: a line for each, in their order."""
     names = system_names(found)
-    files = dict(zip(names, read_aligned(names, encoding=encoding), strict=True))
+    files = dict(zip(names, read_aligned(names, encoding=encoding, names=found.names), strict=True))
     path, lines = next(iter(files.items()))
     if len(lines) != len(documents):
         cause = _("The counts differ: %(lines)d lines here, and %(documents)d documents.") % {
@@ -62,19 +67,22 @@ def read_without_source(found: Found, documents: list[str], encoding: str) -> li
             "documents": len(documents),
         }
         remedy = _("Give each document one line, or name the source file with --source.")
-        raise InputError(Problem(cause, remedy, path.name))
+        raise InputError(Problem(cause, remedy, found.name_of(path)))
     numbers = list(range(1, len(lines) + 1))
-    return [_outputs(path, names[path], numbers, documents, files[path]) for path in names]
+    return [
+        _outputs(found.name_of(path), names[path], numbers, documents, files[path])
+        for path in names
+    ]
 
 
-def _outputs(path: Path, name: str, numbers: list[int], keys: list[str], lines: list[str]) -> Table:
-    return _table(path, numbers, {"system": [name] * len(keys), "document": keys, "text": lines})
+def _outputs(file: str, name: str, numbers: list[int], keys: list[str], lines: list[str]) -> Table:
+    return _table(file, numbers, {"system": [name] * len(keys), "document": keys, "text": lines})
 
 
-def _table(path: Path, numbers: list[int], columns: dict[str, list[str]]) -> Table:
+def _table(file: str, numbers: list[int], columns: dict[str, list[str]]) -> Table:
     import pandas as pd
 
     columns["text"] = [unify_line_ends(line) for line in columns["text"]]
     frame = pd.DataFrame(columns, index=numbers, dtype=object)
     # These files have no columns for a message to name.
-    return Table(path.name, frame, headings=dict.fromkeys(columns, ""))
+    return Table(file, frame, headings=dict.fromkeys(columns, ""))

@@ -88,7 +88,7 @@ def review_scores(draft: Draft, corpus: Corpus) -> None:
     stale: list[Key] = []
     repeated: list[Key] = []
     for key in draft.stored["scores"]:
-        if key[:2] in rewritten and not draft.row_changed("scores", key, "value"):
+        if key in scores and key[:2] in rewritten and not draft.row_changed("scores", key, "value"):
             scored = corpus.find(*key[:4])
             if scored not in stored or stored[scored]["text"] != outputs[scored]["text"]:
                 (repeated if key in given else stale).append(key)

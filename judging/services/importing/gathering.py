@@ -74,7 +74,7 @@ def _read(
 def _no_documents(found: Found) -> Problem:
     labels = [each.label for each in found.holding("documents")]
     if found.source or labels:
-        name = found.source.name if found.source else labels[0]
+        name = found.name_of(found.source) if found.source else labels[0]
         return Problem(_("There are no documents here."), _("Add at least one."), name)
     remedy = _(
         "Add a file or sheet called documents (.csv, .tsv, .xlsx or .jsonl) with the columns "

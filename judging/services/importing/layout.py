@@ -19,8 +19,8 @@ from metrics.formats.tables import TABLE_SUFFIXES, column_name, sheet_names
 SETTINGS_FILE = "campaign.toml"
 
 # Those that cannot be read are included, so that they are refused and not passed over.
-_TABLE_LIKE = (*TABLE_SUFFIXES, ".json", ".ndjson", ".xlsm", ".xls", ".ods", ".numbers")
-_REFERENCE_FILE = re.compile(r"ref(erences?)?([-_.\d].*|[a-z](\..*)?)?", re.IGNORECASE)
+TABLE_LIKE = (*TABLE_SUFFIXES, ".json", ".ndjson", ".xlsm", ".xls", ".ods", ".numbers")
+REFERENCE_FILE = re.compile(r"ref(erences?)?([-_.\d].*|[a-z](\..*)?)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -62,14 +62,22 @@ class Found:
     disputed: set[str] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    # The user's names for line-aligned files that are kept under other ones.
+    names: dict[Path, str] = field(default_factory=dict)
+
+    def name_of(self, path: Path) -> str:
+        return self.names.get(path, path.name)
 
     def holding(self, table: str) -> list[TableFile]:
         return [each for each in self.tables if each.table == table]
 
 
 @contextmanager
-def find_files(path: PathLike | None, layout: Layout) -> Iterator[Found]:
+def find_files(path: PathLike | Found | None, layout: Layout) -> Iterator[Found]:
     """The files of a zip last as long as the block."""
+    if isinstance(path, Found):
+        yield path
+        return
     with tempfile.TemporaryDirectory(prefix="hantei-") as scratch:
         entries = _entries(Path(path), Path(scratch), layout.encoding) if path is not None else []
         found = Found()
@@ -123,10 +131,10 @@ def _tables_in(path: Path, layout: Layout, *, alone: bool) -> list[TableFile]:
         named = {each.table for each in sheets} - {""}
         if len(named) > 1 or (not whole.table and (named or len(sheets) > 1)):
             return sheets
-    if alone and not whole.table and path.name not in layout.tables and suffix in _TABLE_LIKE:
+    if alone and not whole.table and path.name not in layout.tables and suffix in TABLE_LIKE:
         return [TableFile(path.name, path, None, "documents")]
     # Excel gives its tab-separated files the ending .txt.
-    return [whole] if suffix in _TABLE_LIKE or (whole.table and suffix == ".txt") else []
+    return [whole] if suffix in TABLE_LIKE or (whole.table and suffix == ".txt") else []
 
 
 def _find_aligned(found: Found, entries: list[Path], layout: Layout) -> None:
@@ -134,7 +142,7 @@ def _find_aligned(found: Found, entries: list[Path], layout: Layout) -> None:
     if found.holding("documents"):
         entries = []
     folders = {entry.name.lower(): entry for entry in entries if entry.is_dir()}
-    texts = [each for each in entries if each.is_file() and each.suffix.lower() not in _TABLE_LIKE]
+    texts = [each for each in entries if each.is_file() and each.suffix.lower() not in TABLE_LIKE]
 
     def only(given: PathLike | None, *stems: str) -> Path | None:
         if given:
@@ -150,7 +158,7 @@ def _find_aligned(found: Found, entries: list[Path], layout: Layout) -> None:
     found.source = only(layout.source, "source", "src")
     found.parents = only(layout.parents, "parents")
     found.references = [Path(each) for each in layout.references] or [
-        *(each for each in texts if _REFERENCE_FILE.fullmatch(each.name)),
+        *(each for each in texts if REFERENCE_FILE.fullmatch(each.name)),
         *files_in(folders.get("references")),
     ]
     systems = Path(layout.systems) if layout.systems else folders.get("systems")
@@ -161,7 +169,9 @@ def _find_aligned(found: Found, entries: list[Path], layout: Layout) -> None:
         found.problems.append(Problem(cause, _("Put a file there for each system."), systems.name))
     if found.parents and not found.source:
         cause = _("Parents belong to the lines of a source file, and none is given.")
-        found.problems.append(Problem(cause, _("Name it with --source."), found.parents.name))
+        found.problems.append(
+            Problem(cause, _("Name the source file with --source."), found.parents.name)
+        )
     if found.source:
         used = others | {each.resolve() for each in found.systems + [t.path for t in found.tables]}
         cause = _("This is not the source, a reference or in the systems folder, and is left out.")

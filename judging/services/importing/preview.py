@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from judging.services.importing.configuration import read_settings_file
-from judging.services.importing.layout import Layout, TableFile, find_files
+from judging.services.importing.layout import Found, Layout, TableFile, find_files
 from judging.services.importing.reading import read_file, system_columns
 from judging.services.importing.tables import DOCUMENTS, TABLES
 from metrics.errors import InputError, Problem
@@ -35,7 +35,9 @@ class TablePreview:
     problems: list[Problem] = field(default_factory=list)
 
 
-def preview_import(path: PathLike | None, layout: Layout | None = None) -> list[TablePreview]:
+def preview_import(
+    path: PathLike | Found | None, layout: Layout | None = None
+) -> list[TablePreview]:
     """Every file and sheet that an import would consider. Needs no database."""
     layout = layout or Layout()
     with find_files(path, layout) as found:
@@ -51,16 +53,18 @@ def preview_import(path: PathLike | None, layout: Layout | None = None) -> list[
             *(("reference", each) for each in found.references),
             *(("system", each) for each in found.systems),
         ]
-        return previews + [_lines(file, role, layout) for role, file in lined if file]
+        return previews + [
+            _lines(file, found.name_of(file), role, layout) for role, file in lined if file
+        ]
 
 
-def _lines(path: Path, role: str, layout: Layout) -> TablePreview:
+def _lines(path: Path, name: str, role: str, layout: Layout) -> TablePreview:
     try:
-        lines = read_lines(path, encoding=layout.encoding)
+        lines = read_lines(path, encoding=layout.encoding, name=name)
     except InputError as error:
-        return TablePreview(path.name, role, problems=error.problems)
+        return TablePreview(name, role, problems=error.problems)
     rows = [[_shortened(line)] for line in lines[:SHOWN_ROWS]]
-    return TablePreview(path.name, role, rows=rows, row_count=len(lines))
+    return TablePreview(name, role, rows=rows, row_count=len(lines))
 
 
 def _table(file: TableFile, layout: Layout) -> TablePreview:

@@ -15,7 +15,7 @@ from metrics.formats.cells import shorten
 from metrics.formats.tables import Table, read_table
 
 # In the wide layout these describe the row, and every other column is a system.
-_NOT_SYSTEMS = ("document", "topic", "condition", "title", "parent", "source")
+NOT_SYSTEMS = ("document", "topic", "condition", "title", "parent", "source")
 _UNREADABLE = object()
 
 
@@ -41,7 +41,7 @@ def system_columns(table: Table, kind: TableKind, layout: Layout) -> list[str]:
             return []
     elif kind is not DOCUMENTS or not layout.wide:
         return []
-    others = (name for name in table.frame if name not in (*_NOT_SYSTEMS, "text"))
+    others = (name for name in table.frame if name not in (*NOT_SYSTEMS, "text"))
     return [name for name in others if any(map(str.strip, table.frame[name].tolist()))]
 
 

@@ -1,6 +1,6 @@
-"""The import from start to end, and the same steps for a baseline alone."""
+"""The import from start to end, and the same steps for a baseline or a setting alone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from judging.services.importing.cell_kinds import parse_key
 from judging.services.importing.configuration import configure
 from judging.services.importing.draft import Draft
 from judging.services.importing.gathering import gather_tables
-from judging.services.importing.layout import Layout, find_files
+from judging.services.importing.layout import Found, Layout, find_files
 from judging.services.importing.report import Counts, ImportReport, Progress
 from judging.services.importing.storing import storing
 from judging.services.importing.studies import check_studies, store_studies
@@ -25,7 +25,7 @@ from metrics.formats.decoding import PathLike, check_encoding
 
 
 def import_campaign(
-    path: PathLike | None,
+    path: PathLike | Found | None,
     key: str = "",
     *,
     settings: Mapping[str, Any] | None = None,
@@ -37,9 +37,10 @@ def import_campaign(
 ) -> ImportReport:
     """Stores a folder, a zip, a workbook or a table; or raises InputError and stores nothing.
 
-    `path` may be None where `layout` names line-aligned files. `settings` are keys of
-    campaign.toml, and override that file. With an `organizer`, only the campaigns shared with them
-    can be changed or used as background, and a new campaign is shared with them.
+    `path` may be None where `layout` names line-aligned files, or files already sorted out, as an
+    upload's are. `settings` are keys of campaign.toml, and override that file. With an `organizer`,
+    only the campaigns shared with them can be changed or used as background, and a new campaign is
+    shared with them.
     """
     layout = layout or Layout()
     check_encoding(layout.encoding or "utf-8")
@@ -57,7 +58,7 @@ def import_campaign(
     if found.source and campaign.pk is None and not given.get("source_language"):
         cause = _("The source is taken to be in the language of the outputs.")
         remedy = _("If they are translations, name its language with --source-language.")
-        draft.warnings.append(Problem(cause, remedy, found.source.name))
+        draft.warnings.append(Problem(cause, remedy, found.name_of(found.source)))
     settle_systems(given, references, file, draft)
     studies = check_studies(given.get("studies") or {}, file, draft)
     report = _finish(draft, file)
@@ -88,6 +89,38 @@ def add_baseline(
     return _rebuild(campaign, draft, dry_run=dry_run)
 
 
+def remove_baseline(
+    campaign: Campaign, system: str, *, progress: Progress | None = None
+) -> ImportReport:
+    """Removes a baseline under all its conditions, with its outputs and their imported scores."""
+    draft = Draft(Campaign.objects.get(pk=campaign.pk), STORED_KINDS, progress=progress)
+    if system not in draft.baselines():
+        raise InputError(_("No baseline is called “%(system)s”.") % {"system": system})
+    draft.counts["baselines"].removed = sum(key[0] == system for key in draft.rows["outputs"])
+    for table in ("systems", "outputs", "scores"):
+        draft.rows[table] = {key: row for key, row in draft.rows[table].items() if key[0] != system}
+    return _rebuild(campaign, draft)
+
+
+def revise_campaign(
+    campaign: Campaign,
+    *,
+    references: Sequence[str],
+    rate: float | None,
+    unit: str,
+    progress: Progress | None = None,
+) -> ImportReport:
+    """Sets which systems are references, and the limit on submissions. Baselines follow suit."""
+    campaigns = Campaign.objects.filter(pk=campaign.pk)
+    draft = Draft(campaigns.get(), STORED_KINDS, update=True, progress=progress)
+    if rate is None:
+        draft.campaign.rate = None
+    given = configure(
+        None, {"references": list(references), "rate": rate, "unit": unit}, draft, campaigns
+    )
+    return _rebuild(campaign, draft, given)
+
+
 def rebuild_baselines(campaign: Campaign, *, progress: Progress | None = None) -> ImportReport:
     """Builds every baseline afresh, as after editing documents or limits by other means."""
     draft = Draft(Campaign.objects.get(pk=campaign.pk), STORED_KINDS, progress=progress)
@@ -95,9 +128,14 @@ def rebuild_baselines(campaign: Campaign, *, progress: Progress | None = None) -
 
 
 def _rebuild(
-    campaign: Campaign, draft: Draft, *, afresh: bool = False, dry_run: bool = False
+    campaign: Campaign,
+    draft: Draft,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    afresh: bool = False,
+    dry_run: bool = False,
 ) -> ImportReport:
-    settle_systems({}, [], "", draft)
+    settle_systems(settings or {}, [], "", draft)
     report = _finish(draft, "", afresh=afresh)
     if not dry_run:
         with storing(draft):
@@ -105,8 +143,8 @@ def _rebuild(
     return replace(report, campaign=campaign, dry_run=dry_run)
 
 
-def _default_key(path: PathLike | None, layout: Layout) -> str:
-    if path is None:
+def _default_key(path: PathLike | Found | None, layout: Layout) -> str:
+    if path is None or isinstance(path, Found):
         return Path(layout.source).resolve().parent.name if layout.source else ""
     # Not resolved if it has a name, so that a link keeps the name that the user gave.
     path = Path(path) if Path(path).name not in ("", "..") else Path(path).resolve()
@@ -116,16 +154,21 @@ def _default_key(path: PathLike | None, layout: Layout) -> str:
     return path.resolve().parent.name if is_part else path.stem
 
 
-def _campaign(key: str, campaigns: QuerySet[Campaign]) -> Campaign:
+def check_campaign_key(key: str) -> str:
     key = parse_key(key)
-    remedy = _("Choose another key.")
     if not key.strip(".") or "/" in key or "\\" in key:
-        raise InputError(Problem(_("A campaign needs a key, without a slash."), remedy))
+        cause = _("A campaign needs a key, without a slash.")
+        raise InputError(Problem(cause, _("Choose another key.")))
+    return key
+
+
+def _campaign(key: str, campaigns: QuerySet[Campaign]) -> Campaign:
+    key = check_campaign_key(key)
     if campaign := campaigns.filter(key=key).first():
         return campaign
     if Campaign.objects.filter(key=key).exists():
         cause = _("The key “%(key)s” belongs to a campaign that is not shared with you.")
-        raise InputError(Problem(cause % {"key": key}, remedy))
+        raise InputError(Problem(cause % {"key": key}, _("Choose another key.")))
     return Campaign(key=key, name=key)
 
 

@@ -34,8 +34,9 @@ def settle_systems(settings: Mapping[str, Any], added: list[str], file: str, dra
 
     counts = draft.counts["systems"]
     counts.added = len(new)
-    counts.updated = sum(systems[key] != values for key, values in stored.items())
-    counts.unchanged = len(stored) - counts.updated
+    counts.removed = sum(key not in systems for key in stored)
+    counts.unchanged = sum(systems.get(key) == values for key, values in stored.items())
+    counts.updated = len(stored) - counts.removed - counts.unchanged
 
 
 def _known(settings: Mapping[str, Any], name: str, file: str, draft: Draft) -> list[str]:

@@ -1,4 +1,4 @@
-"""Clearing away old jobs, and what jobs leave behind when they are cut off."""
+"""Clearing away old jobs and uploads, and what jobs leave behind when they are cut off."""
 
 import shutil
 from datetime import timedelta
@@ -7,7 +7,7 @@ from django.utils import timezone
 from django_tasks import TaskResultStatus
 from django_tasks_db.models import DBTaskResult
 
-from judging.models import Job, JobFile
+from judging.models import Job, JobFile, Upload
 from judging.services.jobs.files import delete_file, workspaces
 from judging.services.jobs.liveness import job_lock
 from judging.services.simulating import clear_unfinished_dry_runs
@@ -24,12 +24,13 @@ def clear_away() -> None:
     old_tasks = DBTaskResult.objects.filter(enqueued_at__lt=expiry)
     for rows in (
         Job.objects.filter(finished_at__lt=expiry),
+        Upload.objects.filter(changed_at__lt=expiry),
         old_tasks.exclude(status=TaskResultStatus.READY),
     ):
         if rows.exists():
             rows.delete()
     clear_unfinished_dry_runs()
-    for file in JobFile.objects.filter(job=None, created_at__lt=now - _STORING_TIME):
+    for file in JobFile.objects.filter(job=None, upload=None, created_at__lt=now - _STORING_TIME):
         delete_file(file)
     for folder in workspaces().glob("*"):
         if folder.name.isdecimal() and not job_lock(int(folder.name)).is_held():

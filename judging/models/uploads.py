@@ -1,0 +1,33 @@
+"""Files that wait to be imported, and what their uploader has said about them."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from judging.models.corpus import Campaign
+from judging.models.jobs import Job
+
+
+class Upload(models.Model):
+    """Its `files` are kept as a job's are, and cleared away once it lets go of them."""
+
+    organizer = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    # Empty for an upload that makes a new campaign.
+    campaign = models.ForeignKey(Campaign, models.CASCADE, null=True, related_name="+")
+    choices = models.JSONField(default=dict)
+    # Rises with every change of files or choices, so that only what was shown can be confirmed.
+    version = models.PositiveIntegerField(default=0)
+    # What the latest finished check found.
+    findings = models.JSONField(default=dict)
+    # The latest check or import.
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name = _("upload")
+        verbose_name_plural = _("uploads")
+
+    def __str__(self) -> str:
+        return _("Upload %(number)s") % {"number": self.pk}
