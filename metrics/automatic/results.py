@@ -35,7 +35,7 @@ class Scores:
     def __init__(
         self, series: Sequence[Series], items: Sequence[Item], warnings: list[Problem]
     ) -> None:
-        self._series = series
+        self.series = series
         self._keys = [item.key for item in items]
         self._parents = [item.parent for item in items]
         self.warnings = warnings
@@ -46,12 +46,12 @@ class Scores:
         return "\n".join(lines + remarks)
 
     def value(self, system: str, metric: str) -> float:
-        values = {str(each.metric): each.value for each in self._series if each.system == system}
+        values = {str(each.metric): each.value for each in self.series if each.system == system}
         if not values:
             cause = _("No system called “%(name)s” was scored.") % {"name": system}
-            systems = dict.fromkeys(each.system for each in self._series)
+            systems = dict.fromkeys(each.system for each in self.series)
             raise InputError(Problem(cause, suggest(system, systems)))
-        metric = str(parse_metrics(metric, self._series[0].metric.language)[0])
+        metric = str(parse_metrics(metric, self.series[0].metric.language)[0])
         if metric not in values:
             cause = _("“%(system)s” was not scored by “%(metric)s”.")
             names = {"system": system, "metric": metric}
@@ -68,19 +68,19 @@ class Scores:
                 len(each.counted_rows),
                 each.metric.higher_is_better,
             )
-            for each in self._series
+            for each in self.series
         ]
 
     def by_item(self) -> Iterator[ItemScore]:
-        for each in self._series:
+        for each in self.series:
             name = str(each.metric)
             for row, value in zip(each.rows.tolist(), each.item_values.tolist(), strict=True):
                 yield ItemScore(each.system, self._keys[row], name, value, each.item_signature)
 
     def intervals(self, *, resamples: int = RESAMPLES, seed: int = SEED) -> list[Interval]:
         """A 95% interval for each row of `by_system`."""
-        return Bootstrap(self._parents, resamples, seed).intervals(self._series)
+        return Bootstrap(self._parents, resamples, seed).intervals(self.series)
 
     def comparisons(self, *, resamples: int = RESAMPLES, seed: int = SEED) -> list[Comparison]:
         """Each pair of systems under each metric, on the items that both have."""
-        return Bootstrap(self._parents, resamples, seed).comparisons(self._series)
+        return Bootstrap(self._parents, resamples, seed).comparisons(self.series)

@@ -1,0 +1,6 @@
+"""Automatic scores beside human results: which score can stand in for people?"""
+
+from metrics.correlation.relating import ScoreAnalysis, relate_scores
+from metrics.correlation.table import read_scores
+
+__all__ = ["ScoreAnalysis", "read_scores", "relate_scores"]
