@@ -28,7 +28,7 @@ _POPULATIONS = {
     "topics": gettext_noop("The results hold for topics like these, whoever the judges are."),
 }
 
-# A test's name is one of these, then any of the last three, joined by +.
+# A test's name is one of these, then any of the last four, joined by +.
 _TESTS = {
     "two_way_jackknife": gettext_noop(
         "A t-test whose variance comes from a jackknife over both judges and documents or topics."
@@ -46,6 +46,10 @@ _TESTS = {
         "A sign test, because the difference was the very same in every document or topic."
     ),
     "position": gettext_noop("The model also has an effect for the block's position."),
+    "sign_flip": gettext_noop(
+        "The p-value is the larger of that test's and a sign-flip test's over documents, "
+        "because the answers take few values."
+    ),
     "shared_trials": gettext_noop("It uses only the trials that show both systems."),
     "log": gettext_noop("It compares logarithms, and so tests a ratio."),
 }

@@ -7,7 +7,7 @@ import pandas as pd
 
 from metrics.human.analysis import Measure
 from metrics.human.protocol import Finding, Section, Summary
-from metrics.stats.estimate import ALPHA, Codes, Floats, ratio
+from metrics.stats.estimate import ALPHA, Codes, Floats
 from metrics.stats.multiplicity import clusters, holm, letters
 
 _COMPARISON_COLUMNS = [
@@ -66,10 +66,7 @@ def _best_first(measure: Measure, finding: Finding) -> Codes:
 
 def _scores(measure: Measure, finding: Finding) -> dict[str, Any]:
     scores = finding.scores
-    low, high = scores.low, scores.high
-    if measure.logarithmic:
-        factor = np.exp(ratio(scores.margin, scores.value))
-        low, high = scores.value / factor, scores.value * factor
+    low, high = scores.ratio_bounds if measure.logarithmic else (scores.low, scores.high)
     return {
         measure.key: scores.value,
         f"{measure.key}_low": np.maximum(low, measure.minimum),
@@ -114,6 +111,7 @@ def _comparisons(section: Section, measure: Measure) -> pd.DataFrame:
     test = np.where(pairs.unanimous[a, b], "sign_test", finding.test).astype(object)
     if finding.on_shared_trials is not None:
         test[finding.on_shared_trials[a, b]] += "+shared_trials"
+    test[~np.isnan(pairs.flip_p[a, b])] += "+sign_flip"
 
     estimates = np.array([pairs.value[a, b], pairs.low[a, b], pairs.high[a, b]])
     ratios = np.full(estimates.shape, np.nan)

@@ -36,7 +36,8 @@ class Estimate:
     """Arrays of one shape: a value for each system, or at [a, b] the difference a − b.
 
     `units` counts the independent clusters behind a value. Where `blank` gives a reason there is
-    no standard error, and so no interval.
+    no standard error, and so no interval. `flip_p` is the sign-flip test's p-value, or NaN where
+    t needs no such check.
     """
 
     value: Floats
@@ -44,6 +45,7 @@ class Estimate:
     df: Floats
     units: Floats
     blank: NDArray[np.object_]
+    flip_p: Floats
 
     @classmethod
     def of(
@@ -67,6 +69,7 @@ class Estimate:
             np.where(known, df, np.nan),
             np.broadcast_to(units, value.shape).astype(float),
             blank,
+            np.full(value.shape, np.nan),
         )
 
     @property
@@ -75,11 +78,20 @@ class Estimate:
 
     @property
     def low(self) -> Floats:
-        return self.value - self.margin
+        low = self.value - self.margin
+        return np.where(self.flip_p >= ALPHA, np.minimum(low, 0), low)
 
     @property
     def high(self) -> Floats:
-        return self.value + self.margin
+        """Like `low`, it reaches 0 wherever the test does not rule 0 out."""
+        high = self.value + self.margin
+        return np.where(self.flip_p >= ALPHA, np.maximum(high, 0), high)
+
+    @property
+    def ratio_bounds(self) -> tuple[Floats, Floats]:
+        """The interval of a value that is positive and skewed, such as a time."""
+        factor = np.exp(ratio(self.margin, self.value))
+        return self.value / factor, self.value * factor
 
     @property
     def unanimous(self) -> Flags:
@@ -88,8 +100,12 @@ class Estimate:
 
     @property
     def p(self) -> Floats:
-        """Two-sided, against zero: by t, or by the sign test where the clusters are unanimous."""
+        """Two-sided, against zero: by t, or by the sign test where the clusters are unanimous.
+
+        Where the sign-flip test gives a larger p-value than t, that is the one.
+        """
         by_t = 2 * special.stdtr(self.df, -np.abs(self.value) / self.se)
+        by_t = np.where(self.flip_p > by_t, self.flip_p, by_t)
         return np.where(self.unanimous, np.minimum(0.5 ** (self.units - 1), 1), by_t)
 
     def replaced(self, where: Flags, other: "Estimate") -> "Estimate":
@@ -100,7 +116,7 @@ class Estimate:
         """The same, without the differences that the design cannot give."""
         nothing = np.full(self.value.shape, np.nan)
         blank = np.full(self.value.shape, reason.value, dtype=object)
-        return self.replaced(where, Estimate(nothing, nothing, nothing, nothing, blank))
+        return self.replaced(where, Estimate(nothing, nothing, nothing, nothing, blank, nothing))
 
 
 def without_rounding(values: Floats, scale: ArrayLike) -> Floats:

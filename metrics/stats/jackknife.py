@@ -4,7 +4,7 @@ Systems, judges and documents are given as integer codes from 0, one for each an
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse, special
@@ -14,12 +14,15 @@ from metrics.stats.estimate import (
     Blank,
     Codes,
     Estimate,
+    Flags,
     Floats,
     cross,
+    distinct,
     magnitude,
     ratio,
     without_rounding,
 )
+from metrics.stats.flips import MOST_ITEMS, MOST_DOCUMENTS, flip_pairs
 
 FEW_JUDGES = 10
 
@@ -72,7 +75,8 @@ class Jackknife:
     """Any score of systems, given what each cluster does to it.
 
     With `these_judges` only documents are taken as a sample, and the results hold for the judges
-    at hand. `judges_are_fixed` says when that is sound.
+    at hand. `judges_are_fixed` says when that is sound. Where the answers take only a few values,
+    `coarse_items` counts each system's items, and the sign-flip test checks t if they are few.
     """
 
     def __init__(
@@ -83,11 +87,15 @@ class Jackknife:
         document: Codes,
         *,
         these_judges: bool = False,
+        coarse_items: Codes | None = None,
     ) -> None:
         self.scores = scores
         self.these_judges = these_judges
-        ways = [document] if these_judges else [document, judge, cross(judge, document)]
-        self._spreads = [_Spread.of(influence(clusters), len(scores)) for clusters in ways]
+        ways = [] if these_judges else [judge, cross(judge, document)]
+        self._coarse_items = coarse_items
+        self._by_document = influence(document)
+        influences = [self._by_document, *map(influence, ways)]
+        self._spreads = [_Spread.of(each, len(scores)) for each in influences]
         self._sampled = self._spreads[:2]
         # A judge or document with little of the work counts for little. Counting each as one finds
         # false winners in up to a third of studies where a few judges do most of the work.
@@ -106,12 +114,24 @@ class Jackknife:
     def differences(self) -> Estimate:
         """At [a, b], system a's score less system b's."""
         difference = np.subtract.outer(self.scores, self.scores)
-        return self._estimate(
+        estimate = self._estimate(
             without_rounding(difference, magnitude(self.scores)),
             [each.pair_variance for each in self._spreads],
             self._df,
             [np.minimum.outer(each.count, each.count) for each in self._sampled],
         )
+        parts = self._by_document
+        flipped = flip_pairs(
+            self.scores, parts.system, parts.cluster, parts.delta, parts.share, self._to_flip()
+        )
+        return replace(estimate, flip_p=np.where(estimate.blank == "", flipped, np.nan))
+
+    def _to_flip(self) -> Flags:
+        documents = self._spreads[0].count
+        if self._coarse_items is None:
+            return np.zeros(len(documents), dtype=bool)
+        few = (documents <= MOST_DOCUMENTS) & (self._coarse_items <= MOST_ITEMS * documents)
+        return few & (documents > 1)
 
     def _estimate(
         self, value: Floats, variances: list[Floats], df: Floats, counts: list[Floats]
@@ -134,10 +154,12 @@ def jackknife_means(
     item: Codes | None = None,
     systems: int | None = None,
     these_judges: bool = False,
+    coarse: bool = False,
 ) -> Jackknife:
     """Each system's mean: over the answers to an item (by default a document), then over items.
 
-    `systems` is their number, needed only where the last ones may have no answer.
+    `systems` is their number, needed only where the last ones may have no answer. `coarse` says
+    that the values are ranks, or points of a short scale.
     """
     count = int(system.max(initial=-1)) + 1 if systems is None else systems
     output = cross(system, document if item is None else item)
@@ -158,7 +180,10 @@ def jackknife_means(
         delta = without_rounding(np.bincount(entry, deviation) / rest, magnitude(values))
         return Influence(system[first], cluster[first], delta, share)
 
-    return Jackknife(means, influence, judge, document, these_judges=these_judges)
+    items = distinct(system, output, count) if coarse else None
+    return Jackknife(
+        means, influence, judge, document, these_judges=these_judges, coarse_items=items
+    )
 
 
 def judges_are_fixed(system: Codes, judge: Codes) -> bool:

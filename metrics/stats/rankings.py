@@ -91,9 +91,17 @@ class Rankings:
         systems = len(self.meetings)
         return {
             "mean_rank": jackknife_means(
-                *answers, item=self.trial[rows], systems=systems, these_judges=these_judges
+                *answers,
+                item=self.trial[rows],
+                systems=systems,
+                these_judges=these_judges,
+                coarse=True,
             ),
             "expected_wins": jackknife_expected_wins(
-                *answers, ranking=self.ranking[rows], systems=systems, these_judges=these_judges
+                *answers,
+                ranking=self.ranking[rows],
+                trial=self.trial[rows],
+                systems=systems,
+                these_judges=these_judges,
             ),
         }

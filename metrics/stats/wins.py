@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metrics.stats.estimate import Codes, Floats, ratio, without_rounding
+from metrics.stats.estimate import Codes, Floats, distinct, ratio, without_rounding
 from metrics.stats.jackknife import Influence, Jackknife
 
 
@@ -79,12 +79,22 @@ def jackknife_expected_wins(
     document: Codes,
     *,
     ranking: Codes,
+    trial: Codes | None = None,
     systems: int | None = None,
     these_judges: bool = False,
 ) -> Jackknife:
-    """`ranking` tells one judge's ranking of one screen from the others. The lowest rank wins."""
+    """`ranking` tells one judge's ranking of one screen from the others. The lowest rank wins.
+
+    `trial` tells the screens apart, where several judges rank each.
+    """
     count = int(system.max(initial=-1)) + 1 if systems is None else systems
     duels = Duels(ranks, system, ranking, count)
+    trials = distinct(system, ranking if trial is None else trial, count)
     return Jackknife(
-        duels.expected_wins, duels.influence, judge, document, these_judges=these_judges
+        duels.expected_wins,
+        duels.influence,
+        judge,
+        document,
+        these_judges=these_judges,
+        coarse_items=trials,
     )

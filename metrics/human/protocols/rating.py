@@ -19,6 +19,7 @@ from metrics.human.protocol import (
 )
 from metrics.i18n import gettext_noop, ngettext
 from metrics.stats.agreement import Agreement, kendall_w, krippendorff_alpha
+from metrics.stats.flips import is_coarse
 from metrics.stats.jackknife import jackknife_means, judges_are_fixed
 
 _MEASURES = (
@@ -68,13 +69,18 @@ def _section(condition: str, criterion: str, rows: pd.DataFrame) -> Section:
     )
     output, systems = codes(rows, *OUTPUT), names(rows["system"])
     these_judges = judges_are_fixed(system, judge)
+    coarse = is_coarse(rows["scale"].max())
 
     def finding(column: str) -> Finding:
         known = rows[column].notna().to_numpy()
         answers = rows[column].to_numpy()[known], system[known], judge[known], document[known]
         return Finding.by_jackknife(
             jackknife_means(
-                *answers, item=output[known], systems=len(systems), these_judges=these_judges
+                *answers,
+                item=output[known],
+                systems=len(systems),
+                these_judges=these_judges,
+                coarse=coarse,
             )
         )
 

@@ -60,8 +60,8 @@ def test_anchors_are_compared_on_shared_trials_whether_stated_or_not(tsc_ranking
     shared = content[content.trial.isin(content.trial[content.system == "NA"])]
     means = shared.groupby("system").value.mean()
     assert pairs.difference["NA", "tf"] == pytest.approx(means["NA"] - means["tf"])
-    assert pairs.test["NA", "tf"] == "document_jackknife+shared_trials"
-    assert pairs.test["parts", "tf"] == pairs.test["-attn", "NA"] == "document_jackknife"
+    assert pairs.test["NA", "tf"] == "document_jackknife+shared_trials+sign_flip"
+    assert pairs.test["parts", "tf"] == pairs.test["-attn", "NA"] == "document_jackknife+sign_flip"
     assert set(pairs.population) == {"documents, for these judges"}
 
 
