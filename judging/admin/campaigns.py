@@ -12,6 +12,8 @@ from django.utils.translation import gettext_lazy
 from django.views.generic import RedirectView
 
 from judging.admin.access import SharedCampaignsMixin, visible_campaigns, visible_studies
+from judging.admin.baselines import baseline_routes
+from judging.admin.coverage import coverage_routes
 from judging.admin.drafting import NewStudyPage, ProtocolChoicePage
 from judging.admin.home import study_rows
 from judging.admin.pages import (
@@ -23,6 +25,7 @@ from judging.admin.pages import (
     route,
     whole_number,
 )
+from judging.admin.uploads import upload_routes
 from judging.models import Campaign, Limit, Output, Qrel
 from judging.services import campaigns
 from judging.services.campaign_files import campaign_zip
@@ -39,7 +42,7 @@ class OverviewPage(CampaignPage):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         campaign, visible = self.campaign, visible_campaigns(self.organizer)
-        contents = {
+        contents: dict[str, tuple[str, Any]] = {
             "document": (_("Documents"), campaign.documents),
             "system": (_("Systems"), campaign.systems),
             "output": (_("Outputs"), Output.objects.filter(system__campaign=campaign)),
@@ -121,4 +124,7 @@ class CampaignAdmin(SharedCampaignsMixin, admin.ModelAdmin):
             route("<int:pk>/delete/", DeleteCampaignPage, "campaign_delete"),
             route("<int:pk>/new-study/", ProtocolChoicePage, "campaign_protocols"),
             route("<int:pk>/new-study/<str:protocol>/", NewStudyPage, "campaign_new_study"),
+            *upload_routes(),
+            *baseline_routes(),
+            *coverage_routes(),
         ]

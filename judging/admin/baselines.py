@@ -1,0 +1,184 @@
+"""A campaign's baselines, and its references and limit on submissions. Each change is a job."""
+
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from judging.admin.baseline_form import METHOD_TEXTS, BaselineForm, PercentField, unit_field
+from judging.admin.jobs import redirect_to_job
+from judging.admin.pages import ActionPage, CampaignPage, admin_url, route
+from judging.models import Campaign, Study, System
+from judging.services.jobs import start_job
+from metrics.baselines import METHODS
+
+
+def _texts(method: str) -> tuple[Any, Any]:
+    return METHOD_TEXTS.get(method, (method, ""))
+
+
+class BaselinesPage(CampaignPage):
+    template_name = "admin/baselines/list.html"
+    title = gettext_lazy("Baselines")
+    tab = "baselines"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(
+            baselines=[
+                (system, [self._described(entry) for entry in system.baselines])
+                for system in self.campaign.systems.all()
+                if system.baselines
+            ],
+            methods=[(method, *_texts(method)) for method in METHODS],
+            **context,
+        )
+
+    def _described(self, entry: dict[str, Any]) -> dict[str, Any]:
+        method = METHODS[entry["method"]]
+        rate = (entry.get("rate") or self.campaign.rate) if method.takes_limit else None
+        options = {name: entry[name] for name in method.options if entry.get(name) is not None}
+        return {
+            "method": _texts(entry["method"])[0],
+            "condition": entry.get("condition"),
+            "takes_limit": method.takes_limit,
+            "percent": rate and f"{rate * 100:.10g}%",
+            "unit": entry.get("unit") or self.campaign.unit,
+            "options": ", ".join(
+                f"{name} ({len(value)})" if isinstance(value, list) else f"{name} {value:.10g}"
+                for name, value in options.items()
+            ),
+        }
+
+
+class _StartsJob(CampaignPage):
+    """A form whose cleaned data are a job's arguments."""
+
+    template_name = "admin/action.html"
+    kind = ""
+
+    def form(self, data: Any = None) -> forms.Form:
+        raise NotImplementedError
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return self.render_to_response(self.get_context_data(form=self.form()))
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        form = self.form(request.POST)
+        if not form.is_valid():
+            return self.render_to_response(self.get_context_data(form=form))
+        return redirect_to_job(
+            start_job(
+                self.kind, self.organizer, campaign=self.campaign, arguments=form.cleaned_data
+            )
+        )
+
+
+class AddBaselinePage(_StartsJob):
+    kind = "add_baseline"
+    button = gettext_lazy("Build the baseline")
+
+    def form(self, data: Any = None) -> forms.Form:
+        if self.kwargs["method"] not in METHODS:
+            raise Http404
+        return BaselineForm(self.campaign, self.kwargs["method"], data)
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        name, description = _texts(self.kwargs["method"])
+        self.explanation = [description]
+        title = _("Add a baseline: %(method)s") % {"method": name}
+        return super().get_context_data(title=title, **context)
+
+    def back_url(self) -> str:
+        return admin_url("campaign_baselines", self.campaign.pk)
+
+
+class RemoveBaselinePage(ActionPage, CampaignPage):
+    button = gettext_lazy("Remove the baseline")
+    is_destructive = True
+
+    @cached_property
+    def system(self) -> System:
+        system = get_object_or_404(self.campaign.systems, pk=self.kwargs["system"])
+        if not system.baselines:
+            raise Http404
+        return system
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        key = self.system.key
+        self.explanation = [
+            _("Its outputs, and any scores imported for them, will be deleted."),
+            _("Studies that have opened keep its texts and their answers."),
+        ] + [
+            _("The draft “%(study)s” names it, and will need editing.") % {"study": study.key}
+            for study in self.campaign.studies.filter(state=Study.State.DRAFT)
+            if any(key in (study.settings.get(name) or []) for name in ("systems", "anchors"))
+        ]
+        title = _("Remove the baseline “%(system)s”?") % {"system": key}
+        return super().get_context_data(title=title, **context)
+
+    def perform(self, values: dict[str, Any]) -> HttpResponse:
+        arguments = {"system": self.system.key}
+        return redirect_to_job(
+            start_job(
+                "remove_baseline", self.organizer, campaign=self.campaign, arguments=arguments
+            )
+        )
+
+    def back_url(self) -> str:
+        return admin_url("campaign_baselines", self.campaign.pk)
+
+
+class _ReferencesForm(forms.Form):
+    def __init__(self, campaign: Campaign, data: Any = None) -> None:
+        super().__init__(data)
+        systems = list(campaign.systems.all())
+        self.fields["references"] = forms.MultipleChoiceField(
+            label=_("References"),
+            help_text=_("Scores compare the other systems with these. They are never cut."),
+            choices=[(each.key, each.key) for each in systems],
+            initial=[each.key for each in systems if each.is_reference],
+            widget=forms.CheckboxSelectMultiple,
+            required=False,
+        )
+        self.fields["rate"] = PercentField(
+            label=_("Limit on submissions, as a percentage of each document"),
+            help_text=_(
+                "A longer output is judged and scored by its start alone, and the original is "
+                "kept. A document’s own limit comes first. Leave this empty for no limit."
+            ),
+            rate=campaign.rate,
+        )
+        self.fields["unit"] = unit_field(campaign.unit)
+        self.unit = campaign.unit
+
+    def clean(self) -> dict[str, Any]:
+        # Without a limit, the menu's default should not become the unit of the baselines.
+        return self.cleaned_data | ({} if self.cleaned_data.get("rate") else {"unit": self.unit})
+
+
+class ReferencesPage(_StartsJob):
+    title = gettext_lazy("References and limit")
+    explanation = [gettext_lazy("Studies that have opened keep the texts that they opened with.")]
+    kind = "revise_campaign"
+    button = gettext_lazy("Save")
+
+    def form(self, data: Any = None) -> forms.Form:
+        return _ReferencesForm(self.campaign, data)
+
+
+def baseline_routes() -> list[URLPattern]:
+    return [
+        route("<int:pk>/baselines/", BaselinesPage, "campaign_baselines"),
+        route("<int:pk>/baselines/add/<str:method>/", AddBaselinePage, "campaign_add_baseline"),
+        route(
+            "<int:pk>/baselines/<int:system>/remove/",
+            RemoveBaselinePage,
+            "campaign_remove_baseline",
+        ),
+        route("<int:pk>/references/", ReferencesPage, "campaign_references"),
+    ]

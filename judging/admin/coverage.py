@@ -1,0 +1,93 @@
+"""Which system lacks which text, and which submissions are cut."""
+
+from collections import Counter
+from dataclasses import astuple, fields
+from itertools import chain, islice
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern
+from django.utils.translation import gettext_lazy
+
+from judging.admin.pages import CampaignPage, download, route
+from judging.corpus import Cut, OutputKey
+from judging.services.coverage import Coverage, cut_submissions
+from metrics.formats.writing import csv_bytes
+
+_PAGE_SIZE = 100
+_EXAMPLES = 5
+
+
+class CoveragePage(CampaignPage):
+    template_name = "admin/coverage/systems.html"
+    title = gettext_lazy("Coverage")
+    tab = "coverage"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        coverage = Coverage(self.campaign)
+        rows = coverage.by_system()
+        return super().get_context_data(
+            needed=coverage.needed,
+            rows=[
+                (
+                    row,
+                    coverage.needed - row.missing,
+                    list(islice(coverage.gaps(row.system.key), _EXAMPLES)),
+                )
+                for row in rows
+            ],
+            lacking=sum(row.missing > 0 for row in rows),
+            **context,
+        )
+
+
+class GapsPage(CampaignPage):
+    template_name = "admin/coverage/gaps.html"
+    title = gettext_lazy("Missing texts")
+    tab = "coverage"
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        coverage, system = Coverage(self.campaign), request.GET.get("system")
+        if "download" in request.GET:
+            table = csv_bytes(chain([OutputKey._fields], coverage.gaps(system)))
+            return download(table, f"{self.campaign.key}-missing.csv", "text/csv")
+        rows = [row for row in coverage.by_system() if system in (None, row.system.key)]
+        # There may be millions, so only this page's are made.
+        page = self.paginated(range(sum(row.missing for row in rows)), _PAGE_SIZE)
+        gaps = list(islice(coverage.gaps(system), page.object_list.start, page.object_list.stop))
+        return self.render_to_response(
+            self.get_context_data(page=page, rows=gaps, system=system, **_scopes(gaps))
+        )
+
+
+class CutsPage(CampaignPage):
+    template_name = "admin/coverage/cuts.html"
+    title = gettext_lazy("Cut submissions")
+    tab = "coverage"
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        every, system = cut_submissions(self.campaign), request.GET.get("system")
+        cuts = [cut for cut in every if system in (None, cut.system)]
+        if "download" in request.GET:
+            table = csv_bytes([[field.name for field in fields(Cut)], *map(astuple, cuts)])
+            return download(table, f"{self.campaign.key}-cuts.csv", "text/csv")
+        page = self.paginated(cuts, _PAGE_SIZE)
+        systems = list(Counter(cut.system for cut in every).items())
+        return self.render_to_response(
+            self.get_context_data(page=page, system=system, systems=systems, **_scopes(page))
+        )
+
+
+def _scopes(rows: Any) -> dict[str, bool]:
+    return {
+        "has_topics": any(row.topic for row in rows),
+        "has_conditions": any(row.condition for row in rows),
+    }
+
+
+def coverage_routes() -> list[URLPattern]:
+    return [
+        route("<int:pk>/coverage/", CoveragePage, "campaign_coverage"),
+        route("<int:pk>/coverage/missing/", GapsPage, "campaign_gaps"),
+        route("<int:pk>/coverage/cuts/", CutsPage, "campaign_cuts"),
+    ]

@@ -1,0 +1,25 @@
+"""The way in through the browser: files wait, are checked as often as needed, then imported."""
+
+from judging.services.uploads.keeping import (
+    MAX_BYTES,
+    MAX_FILES,
+    confirm_upload,
+    discard_upload,
+    revise_upload,
+    start_upload,
+    too_large,
+    too_many,
+    uploads_of,
+)
+
+__all__ = [
+    "MAX_BYTES",
+    "MAX_FILES",
+    "confirm_upload",
+    "discard_upload",
+    "revise_upload",
+    "start_upload",
+    "too_large",
+    "too_many",
+    "uploads_of",
+]

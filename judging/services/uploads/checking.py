@@ -1,0 +1,203 @@
+"""Checking an upload, and importing it. Both read it in the same way, from the same choices."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from django.db.models import F
+from django.utils.translation import gettext as _
+
+from judging.models import Campaign, Upload
+from judging.services.importing import TABLES, ImportReport, Progress, import_campaign
+from judging.services.importing.configuration import read_settings_file
+from judging.services.importing.running import check_campaign_key
+from judging.services.jobs.files import delete_file
+from judging.services.jobs.running import MAX_PROBLEMS
+from judging.services.uploads import guessing
+from judging.services.uploads.keeping import is_ready, uploads_of
+from judging.services.uploads.parts import Part, as_found, heading_key, sort_out
+from judging.services.uploads.staging import Stage
+from judging.services.uploads.wording import REMEDIES, for_browser, storable
+from metrics.errors import InputError, Problem
+from metrics.formats.cells import shorten
+
+# What the page asks of a new campaign, unless its campaign.toml says.
+ASKED_SETTINGS = ("name", "language", "source_language")
+
+
+class _Reading:
+    def __init__(self, upload: Upload, folder: Path, progress: Progress) -> None:
+        progress(_("Looking at the files"), 0, 0)
+        self.upload, self.progress = upload, progress
+        self.stage = Stage(upload, folder)
+        written = {}
+        if self.stage.settings:
+            # The import reports a fault in this file.
+            with suppress(InputError):
+                written = read_settings_file(self.stage.settings)
+        self.said = {name: str(written[name]) for name in ASKED_SETTINGS if written.get(name)}
+        self.encoding = upload.choices.get("encoding") or str(written.get("encoding", ""))
+        self.parts = sort_out(self.stage, upload.choices, self.encoding, is_new=not upload.campaign)
+
+    def run(self, key: str, *, dry_run: bool) -> ImportReport:
+        choices = self.upload.choices
+        found, layout = as_found(self.parts, self.stage, self.encoding)
+        settings = {name: choices.get(name) for name in ASKED_SETTINGS if name not in self.said}
+        return import_campaign(
+            found,
+            key,
+            settings=settings | {"encoding": choices.get("encoding")},
+            layout=layout,
+            update=bool(self.upload.campaign and choices.get("update")),
+            dry_run=dry_run,
+            organizer=self.upload.organizer,
+            progress=self.progress,
+        )
+
+
+def check_upload(upload: Upload, folder: Path, progress: Progress) -> dict[str, Any]:
+    """Stores and gives the findings: previews, problems, and what an import would do."""
+    findings: dict[str, Any] = {
+        "version": upload.version,
+        "revision": upload.campaign.revision if upload.campaign else None,
+        "key": _key(upload),
+        "problems": [],
+    }
+    try:
+        findings["key"] = _free_key(upload, findings["key"])
+    except InputError as error:
+        findings["problems"] += [for_browser(each, "key") for each in error.problems]
+    try:
+        findings |= _examine(_Reading(upload, folder, progress), findings)
+    except InputError as error:
+        findings["problems"] += map(for_browser, error.problems)
+    for name in ("problems", "warnings"):
+        if (more := len(findings.get(name, [])) - MAX_PROBLEMS) > 0:
+            cause = _("Further problems, not listed here: %(count)d.") % {"count": more}
+            findings[name][MAX_PROBLEMS:] = [for_browser(Problem(cause))]
+    Upload.objects.filter(pk=upload.pk, version=upload.version).update(findings=storable(findings))
+    return findings
+
+
+def import_upload(upload: Upload, folder: Path, progress: Progress) -> ImportReport:
+    """Does what the findings showed, or nothing. Then the files are not needed any more."""
+    if not is_ready(upload):
+        raise InputError(_("Nothing was imported, because the files still have problems."))
+    reading = _Reading(upload, folder, progress)
+    key = _free_key(upload, upload.findings["key"])
+    as_checked = uploads_of(upload.organizer).filter(campaign__revision=upload.findings["revision"])
+    if upload.campaign and not as_checked.contains(upload):
+        cause = _("The campaign has changed since these files were checked.")
+        raise InputError(Problem(cause, _("Check them again.")))
+    report = reading.run(key, dry_run=False)
+    Upload.objects.filter(pk=upload.pk).update(findings={}, version=F("version") + 1)
+    for file in upload.files.all():
+        delete_file(file)
+    return report
+
+
+def _key(upload: Upload) -> str:
+    if upload.campaign:
+        return upload.campaign.key
+    if "key" in upload.choices:
+        return str(upload.choices["key"])
+    names = [PurePosixPath(name) for name in upload.files.values_list("name", flat=True)]
+    wholes = [name.stem for name in names if name.suffix.lower() in (".zip", ".xlsx")]
+    return wholes[0] if len(wholes) == 1 and not guessing.table_named(wholes[0]) else ""
+
+
+def _free_key(upload: Upload, key: str) -> str:
+    """An upload for a new campaign never ends up in one that is there."""
+    if not key.strip():
+        cause = _("The campaign needs a key.")
+        raise InputError(Problem(cause, _("Type a short name for it, such as news-2026.")))
+    key = check_campaign_key(key)
+    if not upload.campaign and Campaign.objects.filter(key=key).exists():
+        cause = _("There is already a campaign with the key “%(key)s”.") % {"key": key}
+        remedy = _(
+            "Choose another key. To add to a campaign of yours, use “Add files” on its page."
+        )
+        raise InputError(Problem(cause, remedy))
+    return key
+
+
+def _examine(reading: _Reading, findings: dict[str, Any]) -> dict[str, Any]:
+    parts, problems = reading.parts, findings["problems"]
+    shown = {"parts": list(map(_shown, parts)), "said": reading.said, "encoding": reading.encoding}
+    # A missing key should not keep the other problems from being found.
+    key = uuid.uuid4().hex if problems else findings["key"]
+    faults = [*_rivals(parts), *_unmatched(parts)]
+    unread = [
+        problem
+        for part in parts
+        if part.preview and not (part.role or part.is_chosen or part.sheet)
+        for problem in part.preview.problems
+    ]
+    try:
+        report = reading.run(key, dry_run=True)
+    except InputError as error:
+        # The importer would have a missing column renamed in the file, and here it can be matched.
+        unmatched = {fault.file for fault in faults if fault.column}
+        others = [each for each in error.problems if each.file not in unmatched]
+        if unread:
+            # The documents may well be in a file that cannot be read yet.
+            others = [each for each in others if each.file or "--source" not in each.remedy]
+        faults = [*unread, *faults, *others]
+    if problems := problems + list(map(for_browser, faults)):
+        return shown | {"problems": sorted(problems, key=lambda each: bool(each["file"]))}
+    return shown | {
+        "warnings": list(map(for_browser, [*unread, *_left_out(parts), *report.warnings])),
+        "counts": [{"table": name} | asdict(counts) for name, counts in report.counts.items()],
+        "changed": report.changed,
+        "cut_count": len(report.cuts),
+        "cuts": report.cut_lines(),
+    }
+
+
+def _rivals(parts: list[Part]) -> Iterator[Problem]:
+    roles = {part.role for part in parts}
+    for rivals in (("source", "documents") if "source" in roles else (), ("parents",)):
+        if len(labels := [part.label for part in parts if part.role in rivals]) > 1:
+            cause = _("Only one of these can be used: %(files)s.") % {"files": ", ".join(labels)}
+            yield Problem(cause, _("Leave the others out, or read them as something else."))
+
+
+def _unmatched(parts: list[Part]) -> Iterator[Problem]:
+    for part in parts:
+        for name in part.missing:
+            cause = _("No column is read as “%(name)s”.") % {"name": name}
+            remedy = _("Choose it in the menu above the column that holds it.")
+            yield Problem(cause, remedy, part.label, None, name)
+
+
+def _left_out(parts: list[Part]) -> Iterator[Problem]:
+    for part in parts:
+        if not part.role and not part.is_chosen:
+            yield Problem(
+                _("This is left out."), _("If it is needed, choose what to read it as."), part.label
+            )
+        elif part.unused:
+            cause = _("These columns are not used: %(names)s.")
+            cause %= {"names": ", ".join(map(shorten, part.unused[:20]))}
+            may_be_wide = part.role == "documents" and not part.is_wide
+            yield Problem(cause, str(REMEDIES["--wide"][0]) * may_be_wide, part.label)
+
+
+def _shown(part: Part) -> dict[str, Any]:
+    preview = part.preview
+    return {
+        "label": part.label,
+        "role": part.role,
+        "is_workbook": part.is_workbook,
+        "is_table": part.role in TABLES or (part.is_table_like and not part.role),
+        "is_wide": part.is_wide,
+        "headings": list(map(heading_key, part.headings)),
+        "columns": part.columns,
+        "missing": part.missing,
+        "rows": preview.rows if preview else [],
+        "row_count": preview.row_count if preview else 0,
+        "problems": list(map(for_browser, preview.problems if preview else [])),
+    }

@@ -1,0 +1,88 @@
+"""An upload's files on the worker's disk, under numbers. Their own names remain text."""
+
+import shutil
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from judging.models import Upload
+from judging.services.importing.layout import SETTINGS_FILE, TABLE_LIKE
+from judging.services.jobs import read_file
+from judging.services.uploads.keeping import plain_name
+from metrics.errors import InputError, Problem
+from metrics.formats import limits
+from metrics.formats.archives import open_zip
+
+# Files and sheets, those in zips included. Each has a place on one page.
+MAX_PARTS = 300
+ROLE_FOLDERS = {"systems": "system", "references": "reference"}
+
+
+class Staged(NamedTuple):
+    # For a file from a zip, its place within the campaign's folder.
+    name: str
+    path: Path
+    is_zipped: bool = False
+
+
+def too_many_parts() -> InputError:
+    cause = _("There are more than %(limit)d files and sheets.") % {"limit": MAX_PARTS}
+    return InputError(Problem(cause, _("Import them a few at a time.")))
+
+
+class Stage:
+    def __init__(self, upload: Upload, folder: Path) -> None:
+        self._folder, self._numbers, self._unpacked = folder, count(), 0
+        self.files: dict[str, Staged] = {}
+        zips = []
+        loose = []
+        for file in upload.files.all():
+            staged = Staged(file.name, self._place(file.name))
+            with staged.path.open("wb") as target:
+                target.writelines(read_file(file))
+            (zips if file.name.lower().endswith(".zip") else loose).append(staged)
+        for each in zips:
+            self._unzip(each, upload.choices.get("encoding", ""))
+        # A file sent by itself takes the place of the zipped one with its name.
+        zipped = list(self.files)
+        for each in loose:
+            namesakes = [name for name in zipped if name.rpartition("/")[2] == each.name]
+            name = namesakes[0] if len(namesakes) == 1 else each.name
+            self.files[name] = each._replace(name=name)
+        settings = [self.files.pop(n) for n in list(self.files) if n.lower() == SETTINGS_FILE]
+        self.settings = settings[-1].path.rename(folder / SETTINGS_FILE) if settings else None
+
+    def _place(self, name: str) -> Path:
+        """The readers tell a table's format by its ending, so a known one is kept."""
+        ending = next((each for each in TABLE_LIKE if name.lower().endswith(each)), ".txt")
+        return self._folder / f"{next(self._numbers)}{ending}"
+
+    def _unzip(self, file: Staged, encoding: str) -> None:
+        with open_zip(file.path, file.name, encoding=encoding) as (archive, members):
+            wrapping = _wrapping(members)
+            for inner, member in members.items():
+                *folders, last = inner.split("/")[wrapping:]
+                if folders and "/".join(folders).lower() not in ROLE_FOLDERS:
+                    continue
+                self._unpacked += member.file_size
+                if self._unpacked > limits.MAX_UNPACKED_BYTES:
+                    raise limits.too_large_unpacked(file.name)
+                if len(self.files) >= MAX_PARTS:
+                    raise too_many_parts()
+                name = plain_name("/".join([*folders, last[-255:]]))
+                self.files[name] = Staged(name, self._place(name), is_zipped=True)
+                with archive.open(member) as source, self.files[name].path.open("wb") as target:
+                    shutil.copyfileobj(source, target)
+
+
+def _wrapping(names: Iterable[str]) -> int:
+    """How many folders only wrap the campaign's own."""
+    depth = 0
+    for level in zip(*(PurePosixPath(name).parts[:-1] for name in names), strict=False):
+        if len(set(level)) > 1 or level[0].lower() in ROLE_FOLDERS:
+            break
+        depth += 1
+    return depth
