@@ -8,12 +8,18 @@ from metrics.automatic.items import plain
 from metrics.errors import Problem
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop
+from metrics.text.characters import normalize
 
 EMPTY_OUTPUT = gettext_noop(
     "“%(system)s” has empty outputs, which are scored as empty. Count: %(count)d (%(items)s)."
 )
 EMPTY_REFERENCE = gettext_noop(
     "The reference “%(name)s” has empty texts, which nothing can match. "
+    "Count: %(count)d (%(items)s)."
+)
+SEPARATE_ACCENTS = gettext_noop(
+    "“%(name)s” has accents or other marks that are stored apart from their letters (NFD), unlike "
+    "other texts, so most scores will not match those words. Save all the texts as NFC. "
     "Count: %(count)d (%(items)s)."
 )
 # Fewer texts may all equal their references by merit.
@@ -37,6 +43,7 @@ def check_texts(panel: Panel) -> None:
         remarks.add(Problem(cause % {"system": panel.systems[0]}))
     if len(panel.items) >= FEWEST_ITEMS_IN_COPY:
         _check_copies(panel)
+    _check_accents(panel)
     _check_script(panel)
 
 
@@ -46,6 +53,20 @@ def _check_copies(panel: Panel) -> None:
             cause = _("“%(system)s” is a copy of the reference “%(name)s”.")
             remedy = _("Its scores say nothing about its quality.")
             panel.corpus.remarks.add(Problem(cause % {"system": system, "name": name}, remedy))
+
+
+def _check_accents(panel: Panel) -> None:
+    """Texts are not normalized for the standard scores, which must equal other tools'."""
+    names = {*panel.systems, *panel.reference_names}
+    found = [
+        (name, item.key)
+        for item in panel.items
+        for name, text in (*item.outputs.items(), *item.references.items())
+        if name in names and len(normalize("NFC", plain(text))) < len(plain(text))
+    ]
+    if {name for name, _key in found} != names:
+        for name, key in found:
+            panel.corpus.remarks.count(SEPARATE_ACCENTS, key, name=name)
 
 
 def _check_script(panel: Panel) -> None:

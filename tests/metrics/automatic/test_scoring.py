@@ -119,6 +119,12 @@ def test_bad_lists_are_refused(outputs, references, message):
         score(outputs, references, "bleu", language="en")
 
 
+def test_accents_stored_in_two_ways_are_warned_of():
+    [warning] = score(["cafe\u0301"], ["café"], "chrf", language="fr").warnings
+    assert "“system” has accents or other marks that are stored apart" in str(warning)
+    assert score(["cafe\u0301"], ["cafe\u0301"], "chrf", language="fr").warnings == []
+
+
 def test_two_items_cannot_share_a_key():
     with pytest.raises(InputError, match="More than one item has the key “d”"):
         score_items([Item("d", {"s": "a"}, {"r": "a"})] * 2, "bleu", language="en")
