@@ -9,7 +9,7 @@ so one step of arithmetic advances all their tables.
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain, compress, pairwise
 
 from rapidfuzz.distance import LCSseq
 
@@ -78,8 +78,15 @@ class _Strip:
 
     def matched(self, output: Sentences) -> Iterator:
         taken = 0
+        known = self._masks
         for sentence in output:
-            taken |= self._trace(sentence, self._words, self._mirrored_words)[0]
+            # Of a run of words that no reference has, only the first can move the way back.
+            tokens = [
+                token
+                for before, token in pairwise([-1, *sentence])
+                if token in known or before in known
+            ]
+            taken |= self._trace(tokens, self._words, self._mirrored_words)[0]
         flags = f"{taken:0{8 * self._bytes}b}".encode().translate(_DIGITS_AS_FLAGS)
         return compress(self._layout, flags)
 
