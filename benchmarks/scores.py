@@ -154,7 +154,7 @@ def compare_commands() -> None:
 def at_scale(times: int, names: list[str]) -> tuple[float, float]:
     """Each copy has its letters exchanged, so it brings new words and no cache can help."""
     letters = "abcdefghijklmnopqrstuvwxyz"
-    ciphers = [str.maketrans(letters, letters[n:] + letters[:n]) for n in range(times)]
+    ciphers = [str.maketrans(letters, letters[n:] + letters[:n]) for n in range(1, times + 1)]
     outputs, references = (
         {name: [t.translate(c) for c in ciphers for t in texts] for name, texts in each.items()}
         for each in load("wmt22-zh-en", [])
