@@ -124,7 +124,7 @@ class BaselineForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         """Gives a `[[baselines]]` table."""
-        table = {"method": self.method}
+        table: dict[str, Any] = {"method": self.method}
         for name, value in self.cleaned_data.items():
             if isinstance(self.fields[name].widget, forms.Textarea):
                 words = [line.strip() for line in value.splitlines() if line.strip()]

@@ -102,7 +102,7 @@ class ReviewForm(forms.Form):
         super().__init__(data)
         self.upload, findings = upload, upload.findings
         self.fields["encoding"] = _encoding_field(
-            findings.get("encoding") or upload.choices.get("encoding", "")
+            upload.choices.get("encoding") or findings.get("encoding", "")
         )
         if upload.campaign:
             self.fields["update"] = forms.BooleanField(
@@ -166,7 +166,7 @@ class ReviewForm(forms.Form):
         if not part["is_workbook"]:
             roles.append((_("Line-aligned file"), list(_LINE_LABELS.items())))
         label = _("Read %(file)s as") % {"file": part["label"]}
-        shown = part | {
+        shown: dict[str, Any] = part | {
             "number": number,
             "role_field": self._menu(f"role-{number}", label, roles, part["role"]),
             "cells": [{"heading": heading, "field": None} for heading in part["headings"]],

@@ -175,6 +175,9 @@ def _apply_settings(
         wanted.setdefault("source_language", wanted["language"])
     if (key := wanted.pop("background", None)) in ("", campaign.key):
         wanted["background"] = None
+    elif before.background and key == before.background.key:
+        # Whoever set it could see it. A colleague who cannot may still import the same files.
+        pass
     elif background := campaigns.filter(key=key).first():
         wanted["background"] = background
     elif key:

@@ -63,7 +63,7 @@ def revise_upload(
     before = list(upload.files.all())
     dropped = [file for file in before if file.pk in removed or file.name in named]
     _check_size([file for file in before if file not in dropped], files)
-    added = [store_file(name, file, is_output=False) for name, file in named.items()]  # type: ignore[arg-type]
+    added = [store_file(name, file, is_output=False) for name, file in named.items()]
     with transaction.atomic():
         Upload.objects.filter(pk=upload.pk).update(
             choices=dict(choices), version=F("version") + 1, changed_at=timezone.now()

@@ -37,8 +37,8 @@ class Stage:
     def __init__(self, upload: Upload, folder: Path) -> None:
         self._folder, self._numbers, self._unpacked = folder, count(), 0
         self.files: dict[str, Staged] = {}
-        zips = []
-        loose = []
+        zips: list[Staged] = []
+        loose: list[Staged] = []
         for file in upload.files.all():
             staged = Staged(file.name, self._place(file.name))
             with staged.path.open("wb") as target:

@@ -34,9 +34,10 @@ def read_workbook(path: PathLike, name: str, sheet: str | None, wanted: Wanted) 
                 cause = _("No sheet is called “%(name)s”.") % {"name": sheet}
                 raise InputError(Problem(cause, suggest(sheet, titles), name))
             titles = [sheet if sheet in alike else alike[0]]
-        several = len(book.sheet_names) > 1
+        # Messages name the sheet, unless it is the only one to be seen or `name` already does.
+        is_plain = (len(titles) == 1 and titles == _visible(book)) or name.endswith(f"[{sheet}]")
         grids = {
-            title: _read_sheet(book, archive, title, f"{name} [{title}]" if several else name)
+            title: _read_sheet(book, archive, title, name if is_plain else f"{name} [{title}]")
             for title in titles
         }
     return _choose(grids, name, wanted)

@@ -77,7 +77,7 @@ def test_shift_jis_is_never_guessed_and_its_headings_are_matched(upload):
     ("encoding", "text"), [("gb18030", "桥开了。"), ("cp950", "橋開了。"), ("utf-16", "桥开了。")]
 )
 def test_the_other_encodings(upload, encoding, text):
-    step = upload({"a.csv": f"id,正文\n1,{text}\n".encode(encoding)}, encoding=encoding)
+    step = upload({"A.CSV": f"id,正文\n1,{text}\n".encode(encoding)}, encoding=encoding)
     step.choose(key="new", language="zh").confirm()
     assert Document.objects.get(campaign__key="new").text == text
 
@@ -235,3 +235,15 @@ def test_each_option_that_the_importer_names_has_words_for_the_browser():
     sources += (Path(judging.__file__).parent / "services/importing").glob("*.py")
     named = {o for p in sources for o in re.findall(r"[ (](--[a-z-]+)", p.read_text("utf-8"))}
     assert named == set(REMEDIES)
+
+
+def test_a_problem_names_its_sheet_once(upload):
+    sheets = {
+        "documents": [["document", "text"], ["d1", ""]],
+        "topics": [["topic", "x"], ["t", "y"]],
+    }
+    step = upload({"new.xlsx": workbook(sheets)}).choose(language="en")
+    assert step.problems == [
+        ("new.xlsx [topics]", None, "title"),
+        ("new.xlsx [documents]", 2, "text"),
+    ]

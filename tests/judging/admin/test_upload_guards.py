@@ -138,3 +138,10 @@ def test_query_counts(client, organizer, run_jobs, django_assert_num_queries, si
     for address, count in ((admin_url("campaign_upload"), 4), (step.url, 5)):
         with django_assert_num_queries(count):
             client.get(address)
+
+
+def test_a_stored_background_need_not_be_shared_to_stay(client, organizer, run_jobs, campaign):
+    Campaign.objects.update(background=make_campaign("theirs"))
+    archive = client.get(admin_url("campaign_download", campaign.pk)).content
+    step = Uploader(client, run_jobs, {"news.zip": archive}, campaign)
+    assert (step.problems, step.page.context["findings"]["changed"]) == ([], False)
