@@ -152,7 +152,8 @@ def test_postgresql_gives_the_same_results_as_sqlite(tmp_path, empty_postgres):
     for name, url in [("sqlite", ""), ("postgres", empty_postgres)]:
         run(tmp_path, "import_campaign", ROOT / "judging/samples/demo-ja", DATABASE_URL=url)
         run(tmp_path, "simulate", "demo-ja/ranking", DATABASE_URL=url)
-        run(tmp_path, "export_study", "demo-ja/ranking-simulated", "--out", name, DATABASE_URL=url)
+        export = ["export_study", "demo-ja/ranking-simulated", "--tables-only"]
+        run(tmp_path, *export, "--out", name, DATABASE_URL=url)
     for table in ("plan.csv", "results.csv"):
         on_sqlite, on_postgres = (tmp_path / name / table for name in ("sqlite", "postgres"))
         assert on_postgres.read_bytes() == on_sqlite.read_bytes()

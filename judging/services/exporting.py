@@ -1,22 +1,27 @@
-"""Writing a study's plan, answers and results into a folder."""
+"""Writing a study's plan, answers, scores and report into a folder."""
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from judging.models import Study
 from judging.services.describing import describe_study
 from judging.services.freezing import require_opened
+from judging.services.scoring import study_scores
 from judging.services.tables import answers_table, plan_table, submission_records
+from metrics.errors import Problem
 from metrics.formats.writing import write_csv
 
 if TYPE_CHECKING:
-    from metrics.human import Analysis
+    from metrics.report import Written
 
 
-def export_study(study: Study, folder: Path) -> "Analysis":
+def export_study(study: Study, folder: Path, *, tables_only: bool = False) -> "Written":
+    """The answers are written first, so that nothing that follows can keep them from the user."""
     from metrics.human import analyze
+    from metrics.report import write_report
 
     require_opened(study)
     folder.mkdir(parents=True, exist_ok=True)
@@ -31,11 +36,18 @@ def export_study(study: Study, folder: Path) -> "Analysis":
     write_csv(plan_table(study), folder / "plan.csv")
     description = json.dumps(describe_study(study), ensure_ascii=False, indent=2)
     (folder / "study.json").write_text(description + "\n", encoding="utf-8")
+    warnings: list[Problem] = []
+    scores = study_scores(study, warnings=warnings)
+    write_csv(scores, folder / "scores.csv")
 
-    analysis = analyze(answers, study.rules.analysis)
-    for name, table in analysis.tables().items():
-        write_csv(table, folder / name)
-    return analysis
+    written = write_report(
+        analyze(answers, study.rules.analysis, seed=study.seed),
+        folder,
+        scores=scores,
+        study=json.loads(description),
+        tables_only=tables_only,
+    )
+    return replace(written, notes=[*written.notes, *map(str, warnings)])
 
 
 def _write_json_lines(records: Iterable[dict[str, Any]], path: Path) -> None:

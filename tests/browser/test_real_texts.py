@@ -22,7 +22,7 @@ def opened(hantei, real_data, live_server):
 
 
 def exported(hantei, study, folder):
-    hantei("export_study", study, "--out", folder)
+    hantei("export_study", study, "--tables-only", "--out", folder)
     return pd.read_csv(folder / "answers.csv")
 
 

@@ -1,24 +1,25 @@
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from judging.management.base import StudyCommand
 from judging.models import Study
 from judging.services.exporting import export_study
+from metrics.management.reporting import add_report_options
 
 
 class Command(StudyCommand):
-    help = "Writes a study's plan, answers and results into a folder."
+    help = "Writes a study's plan, answers, results and report into a folder."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+        add_report_options(parser)
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        for note in export_study(study, options["out"]).notes:
-            self.say(str(note))
-        self.say(
-            _("Exported “%(name)s” to %(folder)s.") % {"name": study, "folder": options["out"]}
-        )
+        out = options["out"]
+        with translation.override(options["language"]):
+            for note in export_study(study, out, tables_only=options["tables_only"]).notes:
+                self.say(note)
+            self.say(_("Exported “%(name)s” to %(folder)s.") % {"name": study, "folder": out})

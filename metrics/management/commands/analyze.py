@@ -2,17 +2,20 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.utils import translation
 
-from metrics.errors import InputError, Problem
+from metrics.correlation import read_scores
+from metrics.errors import Problem
 from metrics.formats.answers import format_names
-from metrics.formats.writing import write_csv
 from metrics.human import analyze, protocol_names, read_answers
 from metrics.i18n import gettext as _
 from metrics.management.base import HanteiCommand
+from metrics.management.reporting import add_report_options
+from metrics.report import check_study, read_study, write_report
 
 
 class Command(HanteiCommand):
-    help = "Writes results, comparisons and agreement for a table of answers, Hantei's or anyone's."
+    help = "Writes the results and a report for a table of answers, Hantei's or anyone's."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE", help="the answers")
@@ -20,30 +23,48 @@ class Command(HanteiCommand):
         parser.add_argument(
             "--format", default="table", help=", ".join(format_names()) + " (default: table)"
         )
-        parser.add_argument("--encoding", help="of the file, such as cp932 (default: UTF-8)")
-        parser.add_argument("--seed", type=int, default=0, help="for random procedures")
+        parser.add_argument("--encoding", help="of the tables, such as cp932 (default: UTF-8)")
         parser.add_argument(
-            "--out", required=True, type=Path, metavar="FOLDER", help="where to write the tables"
+            "--scores", type=Path, metavar="FILE", help="automatic scores, as in scores.csv"
         )
+        parser.add_argument(
+            "--study", type=Path, metavar="FILE", help="an export's study.json, for the design"
+        )
+        parser.add_argument(
+            "--seed", type=int, help="for random procedures (default: the study's, or else 0)"
+        )
+        add_report_options(parser)
 
-    def handle(self, *args: Any, file: Path, out: Path, **options: Any) -> None:
+    def handle(self, *args: Any, language: str, **options: Any) -> None:
+        with translation.override(language):
+            self._analyze(**options)
+
+    def _analyze(
+        self, file: Path, scores: Path | None, study: Path | None, out: Path, **options: Any
+    ) -> None:
         warnings: list[Problem] = []
-        protocol = options["protocol"]
-        answers = read_answers(
-            file, protocol, options["format"], options["encoding"], warnings=warnings
-        )
+        protocol, encoding, seed = options["protocol"], options["encoding"], options["seed"]
+        description = read_study(study) if study else None
+        answers = read_answers(file, protocol, options["format"], encoding, warnings=warnings)
+        scored = read_scores(scores, encoding, warnings=warnings) if scores else None
         self.warn(warnings)
-        analysis = analyze(answers, protocol, seed=options["seed"])
-        tables = analysis.tables()
-        if any((out / name).exists() and (out / name).samefile(file) for name in tables):
-            cause = _("The results would overwrite this file.")
-            raise InputError(Problem(cause, _("Choose another folder for --out."), str(file)))
-        out.mkdir(parents=True, exist_ok=True)
-        for name, table in tables.items():
-            write_csv(table, out / name)
+        if seed is None:
+            seed = description["seed"] if description else 0
+        analysis = analyze(answers, protocol, seed=seed)
+        if study and description:
+            check_study(description, analysis, study.name)
+        written = write_report(
+            analysis,
+            out,
+            scores=scored,
+            study=description,
+            tables_only=options["tables_only"],
+            keep=[path for path in (file, scores, study) if path],
+        )
 
-        for note in analysis.notes:
+        for note in written.notes:
             self.say(note)
         if analysis.facts["population"]:
             self.say(analysis.population)
-        self.say(_("Wrote %(names)s to %(folder)s.") % {"names": ", ".join(tables), "folder": out})
+        names = dict.fromkeys("".join(name.partition("/")[:2]) for name in written.files)
+        self.say(_("Wrote %(names)s to %(folder)s.") % {"names": ", ".join(names), "folder": out})

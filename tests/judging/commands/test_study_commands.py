@@ -54,8 +54,9 @@ def test_a_full_task_b_from_import_to_results(hantei, real_data, tmp_path):
     assert links.groupby("group").size().tolist() == [3] * 12
     hantei("simulate", "cf-en/task-b")
     export, again = tmp_path / "export", tmp_path / "again"
-    hantei("export_study", "cf-en/task-b-simulated", "--out", export)
-    hantei("analyze", export / "answers.csv", "--protocol", "relevance", "--out", again)
+    hantei("export_study", "cf-en/task-b-simulated", "--tables-only", "--out", export)
+    options = ["--protocol", "relevance", "--tables-only"]
+    hantei("analyze", export / "answers.csv", *options, "--out", again)
     assert (again / "results.csv").read_bytes() == (export / "results.csv").read_bytes()
 
     answers = pd.read_csv(export / "answers.csv")

@@ -100,7 +100,7 @@ def test_the_export_has_every_planned_output_answered(protocol, tmp_path):
     study = make_study(protocol)
     for participant in study.participants.all():
         Judge(participant).finish()
-    export_study(study, tmp_path)
+    export_study(study, tmp_path, tables_only=True)
 
     def rows(name):
         with (tmp_path / name).open(encoding="utf-8-sig") as file:
@@ -117,8 +117,9 @@ def test_analyze_gives_the_exports_own_results(protocol, answers, hantei, tmp_pa
     campaign = make_campaign(systems=["-attn", "=1+1", "001", "NA"], topics=4)
     study = simulate_study(make_draft(protocol, campaign))
     export, again = tmp_path / "export", tmp_path / "again"
-    export_study(study, export)
-    hantei("analyze", export / answers, "--protocol", study.rules.analysis, "--out", again)
+    export_study(study, export, tables_only=True)
+    options = ["--protocol", study.rules.analysis, "--tables-only"]
+    hantei("analyze", export / answers, *options, "--out", again)
     for name in ("results.csv", "comparisons.csv", "agreement.csv"):
         assert (again / name).read_bytes() == (export / name).read_bytes()
 

@@ -42,7 +42,7 @@ def test_simulated_answers_are_validated(monkeypatch):
 
 def test_a_dry_run_is_marked_everywhere(tmp_path):
     study = simulate_study(make_draft(judges_per_item=3))
-    export_study(study, tmp_path)
+    export_study(study, tmp_path, tables_only=True)
     for name in ("plan", "answers", "results", "comparisons", "agreement"):
         assert set(pd.read_csv(tmp_path / f"{name}.csv").simulated) == {1}
     assert json.loads((tmp_path / "study.json").read_text())["simulated"] is True

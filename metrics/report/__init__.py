@@ -1,0 +1,6 @@
+"""An analysis as files: tables, figures, a page, the methods and a datasheet (docs/report.md)."""
+
+from metrics.report.study import check_study, read_study
+from metrics.report.writing import Written, write_report
+
+__all__ = ["Written", "check_study", "read_study", "write_report"]

@@ -1,0 +1,156 @@
+"""A record of the evaluation, under the five headings of the Human Evaluation Datasheet.
+
+It follows the spirit of HEDS 3.0 (Belz and Thomson, 2024), and is not that form.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from metrics.i18n import gettext as _
+from metrics.report import methods, procedure
+from metrics.report.material import Material
+from metrics.report.study import criteria
+from metrics.report.wording import count, names, paragraph, quoted
+
+
+class Entry(NamedTuple):
+    """With no answer, it is a blank for the organizer."""
+
+    question: str
+    answer: str = ""
+    # Text that judges saw, with its line breaks, and its language.
+    verbatim: str = ""
+    language: str = ""
+    is_markdown: bool = False
+
+
+def introduction() -> str:
+    return _(
+        "This sheet follows the headings of the Human Evaluation Datasheet (HEDS 3.0; Belz and "
+        "Thomson, 2024), and can help to fill in that form. The blanks are for what only the "
+        "organizer knows. Fill them in a copy of datasheet.md: the next export replaces the file."
+    )
+
+
+def datasheet(material: Material) -> dict[str, list[Entry]]:
+    return {
+        _("Paper and resources"): list(_resources(material)),
+        _("Systems"): list(_systems(material)),
+        _("Outputs, judges and design"): [*_sample(material), *_conduct(material)],
+        _("Criteria and analysis"): list(_criteria(material)),
+        _("Ethics"): list(_ethics()),
+    }
+
+
+def _entry(question: str, sentences: Iterable[str]) -> Entry:
+    return Entry(question, paragraph(sentences))
+
+
+def _resources(material: Material) -> Iterator[Entry]:
+    yield Entry(_("Which paper reports this evaluation?"))
+    yield Entry(_("Where can others get the texts, outputs and answers?"))
+    yield Entry(_("Who answers questions about it?"))
+    if study := material.study:
+        sentence = _("%(name)s, run with Hantei %(version)s. Its fingerprint is %(fingerprint)s.")
+        about = {
+            "name": quoted(f"{study['campaign']['key']}/{study['study']}"),
+            "version": study["hantei_version"],
+            "fingerprint": study["fingerprint"],
+        }
+        yield _entry(_("Which study is it?"), [sentence % about, study["campaign"]["description"]])
+
+
+def _systems(material: Material) -> Iterator[Entry]:
+    study = material.study
+    systems = study["design"]["systems"] if study else material.analysis.results["system"]
+    yield Entry(_("Which systems were evaluated?"), ", ".join(map(quoted, sorted(set(systems)))))
+    yield Entry(_("What task do they perform, and from what input?"))
+    languages = []
+    if study:
+        languages = [_("Sources: %(source_language)s. Outputs: %(language)s.") % study["campaign"]]
+    yield _entry(_("In which languages are the texts?"), languages)
+
+
+def _sample(material: Material) -> Iterator[Entry]:
+    study = material.study
+    yield _entry(_("How much was judged?"), procedure.basis(material))
+    yield _entry(_("How were the documents chosen?"), procedure.sampling(study) if study else [])
+    yield Entry(_("Why this number of documents and judges? Was the power worked out beforehand?"))
+    people = _("Nobody: a program simulated the answers.") if _all_simulated(material) else ""
+    yield Entry(_("Who were the judges: their skills, languages and ties to the authors?"), people)
+    yield Entry(_("How were they recruited, and what were they paid?"))
+    yield Entry(_("What training or practice did they have?"))
+
+
+def _all_simulated(material: Material) -> bool:
+    facts = material.analysis.facts
+    return material.simulated and facts["simulated_answers"] == facts["answers"]
+
+
+def _conduct(material: Material) -> Iterator[Entry]:
+    study = material.study
+    yield Entry(_("Was the evaluation preregistered, and where?"))
+    yield _entry(_("How was the work shared out and shown?"), procedure.design(material))
+    freedom, dates = [], []
+    if study:
+        freedom = [_("In a web browser, each through a personal link.")]
+        if study["timed"]:
+            freedom.append(_("They were timed, could pause, and could not change an answer."))
+        else:
+            freedom.append(_("They could go back and change an answer."))
+        opened, closed = ((study.get(key) or "")[:10] for key in ("opened_at", "closed_at"))
+        form = _("The study opened on %(opened)s and is still open.")
+        if study["state"] != "open":
+            form = _("The study opened on %(opened)s and closed on %(closed)s.")
+        dates = [form % {"opened": opened, "closed": closed}]
+        audit = study["design"]["audit"]
+        if unmet := [_(check["statement"]) for check in audit if not check["holds"]]:
+            yield _entry(_("Which aims of balance did the plan not meet?"), unmet)
+    yield _entry(_("How did the judges answer?"), freedom)
+    yield _entry(_("When did they work?"), dates)
+    yield Entry(_("Where did they work, and could they ask questions or give feedback?"))
+    yield Entry(_("How was their work checked, and were the rules for exclusion set beforehand?"))
+    yield _entry(_("What was left out?"), [*procedure.left_out(material), *_exclusions(material)])
+
+
+def _exclusions(material: Material) -> Iterator[str]:
+    for each in material.study["exclusions"] if material.study else []:
+        sentence = _("All the work of %(judge)s: %(reason)s.")
+        if each.get("block") is not None:
+            sentence = _("Block %(block)s of %(judge)s: %(reason)s.")
+        yield sentence % {
+            "judge": each["participant"],
+            "block": count(each.get("block") or 0),
+            "reason": quoted(each["reason"]),
+        }
+
+
+def _criteria(material: Material) -> Iterator[Entry]:
+    study, analysis = material.study, material.analysis
+    yield _entry(_("What did the judges do?"), procedure.asked(material))
+    language = study["language"] if study else ""
+    question = _("How was the criterion %(name)s put to them?")
+    for each in criteria(study):
+        wording = f"{each['label']}\n{each['question']}"
+        yield Entry(question % {"name": quoted(each["name"])}, "", wording, language)
+    if not study and analysis.facts["criteria"] and "answer_level" not in analysis.results:
+        question = _("How were the criteria (%(names)s) put to them, and on what scale?")
+        yield Entry(question % {"names": names(analysis.facts["criteria"])})
+    instructions = study["instructions"] if study else ""
+    yield Entry(_("What were their instructions?"), "", instructions, language, is_markdown=True)
+    none = [] if material.sections else [_("There are no results yet.")]
+    yield _entry(_("How do answers become scores?"), none or methods.definitions(material))
+    yield _entry(
+        _("How were differences tested?"),
+        none or [*methods.inference(material), methods.software(material)],
+    )
+    yield _entry(_("How well did the judges agree?"), none or methods.agreement(material))
+    yield Entry(_("Was any judge's consistency with themselves measured?"))
+    if analysis.notes:
+        yield _entry(_("What else should a reader know?"), analysis.notes)
+
+
+def _ethics() -> Iterator[Entry]:
+    yield Entry(_("Did an ethics board review the study, and did the judges give their consent?"))
+    yield Entry(_("Do the texts or answers hold personal or sensitive data, and how is it kept?"))
+    yield Entry(_("Was the possible harm of the study, or of the systems, assessed?"))

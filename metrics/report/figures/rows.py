@@ -1,0 +1,151 @@
+"""Figures with a row for each system: its interval, and the spread of its answers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap, to_hex
+
+from metrics.i18n import gettext as _
+from metrics.report.figures.fonts import Fonts
+from metrics.report.figures.sheet import (
+    ACCENT,
+    BAND,
+    INK,
+    MARGIN,
+    SMALL,
+    SOFT,
+    WHITE,
+    Drawing,
+    Scale,
+    Sheet,
+)
+from metrics.report.material import Material, Section
+from metrics.report.wording import MISSING, Digits, paragraph, with_direction
+
+_ROW = 13.0
+_NAME_ROOM = 88.0
+# A scale from 0 to 10 is the longest that gets a shade for each value.
+_MOST_SHADES = 11
+_SHADES = LinearSegmentedColormap.from_list("shades", ["#14304f", "#6f94bd", "#e3eaf3"])
+
+
+def _name_rows(sheet: Sheet, systems: list[str]) -> tuple[float, np.ndarray]:
+    """Writes the names. Gives where the plot starts, and the middle of each row."""
+    labels = sheet.names(systems, _NAME_ROOM)
+    edge = MARGIN + 2 + sheet.widest(labels)
+    middles = sheet.top + _ROW * (np.arange(len(labels)) + 0.5)
+    for label, y in zip(labels, middles, strict=True):
+        sheet.text(edge, y, label, align="right")
+    sheet.top += _ROW * len(labels)
+    return edge + 6, middles
+
+
+def systems(material: Material, section: Section, fonts: Fonts) -> Iterator[Drawing]:
+    measure, shown = material.analysis.primary, section.shown
+    estimates = shown[[measure.key + part for part in ("", "_low", "_high")]].to_numpy(float)
+    if np.isnan(estimates).all():
+        return
+    clusters, letters = shown[f"{measure.key}_cluster"], shown[f"{measure.key}_letters"].tolist()
+    sheet = Sheet(fonts, section.label, material.simulated)
+    letters_x = end = sheet.right - 4
+    if tested := clusters.notna().any():
+        sheet.text(sheet.right, sheet.top + 4, _("Cluster"), SMALL, "right", SOFT)
+        sheet.top += 10
+        if sheet.widest(letters, SMALL) > 40:
+            letters = [""] * len(letters)
+        letters_x = sheet.right - 14 - sheet.widest(letters, SMALL)
+        end = letters_x - 6
+    top = sheet.top
+    start, middles = _name_rows(sheet, shown["system"].tolist())
+    scale = Scale.around(estimates, start, end)
+    sheet.x_axis(scale, top, with_direction(measure))
+    for y, (value, low, high), cluster, letter in zip(
+        middles, estimates, clusters, letters, strict=True
+    ):
+        if not pd.isna(cluster):
+            if cluster % 2 and clusters.nunique() > 1:
+                sheet.box(MARGIN, y - _ROW / 2, sheet.right - MARGIN, _ROW, BAND)
+            sheet.text(sheet.right - 3, y, str(cluster), SMALL, "right")
+            sheet.text(letters_x, y, letter, SMALL, colour=SOFT)
+        if np.isnan(value):
+            sheet.text(start + 3, y, MISSING, colour=SOFT)
+        elif np.isnan(low):
+            sheet.mark(scale(value), y, "o", 4, WHITE)
+        else:
+            sheet.line(scale(low), y, scale(high), y, ACCENT, 1)
+            for bound in (low, high):
+                sheet.line(scale(bound), y - 2, scale(bound), y + 2, ACCENT, 0.7)
+            sheet.mark(scale(value), y, "o", 4)
+
+    notes = []
+    if not np.isnan(estimates[:, 1]).all():
+        notes.append(_("Lines are 95%% intervals.") % {})
+    if np.isnan(estimates[:, 1]).any():
+        notes.append(_("A hollow point has no interval."))
+    if any(letters):
+        notes.append(_("Systems that share a letter were not shown to differ."))
+    if tested and clusters.nunique() > 1:
+        notes.append(_("Each system significantly beats all those in later clusters."))
+    title = _("%(measure)s of each system.") % {"measure": measure.label}
+    yield Drawing("systems", title, paragraph(notes), sheet)
+
+
+def spreads(material: Material, section: Section, fonts: Fonts) -> Iterator[Drawing]:
+    """For each of a protocol's tables that counts how often a system got each rank or value."""
+    for table in material.analysis.details.values():
+        for column in ("rank", "value"):
+            if {*table} == {"condition", "criterion", "system", column, "n", "simulated"}:
+                counts = section.rows_of(table).pivot_table("n", "system", column, "sum")
+                counts = counts.reindex(section.shown["system"]).fillna(0)
+                if len(counts.columns):
+                    yield _spread(material, section, fonts, counts, column)
+
+
+def _spread(
+    material: Material, section: Section, fonts: Fonts, counts: pd.DataFrame, column: str
+) -> Drawing:
+    labels, totals = _in_steps(counts.columns.to_numpy(float), counts.to_numpy())
+    ranks = column == "rank"
+    if not ranks and material.analysis.primary.higher_is_better:
+        labels, totals = labels[::-1], totals[:, ::-1]
+    shares = totals / np.maximum(totals.sum(axis=1, keepdims=True), 1) * 100
+    depths = np.linspace(0, 1, len(labels))
+    colours = [to_hex(_SHADES(depth)) for depth in depths]
+
+    sheet = Sheet(fonts, section.label, material.simulated)
+    top = sheet.top
+    start, middles = _name_rows(sheet, counts.index.tolist())
+    scale = Scale(0, 100, start, sheet.right - 4)
+    for y, row in zip(middles, shares, strict=True):
+        for share, before, depth, colour in zip(
+            row, row.cumsum() - row, depths, colours, strict=True
+        ):
+            if not share:
+                continue
+            left, right = scale(before), scale(before + share)
+            sheet.box(left, y - 5, right - left, 10, colour)
+            if before:
+                sheet.line(left, y - 5, left, y + 5, WHITE)
+            if right - left > 13:
+                ink = WHITE if depth < 0.4 else INK
+                sheet.text((left + right) / 2, y, f"{share:.0f}", 6.5, "center", ink)
+    sheet.top = top = sheet.top + 1
+    sheet.x_axis(scale, top, _("Share of answers (%%)") % {})
+    form = _("Rank %(value)s") if ranks else "%(value)s"
+    key = sheet.flow([form % {"value": label} for label in labels])
+    for (x, y), colour in zip(key, colours, strict=True):
+        sheet.mark(x, y, "s", 6.5, colour, SOFT)
+    title = _("The ranks that each system got.") if ranks else _("The answers for each system.")
+    return Drawing("ranks" if ranks else "values", title, _("Darker is better."), sheet)
+
+
+def _in_steps(values: np.ndarray, counts: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """A long scale is cut into five equal steps, each named by the values that occur in it."""
+    digits = Digits(0) if (values % 1 == 0).all() else Digits.suiting(values)
+    if len(values) <= _MOST_SHADES:
+        return [digits(value) for value in values], counts
+    step = np.minimum((values - values[0]) / np.ptp(values) * 5, 4).astype(int)
+    steps = [step == each for each in np.unique(step)]
+    labels = ["–".join(dict.fromkeys(map(digits, values[each][[0, -1]]))) for each in steps]
+    return labels, np.column_stack([counts[:, each].sum(axis=1) for each in steps])

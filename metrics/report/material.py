@@ -1,0 +1,129 @@
+"""What a report is made from, arranged by the systems that are compared with each other."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from metrics.correlation import ScoreAnalysis
+from metrics.human import Analysis, Measure
+from metrics.i18n import gettext as _
+from metrics.report.study import Study, criteria
+from metrics.report.wording import Digits, language, one_line
+
+# Past these a figure or a printed table cannot be read. The CSV files hold everything.
+MOST_SYSTEMS = 40
+MOST_SECTIONS = 40
+MOST_METRICS = 4
+
+
+@dataclass(frozen=True)
+class Section:
+    """One condition and criterion. `results` has the best system first."""
+
+    condition: str
+    criterion: str
+    label: str
+    # Safe in a file's name, an HTML id and a LaTeX label, and unique in the report.
+    slug: str
+    results: pd.DataFrame
+    comparisons: pd.DataFrame
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        return self.results.head(MOST_SYSTEMS)
+
+    def digits(self, measure: Measure) -> Digits:
+        return Digits.suiting(self.results[measure.key])
+
+    def pairs(self, measure: Measure) -> pd.DataFrame:
+        return self.comparisons[self.comparisons["measure"] == measure.key]
+
+    def ordered_pairs(self, measure: Measure) -> pd.DataFrame:
+        """The pairs of the systems shown, turned so that the place `a` is above the place `b`."""
+        place = {system: place for place, system in enumerate(self.shown["system"])}
+        pairs = self.pairs(measure)
+        pairs = pairs.assign(a=pairs["system_a"].map(place), b=pairs["system_b"].map(place))
+        pairs = pairs.dropna(subset=["a", "b"]).astype({"a": int, "b": int})
+        turned = pairs.assign(
+            a=pairs["b"],
+            b=pairs["a"],
+            system_a=pairs["system_b"],
+            system_b=pairs["system_a"],
+            difference=-pairs["difference"],
+            low=-pairs["high"],
+            high=-pairs["low"],
+        )
+        both = pd.concat([pairs, turned])
+        return both[both["a"] < both["b"]].sort_values(["a", "b"])
+
+    def rows_of(self, table: pd.DataFrame) -> pd.DataFrame:
+        here = (table["condition"] == self.condition) & (table["criterion"] == self.criterion)
+        return table[here]
+
+
+@dataclass(frozen=True)
+class Material:
+    analysis: Analysis
+    study: Study | None = None
+    scores: ScoreAnalysis | None = None
+
+    @property
+    def simulated(self) -> bool:
+        return bool(self.analysis.facts["simulated"] or (self.study and self.study["simulated"]))
+
+    @property
+    def related(self) -> ScoreAnalysis:
+        """The scores, for the parts that exist only where there are some."""
+        assert self.scores is not None
+        return self.scores
+
+    @property
+    def title(self) -> str:
+        if not self.study:
+            return _("Results of a human evaluation")
+        campaign = self.study["campaign"]
+        return one_line(self.study["name"] or campaign["name"] or campaign["key"])
+
+    def criterion_label(self, criterion: str) -> str:
+        if "answer_level" in self.analysis.results:
+            if criterion not in self.analysis.facts["criteria"]:
+                return _("Relevant or not")
+            return _("Answer Level %(level)s") % {"level": criterion}
+        # A study's labels are in the language of its judges, which the reader may not know.
+        if self.study and self.study["language"] == language():
+            labels = {each["name"]: each["label"] for each in criteria(self.study)}
+            criterion = labels.get(criterion, criterion)
+        return one_line(criterion) or _("Overall")
+
+    @cached_property
+    def all_sections(self) -> list[Section]:
+        keys = ["condition", "criterion"]
+        results = dict(iter(self.analysis.results.groupby(keys, sort=False)))
+        comparisons = dict(iter(self.analysis.comparisons.groupby(keys, sort=False)))
+        level = "level " if "answer_level" in self.analysis.results else ""
+        stems = slugs([f"{level}{criterion} {condition}" for condition, criterion in results])
+        return [
+            Section(
+                condition,
+                criterion,
+                " · ".join(filter(None, (self.criterion_label(criterion), one_line(condition)))),
+                slug,
+                rows.reset_index(drop=True),
+                comparisons.get((condition, criterion), self.analysis.comparisons.head(0)),
+            )
+            for slug, ((condition, criterion), rows) in zip(stems, results.items(), strict=True)
+        ]
+
+    @property
+    def sections(self) -> list[Section]:
+        return self.all_sections[:MOST_SECTIONS]
+
+
+def slugs(labels: list[str]) -> list[str]:
+    """Numbered where their letters and digits alone would not tell them apart."""
+    stems = ["-".join(re.findall("[a-z0-9]+", label.lower()))[:40].strip("-") for label in labels]
+    if all(stems) and len(set(stems)) == len(stems):
+        return stems
+    return [f"{number}-{stem}".strip("-") for number, stem in enumerate(stems, 1)]

@@ -1,0 +1,158 @@
+"""The methods, for a paper. A sentence is written only where the files bear it out."""
+
+from collections.abc import Iterator
+
+from metrics import __version__
+from metrics.i18n import gettext as _
+from metrics.i18n import gettext_noop
+from metrics.report import automatic, procedure
+from metrics.report.material import Material
+from metrics.report.wording import Digits, count, listing, names, paragraph
+
+_DEFINITIONS = {
+    "mean_rank": gettext_noop(
+        "Mean rank (1 is best) was averaged over the judges of a trial, then over trials."
+    ),
+    "expected_wins": gettext_noop(
+        "Expected Wins is a system's share of wins against an opponent, ties aside, averaged over "
+        "its opponents."
+    ),
+    "mean": gettext_noop("Ratings were averaged over the judges of an output, then over outputs."),
+    "mean_z": gettext_noop("Z-scores were taken for each judge and criterion, and averaged alike."),
+    "f": gettext_noop(
+        "Recall, precision and F were computed for each block (one judge, topic and system), and "
+        "averaged over judges, then over topics. Answer Level A counts the texts graded A as "
+        "relevant, and Answer Level B those graded A or B."
+    ),
+    "time": gettext_noop("TIME is the seconds spent on a block."),
+    "length": gettext_noop("LENGTH is the mean number of characters in an output."),
+}
+_TESTS = {
+    "two_way_jackknife": gettext_noop(
+        "For %(measures)s, pairs of systems were compared by t-tests with a two-way jackknife "
+        "variance, clustered by judge and by document or topic."
+    ),
+    "document_jackknife": gettext_noop(
+        "For %(measures)s, pairs of systems were compared by t-tests with a jackknife variance, "
+        "clustered by document."
+    ),
+    "topic_jackknife": gettext_noop(
+        "For %(measures)s, pairs of systems were compared by t-tests with a jackknife variance, "
+        "clustered by topic."
+    ),
+    "cell_model": gettext_noop(
+        "For %(measures)s, pairs of systems were compared by t-tests from a least-squares model "
+        "of the topic–system cell means, with effects of system, topic and group, and an error "
+        "variance for each system."
+    ),
+    "paired_t": gettext_noop(
+        "For %(measures)s, pairs of systems were compared by paired t-tests over topics."
+    ),
+    "sign_test": gettext_noop(
+        "For %(measures)s, a sign test was used where a difference was the same throughout."
+    ),
+    "position": gettext_noop("For %(measures)s, the model also had an effect of block position."),
+    "sign_flip": gettext_noop(
+        "For %(measures)s, where the answers took few values, the p-value is the larger of the "
+        "t-test's and that of a sign-flip test over documents."
+    ),
+    "log": gettext_noop("%(measures)s was compared on a logarithmic scale."),
+    "shared_trials": gettext_noop(
+        "An anchor was compared with a system only on the trials that showed both."
+    ),
+}
+_LATER = ("sign_test", "sign_flip", "position", "log", "shared_trials")
+
+
+def methods(material: Material) -> list[str]:
+    """The paragraphs."""
+    parts = [
+        [*procedure.task(material), *procedure.design(material), *procedure.left_out(material)],
+        [*definitions(material), *inference(material), *agreement(material), software(material)],
+        list(_scores(material)),
+    ]
+    return [paragraph(sentences) for sentences in parts if sentences]
+
+
+def definitions(material: Material) -> Iterator[str]:
+    if material.sections:
+        measures = material.analysis.measures
+        yield from (_(_DEFINITIONS[each.key]) for each in measures if each.key in _DEFINITIONS)
+        if len(measures) > 1:
+            sentence = _("The primary measure is %(measure)s.")
+            yield sentence % {"measure": material.analysis.primary.label}
+
+
+def inference(material: Material) -> Iterator[str]:
+    analysis = material.analysis
+    if not material.sections:
+        return
+    if analysis.results[[f"{each.key}_low" for each in analysis.measures]].notna().any(axis=None):
+        yield _("The 95%% intervals come from a cluster jackknife.") % {}
+    tested = analysis.comparisons.dropna(subset="p")
+    labels = {measure.key: measure.label for measure in analysis.measures}
+    used: dict[str, dict[str, None]] = {}
+    for code, measure in tested[["test", "measure"]].drop_duplicates().itertuples(index=False):
+        parts = code.split("+")
+        for part in parts if set(parts) <= _TESTS.keys() else [code]:
+            used.setdefault(part, {})[labels[measure]] = None
+    for code in sorted(used, key=lambda code: code in _LATER):
+        sentence = _(_TESTS[code]) if code in _TESTS else _("For %(measures)s: %(test)s")
+        yield sentence % {"measures": listing(used[code]), "test": analysis.glossary.get(code)}
+    if used:
+        yield _(
+            "Tests were two-sided at the 0.05 level, with Holm's adjustment over the pairs of "
+            "each measure, criterion and condition."
+        )
+    if untested := len(analysis.comparisons) - len(tested):
+        yield _("Of %(total)s comparisons, %(count)s could not be tested.") % {
+            "total": count(len(analysis.comparisons)),
+            "count": count(untested),
+        }
+    yield analysis.population
+
+
+def agreement(material: Material) -> Iterator[str]:
+    analysis = material.analysis
+    # A protocol lists first the statistic that suits it best.
+    first = analysis.agreement.dropna(subset="value").drop_duplicates("criterion")
+    for statistic, rows in first.groupby("statistic", sort=False):
+        values = [Digits(2)(value) for value in rows["value"]]
+        if analysis.agreement["criterion"].nunique() > 1:
+            values = [
+                _("%(value)s for %(criterion)s")
+                % {"value": value, "criterion": material.criterion_label(criterion)}
+                for value, criterion in zip(values, rows["criterion"], strict=True)
+            ]
+        yield _("Agreement between judges, by %(statistic)s, was %(values)s.") % {
+            "statistic": analysis.glossary[statistic],
+            "values": listing(values),
+        }
+    if first.empty and material.sections:
+        yield _("Agreement between judges could not be measured.")
+
+
+def software(material: Material) -> str:
+    return _("The analysis was made with Hantei %(version)s (seed %(seed)d).") % {
+        "version": __version__,
+        "seed": material.analysis.facts["seed"],
+    }
+
+
+def _scores(material: Material) -> Iterator[str]:
+    if not (scores := material.scores) or scores.systems.empty:
+        return
+    signatures = automatic.signatures(scores)
+    metrics = dict.fromkeys(metric for metric, _signature in signatures)
+    yield _("The automatic scores were %(names)s.") % {"names": names(metrics)}
+    if scores.comparisons["p"].notna().any():
+        yield _(
+            "Their intervals and comparisons come from a paired bootstrap over documents, with "
+            "Holm's adjustment for each score."
+        )
+    if scores.correlations["value"].notna().any():
+        yield _("They were correlated with the human results over systems and over items.")
+    if signed := [signature for _metric, signature in signatures if signature]:
+        yield _("Signatures: %(signatures)s.") % {"signatures": "; ".join(dict.fromkeys(signed))}
+    if unsigned := [metric for metric, signature in signatures if not signature]:
+        yield _("No signature is known for %(names)s.") % {"names": names(unsigned)}

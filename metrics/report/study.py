@@ -1,0 +1,103 @@
+"""The description of a study that an export holds as study.json."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from metrics.errors import InputError, Problem
+from metrics.formats.decoding import PathLike, read_text
+from metrics.human import Analysis, protocol_names
+from metrics.i18n import gettext as _
+from metrics.report.wording import names
+
+Study: TypeAlias = Mapping[str, Any]
+
+# All that the report reads. A key that ends in ? may be absent or null.
+_SHAPE = {
+    **dict.fromkeys(("hantei_version", "study", "name", "protocol", "state"), str),
+    **dict.fromkeys(("fingerprint", "language", "instructions", "opened_at?", "closed_at?"), str),
+    **dict.fromkeys(("timed", "simulated"), bool),
+    "seed": int,
+    "campaign": dict.fromkeys(("key", "name", "description", "language", "source_language"), str),
+    "settings": {
+        **dict.fromkeys(("sample?", "size?", "judges_per_item?"), int),
+        "ties?": bool,
+        "anchors?": [str],
+        "criteria?": [dict.fromkeys(("name", "label", "question"), str)],
+    },
+    "design": {
+        **dict.fromkeys(("groups", "participants", "documents", "trials", "assignments"), int),
+        "allocation": str,
+        "systems": [str],
+        "audit": [{"name": str, "statement": str, "holds": bool}],
+    },
+    "participants": [{"participant": str, "answered": int, "total": int, "replaces?": str}],
+    "exclusions": [{"participant": str, "block?": int, "reason": str}],
+    "log": [{"action": str, "seed?": int}],
+}
+
+
+def read_study(path: PathLike) -> Study:
+    name = Path(path).name
+    remedy = _("Use the study.json that export_study wrote.")
+    try:
+        study = json.loads(read_text(path))
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        problem = Problem(_("The file is not JSON."), remedy, name, getattr(error, "lineno", None))
+        raise InputError(problem) from error
+    if not isinstance(study, dict) or not {"design", "settings"} & study.keys():
+        raise InputError(Problem(_("The file does not describe a study."), remedy, name))
+    cause = _("“%(key)s” is missing, or holds the wrong kind of value.")
+    if faults := dict.fromkeys(_faults(study, _SHAPE, "")):
+        raise InputError(*(Problem(cause % {"key": key}, remedy, name) for key in faults))
+    return study
+
+
+def _faults(value: Any, shape: Any, place: str) -> Iterator[str]:
+    kind: Any = shape if isinstance(shape, type) else type(shape)
+    if not isinstance(value, kind):
+        yield place
+    elif isinstance(shape, list):
+        for each in value:
+            yield from _faults(each, shape[0], place)
+    elif isinstance(shape, dict):
+        for spelled, part in shape.items():
+            key = spelled.removesuffix("?")
+            if key == spelled or value.get(key) is not None:
+                yield from _faults(value.get(key), part, f"{place}.{key}".lstrip("."))
+
+
+def check_study(study: Study, analysis: Analysis, file: str = "") -> None:
+    """Refuses the description of another study, from which false methods would be written."""
+    causes = []
+    if study["protocol"] in protocol_names() and study["protocol"] != analysis.protocol:
+        causes.append(
+            _("This is a %(described)s study, but the answers are read as %(protocol)s.")
+            % {"described": study["protocol"], "protocol": analysis.protocol}
+        )
+    if systems := set(analysis.results["system"]) - set(study["design"]["systems"]):
+        cause = _("The answers have systems that this study does not: %(names)s.")
+        causes.append(cause % {"names": names(sorted(systems))})
+    planned = {each["participant"] for each in study["participants"]}
+    if judges := set(analysis.judges["participant"]) - planned:
+        cause = _("The answers have judges that this study does not: %(names)s.")
+        causes.append(cause % {"names": names(sorted(judges))})
+    if analysis.facts["answers"] and study["simulated"] != analysis.facts["simulated"]:
+        causes.append(_("Only one of the study and the answers is marked as simulated."))
+    if causes:
+        remedy = _("Use the study.json that was exported with these answers.")
+        raise InputError(*(Problem(cause, remedy, file) for cause in causes))
+
+
+def progress(study: Study) -> tuple[int, int]:
+    """The screens answered and planned. A dropout's row of the plan counts once, as replaced."""
+    replaced = {each.get("replaces") for each in study["participants"]}
+    seats = [each for each in study["participants"] if each["participant"] not in replaced]
+    return sum(each["answered"] for each in seats), sum(each["total"] for each in seats)
+
+
+def criteria(study: Study | None) -> list[dict[str, str]]:
+    return (study["settings"].get("criteria") or []) if study else []

@@ -1,0 +1,237 @@
+"""Tables as a reader sees them, on the page and in LaTeX."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from metrics.human import Measure
+from metrics.i18n import gettext as _
+from metrics.report.material import Material, Section
+from metrics.report.wording import MISSING, Digits, count, one_line, p_value, paragraph
+
+# A longer table of judges or details is left to its CSV file.
+MOST_ROWS = 200
+
+
+class Cell(NamedTuple):
+    text: str
+    # In small type: an interval or a unit under the text, and letters raised after it.
+    below: str = ""
+    raised: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `text_columns` hold words, and the rest numbers."""
+
+    name: str
+    title: str
+    header: list[Cell]
+    rows: list[list[Cell]]
+    note: str = ""
+    text_columns: int = 1
+    # The rows that start a new cluster or group.
+    breaks: set[int] = field(default_factory=set)
+
+    @property
+    def raised_widths(self) -> list[float]:
+        """The ems that each column keeps for raised letters, so that its digits stay in line."""
+        columns = zip(*self.rows, strict=True)
+        return [round(0.45 * max(len(cell.raised) for cell in column), 2) for column in columns]
+
+
+def heading(measure: Measure) -> Cell:
+    return Cell(f"{measure.label} {'↑' if measure.higher_is_better else '↓'}", measure.unit)
+
+
+def estimate(digits: Digits, value: float, low: float, high: float, letters: str = "") -> Cell:
+    return Cell(digits(value), digits.interval(low, high), letters)
+
+
+def changes(values: Any) -> set[int]:
+    keys = list(map(str, values))
+    return {row for row in range(1, len(keys)) if keys[row] != keys[row - 1]}
+
+
+def results_table(material: Material, section: Section) -> Table:
+    measures, primary, shown = material.analysis.measures, material.analysis.primary, section.shown
+    digits = {measure.key: section.digits(measure) for measure in measures}
+    clusters = shown[f"{primary.key}_cluster"]
+    tested = clusters.notna().any()
+    header = [Cell(_("System")), Cell(_("Cluster"))] if tested else [Cell(_("System"))]
+    rows = []
+    for row, cluster in zip(shown.to_dict("records"), clusters, strict=True):
+        cells = [Cell(one_line(row["system"]), raised="†" if row.get("anchor") else "")]
+        if tested:
+            cells.append(Cell(MISSING if pd.isna(cluster) else str(cluster)))
+        for key, written in digits.items():
+            parts = (row[key + part] for part in ("", "_low", "_high", "_letters"))
+            cells.append(estimate(written, *parts))
+        rows.append([*cells, Cell(count(row["n"]))])
+    return Table(
+        f"results-{section.slug}",
+        _("%(section)s: results by system.") % {"section": section.label},
+        [*header, *map(heading, measures), Cell(_("Answers"))],
+        rows,
+        paragraph(_about_results(material, section)),
+        breaks=changes(clusters),
+    )
+
+
+def _about_results(material: Material, section: Section) -> Iterator[str]:
+    analysis, shown = material.analysis, section.shown
+    yield _("Arrows point to the better end.")
+    if shown[[f"{measure.key}_low" for measure in analysis.measures]].notna().any(axis=None):
+        yield _("Brackets hold 95%% intervals.") % {}
+        yield from (analysis.glossary.get(code, "") for code in shown["population"].unique())
+    if section.comparisons["p"].notna().any():
+        yield _(
+            "In a column, systems that share a letter were not shown to differ (Holm-adjusted "
+            "tests at the 0.05 level)."
+        )
+    if shown[f"{analysis.primary.key}_cluster"].nunique() > 1:
+        yield _("By %(measure)s, each system significantly beats all those in later clusters.") % {
+            "measure": analysis.primary.label
+        }
+    if "anchor" in shown and shown["anchor"].any():
+        yield _("† marks an anchor, which is compared with a system on the trials that show both.")
+    blanks = {code for measure in analysis.measures for code in shown[f"{measure.key}_blank"]}
+    if reasons := [analysis.glossary[code] for code in sorted(blanks - {""})]:
+        yield _("Some intervals are blank.")
+        yield from reasons
+    yield cut_short(section)
+
+
+def cut_short(section: Section) -> str:
+    if len(section.shown) == len(section.results):
+        return ""
+    sentence = _("Only the best %(shown)d of %(total)d systems are shown.")
+    return sentence % {"shown": len(section.shown), "total": len(section.results)}
+
+
+def comparisons_table(material: Material, section: Section) -> Table | None:
+    primary, glossary = material.analysis.primary, material.analysis.glossary
+    if (pairs := section.ordered_pairs(primary)).empty:
+        return None
+    digits = section.digits(primary)
+    rows = [
+        [
+            Cell(one_line(pair.system_a)),
+            Cell(one_line(pair.system_b)),
+            Cell(digits(pair.difference)),
+            Cell(digits.interval(pair.low, pair.high) or MISSING),
+            Cell(p_value(pair.p)),
+            Cell(p_value(pair.p_adjusted), raised="*" if pair.significant else ""),
+        ]
+        for pair in pairs.itertuples()
+    ]
+    labels = (_("System A"), _("System B"), "A − B", _("95%% interval") % {}, "p", _("Holm's p"))
+    tested = pairs.dropna(subset="p")
+    codes = [*tested["test"], *tested["population"], *pairs["blank"]]
+    notes = [glossary[code] for code in dict.fromkeys(codes) if code]
+    if len(tested):
+        notes.insert(
+            0,
+            _(
+                "* marks a significant difference after Holm's adjustment. The intervals are not "
+                "adjusted, so one may exclude zero without it."
+            ),
+        )
+    return Table(
+        f"comparisons-{section.slug}",
+        _("%(section)s: every pair of systems, by %(measure)s.")
+        % {"section": section.label, "measure": primary.label},
+        [Cell(label) for label in labels],
+        rows,
+        paragraph([*notes, cut_short(section)]),
+        text_columns=2,
+        breaks=changes(pairs["a"]),
+    )
+
+
+def agreement_table(material: Material) -> Table | None:
+    glossary, known = material.analysis.glossary, material.analysis.agreement.dropna(subset="value")
+    if (known := known.head(MOST_ROWS)).empty:
+        return None
+    rows = [
+        [
+            Cell(material.criterion_label(row.criterion)),
+            Cell(glossary[row.statistic]),
+            Cell(Digits()(row.value)),
+            Cell(count(row.n)),
+        ]
+        for row in known.itertuples()
+    ]
+    notes = [_("1 is perfect agreement. Alpha and kappa are 0 where judges agree only by chance.")]
+    if (known["statistic"] == "kendall_w").any():
+        notes.append(_("By chance alone, Kendall's W is about 1 divided by the number of judges."))
+    return Table(
+        "agreement",
+        _("Agreement between judges."),
+        [Cell(label) for label in (_("Criterion"), _("Statistic"), _("Value"), _("Items"))],
+        rows,
+        paragraph(notes),
+        text_columns=2,
+        breaks=changes(known["criterion"]),
+    )
+
+
+def judges_table(material: Material) -> Table | None:
+    judges = material.analysis.judges
+    if not 0 < len(judges) <= MOST_ROWS:
+        return None
+    labels = {
+        "mean": _("Mean answer"),
+        "median_seconds": _("Median seconds"),
+        "rest_agreement": _("Same answer"),
+        "rest_correlation": _("Correlation"),
+        "rest_difference": _("Difference"),
+    }
+    digits = {key: Digits.suiting(judges[key]) for key in labels if judges[key].notna().any()}
+    rows = [
+        [
+            Cell(one_line(row["participant"])),
+            Cell(material.criterion_label(row["criterion"])),
+            Cell(count(row["items"])),
+            *(Cell(written(row[key])) for key, written in digits.items()),
+        ]
+        for row in judges.to_dict("records")
+    ]
+    header = [_("Judge"), _("Criterion"), _("Items"), *(labels[key] for key in digits)]
+    note = _(
+        "On the items that others answered too: the share of their answers that equal the "
+        "judge's, Pearson's r with their mean, and the judge's answer less their mean."
+    )
+    return Table(
+        "judges",
+        _("Each judge against the rest."),
+        [Cell(label) for label in header],
+        rows,
+        note if "rest_agreement" in digits else "",
+        text_columns=2,
+        breaks=changes(judges["criterion"]),
+    )
+
+
+def detail_tables(material: Material) -> Iterator[Table]:
+    """A protocol's own tables, under the column names of their CSV files."""
+    for name, frame in material.analysis.details.items():
+        if not 0 < len(frame) <= MOST_ROWS:
+            continue
+        frame = frame.drop(columns="simulated")
+        numbers = frame.select_dtypes("number").astype(float)
+        words = frame.drop(columns=numbers.columns).astype(str)
+        words = words.loc[:, (words != "").any()]
+        columns = [words[key].map(one_line) for key in words]
+        for _key, values in numbers.items():
+            whole = (values.dropna() % 1 == 0).all()
+            columns.append(values.map(Digits(0) if whole else Digits.suiting(values)))
+        yield Table(
+            name,
+            f"{name}.csv",
+            [Cell(key) for key in (*words, *numbers)],
+            [[Cell(text) for text in row] for row in zip(*columns, strict=True)],
+            text_columns=len(words.columns),
+        )
