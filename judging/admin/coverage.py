@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import CampaignPage, download, route
 from judging.corpus import Cut, OutputKey
-from judging.services.coverage import Coverage, cut_submissions
+from judging.services.coverage import coverage_of, cut_submissions
 from metrics.formats.writing import csv_bytes
 
 _PAGE_SIZE = 100
@@ -24,7 +24,7 @@ class CoveragePage(CampaignPage):
     tab = "coverage"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        coverage = Coverage(self.campaign)
+        coverage = coverage_of(self.campaign)
         rows = coverage.by_system()
         return super().get_context_data(
             needed=coverage.needed,
@@ -47,7 +47,7 @@ class GapsPage(CampaignPage):
     tab = "coverage"
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        coverage, system = Coverage(self.campaign), request.GET.get("system")
+        coverage, system = coverage_of(self.campaign), request.GET.get("system")
         if "download" in request.GET:
             table = csv_bytes(chain([OutputKey._fields], coverage.gaps(system)))
             return download(table, f"{self.campaign.key}-missing.csv", "text/csv")

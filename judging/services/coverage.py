@@ -95,13 +95,23 @@ class Coverage:
                     yield OutputKey(system, document, topic, condition)
 
 
+def coverage_of(campaign: Campaign) -> Coverage:
+    return _coverage(campaign, campaign.created_at, campaign.revision)
+
+
 def cut_submissions(campaign: Campaign) -> list[Cut]:
     if not campaign.rate and not Limit.objects.filter(document__campaign=campaign).exists():
         return []
     return _cuts(campaign, campaign.created_at, campaign.revision)
 
 
+# These are worked out once for a revision, and not again for each page of a list. An id may be
+# used again after a restore, so the campaign's age is part of the key.
+@functools.lru_cache(maxsize=4)
+def _coverage(campaign: Campaign, created_at: datetime, revision: int) -> Coverage:
+    return Coverage(campaign)
+
+
 @functools.lru_cache(maxsize=4)
 def _cuts(campaign: Campaign, created_at: datetime, revision: int) -> list[Cut]:
-    """Measuring reads every text, so it is done once for a revision, and not for each page."""
     return load_corpus(campaign).cuts()

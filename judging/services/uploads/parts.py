@@ -154,7 +154,9 @@ def _preview(part: Part, encoding: str) -> TablePreview:
 
 
 def _found(parts: list[Part]) -> Found:
-    lines = {role: [each.file.path for each in parts if each.role == role] for role in LINE_ROLES}
+    # By name, as in a folder: a plan's seed draws on the order of the systems.
+    by_name = sorted(parts, key=lambda part: part.file.name)
+    lines = {role: [each.file.path for each in by_name if each.role == role] for role in LINE_ROLES}
     return Found(
         tables=[
             TableFile(part.label, part.file.path, part.sheet, part.role)

@@ -42,6 +42,12 @@ def test_gaps_come_a_page_at_a_time(client, organizer):
     assert rows == [("late", "d51", "t1", ""), ("late", "d51", "t2", "")]
 
 
+def test_coverage_follows_the_campaign(client, organizer, campaign):
+    before = len(look(client, "coverage", campaign).context["rows"])
+    add_baseline(campaign, {"method": "full"})
+    assert len(look(client, "coverage", campaign).context["rows"]) == before + 1
+
+
 def test_cuts_follow_the_limit_and_spare_references(client, organizer, campaign):
     assert "No submission is over its limit." in look(client, "cuts", campaign).text
     reference, *others = campaign.systems.values_list("key", flat=True)
@@ -61,6 +67,6 @@ def test_query_counts(client, organizer, django_assert_num_queries, size):
     for number in range(size):
         add_baseline(campaign, {"method": "lead", "system": f"lead-{number}"})
     Output.objects.filter(document__key="d1").delete()
-    for name, count in {"coverage": 10, "gaps": 10, "cuts": 9, "baselines": 4}.items():
+    for name, count in {"coverage": 10, "gaps": 3, "cuts": 9, "baselines": 4}.items():
         with django_assert_num_queries(count):
             assert look(client, name, campaign).status_code == 200

@@ -97,7 +97,7 @@ def test_odd_names_stay_text(client, organizer, run_jobs, tmp_path, in_zip):
     assert all(path.stem.isdecimal() for path in tmp_path.iterdir())
     step.confirm()
     keys = System.objects.filter(campaign__key="new").values_list("key", flat=True)
-    assert list(keys) == [name.removesuffix(".txt") for name in ODD_NAMES]
+    assert list(keys) == [name.removesuffix(".txt") for name in sorted(ODD_NAMES)]
 
 
 def test_a_zip_that_points_outside_itself(client, organizer, run_jobs):
