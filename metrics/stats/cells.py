@@ -59,6 +59,16 @@ class CellModel:
         """At [a, b], whether the plan tells these systems' effects from the others, with error."""
         return self._fit.testable
 
+    @property
+    def residual_df(self) -> Floats:
+        """Each system's part of the degrees of freedom for error."""
+        return self._fit.df
+
+    @property
+    def unit_variance(self) -> Floats:
+        """At [a, b], the variance of the difference if a cell's error has variance 1."""
+        return self._fit.unit_variance
+
     def differences(self, cell_means: Floats) -> Estimate:
         """At [a, b], system a's effect less system b's.
 

@@ -22,7 +22,7 @@ from metrics.stats.estimate import (
     ratio,
     without_rounding,
 )
-from metrics.stats.flips import MOST_ITEMS, MOST_DOCUMENTS, flip_pairs
+from metrics.stats.flips import MOST_DOCUMENTS, MOST_ITEMS, flip_pairs
 
 FEW_JUDGES = 10
 

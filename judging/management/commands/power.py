@@ -1,0 +1,132 @@
+from argparse import ArgumentParser
+from dataclasses import MISSING, fields
+from pathlib import Path
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from judging.models import Study
+from judging.power.assumptions import Assumptions
+from judging.power.designs import Design, GroupDesign, PanelDesign
+from judging.services import power
+from judging.services.database import prepare_database
+from judging.services.studies import find_study
+from metrics.errors import InputError, Problem, suggest
+from metrics.formats.writing import write_csv
+from metrics.management.base import HanteiCommand
+
+_DESIGNS: dict[str, type[Design]] = {"relevance": GroupDesign, "ranking": PanelDesign}
+_COUNTS = {
+    "systems": "in a ranking, besides the anchors",
+    "topics": "relevance",
+    "group_size": "relevance: judges in each group (default: 3)",
+    "texts": "relevance: for each topic (default: 50)",
+    "documents": "ranking",
+    "anchors": "ranking (default: 0)",
+    "size": "ranking: outputs on a screen (default: 4)",
+    "participants": "ranking (default: 3)",
+    "judges_per_item": "ranking (default: 1)",
+    "trials_per_document": "ranking (default: the fewest that show every system)",
+    "conditions": "ranking (default: 1)",
+    "criteria": "ranking (default: 2)",
+}
+_ASSUMED = {
+    "difference": "to detect: in F, in mean rank, or in TIME as a proportion such as 0.2",
+    "material_sd": "of a system between topics or documents",
+    "taste_sd": "of a system between judges",
+    "noise_sd": "of one rank or one block",
+    "reading_speed": "characters a minute",
+}
+# Characters, where there is no campaign to count them in.
+_SOURCE, _OUTPUT = 2500, 400
+
+
+class Command(HanteiCommand):
+    help = "Prints what a planned study could detect, and the judging hours it needs, as CSV."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", nargs="?", metavar="CAMPAIGN/STUDY")
+        assumed = parser.add_argument_group("assumptions")
+        assumed.add_argument("--measure", default="", help="for relevance, f (default) or time")
+        for name, text in _ASSUMED.items():
+            assumed.add_argument(_option(name), type=float, metavar="X", help=text)
+        assumed.add_argument(
+            "--pilot", metavar="FILE|STUDY", help="answers to take deviations and times from"
+        )
+        assumed.add_argument("--format", default="table", help="of the pilot's file, as in analyze")
+        assumed.add_argument("--encoding", help="of the pilot's file (default: UTF-8)")
+        design = parser.add_argument_group("a design, in place of a stored study")
+        design.add_argument("--protocol", help=" or ".join(_DESIGNS))
+        for name, text in _COUNTS.items():
+            design.add_argument(_option(name), type=int, metavar="N", help=text)
+        design.add_argument("--characters", type=int, metavar="N", help="on a screen, in all")
+        design.add_argument("--language", help="of the texts, for the default reading speed")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from judging.power.forecasts import Forecast
+
+        study, language = None, options["language"] or ""
+        if options["study"]:
+            _refuse(options, ["protocol", *_COUNTS, "characters", "language"])
+            prepare_database()
+            study = find_study(options["study"])
+            (design, characters), language = power.planned(study), study.campaign.language
+        else:
+            design, characters = _described(options)
+        assumed = Assumptions.default(design, options["measure"], language)
+        if options["pilot"]:
+            assumed = self._from_pilot(study, design, assumed, options)
+        forecast = Forecast(design, assumed.stating(options, design), characters)
+        write_csv(forecast.table(), self.stdout)
+        for sentence in forecast.sentences():
+            self.say(sentence)
+        self.warn(filter(None, [forecast.warning()]))
+
+    def _from_pilot(
+        self, study: Study | None, design: Design, guess: Assumptions, options: dict[str, Any]
+    ) -> Assumptions:
+        from judging.power.pilots import from_pilot
+        from metrics.human import read_answers
+
+        name = options["pilot"]
+        if study and not Path(name).is_file():
+            pilots = {each.key: each for each in power.possible_pilots(study)}
+            if pilot := pilots.get(name.removeprefix(f"{study.campaign.key}/")):
+                return power.from_pilot_study(pilot, design, guess)
+            cause = _("“%(name)s” is no file, and no opened study of this campaign and protocol.")
+            raise InputError(Problem(cause % {"name": name}, suggest(name, pilots)))
+        warnings: list[Problem] = []
+        answers = read_answers(
+            Path(name), design.protocol, options["format"], options["encoding"], warnings=warnings
+        )
+        self.warn(warnings)
+        return from_pilot(answers, name, design, guess)
+
+
+def _described(options: dict[str, Any]) -> power.Planned:
+    if (kind := _DESIGNS.get(options["protocol"])) is None:
+        raise InputError(_("Name a study, or give --protocol relevance or --protocol ranking."))
+    defaults = {field.name: field.default for field in fields(kind)}
+    _refuse(options, [name for name in _COUNTS if name not in defaults])
+    counts = {name: options[name] for name in _COUNTS if options[name] is not None}
+    if missing := [name for name in defaults if defaults[name] is MISSING and name not in counts]:
+        cause = _("This protocol needs %(option)s.")
+        raise InputError(*(cause % {"option": _option(name)} for name in missing))
+    design = kind(**counts)
+    design.check()
+    usual = _SOURCE + design.size * _OUTPUT if isinstance(design, PanelDesign) else _OUTPUT
+    characters = usual if options["characters"] is None else options["characters"]
+    if not 0 <= characters <= 10**7:
+        raise InputError(_("A screen holds from 0 to 10,000,000 characters."))
+    return power.Planned(design, characters)
+
+
+def _refuse(options: dict[str, Any], names: list[str]) -> None:
+    if given := [name for name in names if options[name] is not None]:
+        cause = _("%(option)s does not apply to this study or protocol.")
+        remedy = _("Leave it out.")
+        raise InputError(*(Problem(cause % {"option": _option(name)}, remedy) for name in given))
+
+
+def _option(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,179 @@
+"""The chance that the analysis tells two systems apart, worked out without simulating."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import log1p, sqrt
+
+import numpy as np
+from scipy import special
+
+from judging.design import balanced_plan
+from judging.power.assumptions import BLOCK, Assumptions, largest_difference, rank_variance
+from judging.power.designs import Design, GroupDesign, PanelDesign
+from metrics.stats.cells import CellModel
+from metrics.stats.estimate import Floats
+from metrics.stats.flips import MOST_DOCUMENTS, MOST_ITEMS
+from metrics.stats.jackknife import FEW_JUDGES
+
+WANTED_POWER = 0.8
+# A larger plan is balanced so nearly that its counts say all that fitting it would.
+_MOST_FITTED_CELLS = 1000
+# With one rank a document, the sign-flip test rejects about as often as t would without this
+# share of its degrees of freedom. Means of several ranks lose less.
+_FLIP_COST = 0.45
+_QUANTILES = (np.arange(48) + 0.5) / 48
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The test of one pair. `estimates` are equally likely values of its estimated error."""
+
+    error: float
+    estimates: Floats
+    df: float
+    these_judges: bool
+    largest: float
+    # A difference as the test sees it, on the scale of `error`.
+    signal: Callable[[float], float] = float
+    least_p: float = 0
+
+    def power(self, difference: float, alpha: float) -> float:
+        if self.least_p >= alpha:
+            return 0
+        bars, signal = special.stdtrit(self.df, 1 - alpha / 2) * self.estimates, self.signal
+        return float(special.ndtr((signal(difference) - bars) / self.error).mean())
+
+    def detectable(self, alpha: float) -> float | None:
+        """None where not even the largest possible difference would be found often enough."""
+        low, high = 0.0, self.largest
+        if self.power(high, alpha) < WANTED_POWER:
+            return None
+        for _step in range(30):
+            middle = (low + high) / 2
+            low, high = (
+                (middle, high) if self.power(middle, alpha) < WANTED_POWER else (low, middle)
+            )
+        return high
+
+
+def curve_of(design: Design, assumed: Assumptions) -> Curve | None:
+    """None where no pair can be tested."""
+    if not design.pairs:
+        return None
+    if isinstance(design, GroupDesign):
+        return _of_groups(design, assumed)
+    return _of_panel(design, assumed)
+
+
+def _of_groups(design: GroupDesign, assumed: Assumptions) -> Curve | None:
+    topics, systems = design.topics, design.systems
+    if topics < 2:
+        return None
+    # Each system's degrees of freedom, and a difference's variance were a cell's 1.
+    each, unit_variance = (systems - 1) * (topics - 2) / systems, 2 / topics
+    if topics * systems <= _MOST_FITTED_CELLS:
+        topic, system = np.reshape(balanced_plan(topics, systems, 0), (-1, 2)).T
+        group, position = np.indices((systems, topics)).reshape(2, -1)
+        model = CellModel(system, topic, group, position)
+        if model.testable.any():
+            each = float(model.residual_df.mean())
+            unit_variance = float(model.unit_variance[model.testable].mean())
+    elif systems > 2:
+        each -= (topics - 1) / systems
+    noise = assumed.noise_sd**2 * (BLOCK / design.texts if assumed.measure == "f" else 1)
+    cell = assumed.material_sd**2 + (assumed.taste_sd**2 + noise) / design.group_size
+    error = sqrt(cell * unit_variance)
+    # Satterthwaite's formula charges for the chance gap between two systems' variances, which is
+    # smaller in a small plan, where both come from much the same residuals.
+    overlap = (topics - 1) / max(systems * each, topics - 1)
+    df = 2 * each * (1 - (1 - overlap) / (topics + 1))
+    # Two topics leave the cell model no residual, and the jackknife one degree of freedom.
+    return Curve(
+        error,
+        error * np.sqrt(_sampled(max(min(2 * (topics - 1), systems * each), 1))),
+        df if each > 0 else 1,
+        these_judges=topics > systems,
+        largest=largest_difference(design, assumed.measure),
+        signal=log1p if assumed.measure == "time" else float,
+    )
+
+
+def _of_panel(design: PanelDesign, assumed: Assumptions) -> Curve | None:
+    """For two systems that take turns or, if none do, any two."""
+    size, judges = design.size, design.participants
+    turns = design.systems > design.free_places
+    trials = design.trials * (design.free_places / design.systems if turns else 1)
+    rankings = trials * design.judges_per_item
+    # The chance that a trial with one of the two systems has the other as well.
+    meeting = (design.free_places - 1) / (design.systems - 1) if turns else 1
+    if min(design.documents, trials) < 2:
+        return None
+
+    def variance(deviation: float, clusters: int, showings: float) -> float:
+        """A system's effect moves its own rank by size − 1, and each opponent's by 1."""
+        each = showings / clusters
+        own = 2 * (size - 1 + meeting) ** 2 * _concentration(clusters, each)
+        opponents = design.anchors * _unevenness(each)
+        if turns and design.systems > 2:
+            apart = meeting * (design.systems - design.free_places) / (design.systems - 2)
+            opponents += (design.systems - 2) * _unevenness(each * apart)
+        return deviation**2 * (own + 2 * opponents * clusters / showings**2) / (size * (size - 1))
+
+    material = variance(assumed.material_sd, design.documents, trials) / design.evenness
+    taste = variance(assumed.taste_sd, judges, rankings)
+    noise = 2 * assumed.noise_sd**2 * (1 + meeting / (size - 1)) / rankings
+    documents = _involved(design.documents, trials) * design.evenness
+    df = max(documents - 1, 1)
+    judges_a_document = min(max(rankings / design.documents, design.judges_per_item), judges)
+    these_judges = judges < FEW_JUDGES and rankings >= judges
+    if these_judges:
+        # Their tastes belong to the truth, yet widen the test where documents differ in judges.
+        error = material + noise
+        estimates = (error + taste * (judges / judges_a_document - 1) / documents) * _sampled(df)
+    else:
+        error = material + taste + noise
+        judge_df = max(_involved(judges, rankings) - 1, 1)
+        both = noise + material * (1 / judges_a_document - 1 / judges)
+        by_document = (material + noise) * _sampled(df)[:, None]
+        by_judge = (taste + both) * _sampled(judge_df)
+        estimates = np.maximum(by_document + by_judge - both, np.maximum(by_document, by_judge))
+        df = min(df, judge_df)
+
+    def signal(difference: float) -> float:
+        """Ranks are bounded, so systems that are far apart leave them less room to vary."""
+        room = rank_variance(size) * max(1 - (difference / (size - 1)) ** 2, 1e-9)
+        most = max(assumed.variance / rank_variance(size), 1)
+        return difference / sqrt(min(room * most / assumed.variance, 1))
+
+    seen_on = min(design.documents, trials)
+    flipped = seen_on <= MOST_DOCUMENTS and trials <= MOST_ITEMS * seen_on
+    flip_df = max(documents - 1, 1) * (1 - _FLIP_COST * sqrt(seen_on / rankings))
+    return Curve(
+        sqrt(max(error, 1e-18)),
+        np.sqrt(estimates),
+        min(df, flip_df) if flipped else df,
+        these_judges,
+        largest=size - 1,
+        signal=signal,
+        least_p=0.5 ** (min(design.documents, 2 * trials) - 1) if flipped else 0,
+    )
+
+
+def _sampled(df: float) -> Floats:
+    """Equally likely ratios of an estimated variance to the true one."""
+    return special.chdtri(df, _QUANTILES) / df
+
+
+def _unevenness(mean: float) -> float:
+    """The variance of whole numbers that have this mean and differ by at most one."""
+    return mean % 1 * (1 - mean % 1)
+
+
+def _concentration(clusters: int, each: float) -> float:
+    """The sum of the clusters' squared shares of a system's showings."""
+    return (1 + _unevenness(each) / each**2) / clusters
+
+
+def _involved(clusters: int, showings: float) -> float:
+    """The jackknife's effective count, for two systems that were dealt to clusters apart."""
+    return 2 / (_concentration(clusters, showings / clusters) + 1 / clusters)

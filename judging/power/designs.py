@@ -1,0 +1,140 @@
+"""A planned study as a few counts, which are all that its power depends on."""
+
+from dataclasses import dataclass, replace
+from math import ceil, comb
+
+from judging.design.limits import (
+    MAX_CELLS,
+    MAX_GROUPS,
+    MAX_LINEUP,
+    MAX_PARTICIPANTS,
+    MAX_RANKED_SYSTEMS,
+    MAX_SHOWINGS,
+)
+from metrics.errors import InputError, Problem
+from metrics.i18n import gettext as _
+
+
+@dataclass(frozen=True)
+class GroupDesign:
+    """Timed relevance: a group of judges for each system, and `texts` screens in a block."""
+
+    topics: int
+    systems: int
+    group_size: int = 3
+    texts: float = 50
+
+    protocol = "relevance"
+    measures = ("f", "time")
+
+    @property
+    def judges(self) -> int:
+        return self.systems * self.group_size
+
+    @property
+    def pairs(self) -> int:
+        return comb(self.systems, 2)
+
+    @property
+    def screens(self) -> int:
+        return round(self.judges * self.topics * self.texts)
+
+    def check(self) -> None:
+        topics = MAX_CELLS // min(max(self.systems, 1), MAX_GROUPS)
+        problems = _outside(
+            self, topics=topics, systems=MAX_GROUPS, group_size=1000, texts=MAX_SHOWINGS
+        )
+        if problems:
+            raise InputError(*problems)
+
+    def larger(self) -> dict[str, "GroupDesign"]:
+        return {
+            "judges_x2": replace(self, group_size=2 * self.group_size),
+            "topics_x2": replace(self, topics=2 * self.topics),
+            "topics_x4": replace(self, topics=4 * self.topics),
+            "texts_x2": replace(self, texts=2 * self.texts),
+        }
+
+
+@dataclass(frozen=True)
+class PanelDesign:
+    """A ranking. `systems` leaves out the anchors, and `segments` are a document's, on average."""
+
+    documents: int
+    systems: int
+    anchors: int = 0
+    size: int = 4
+    participants: int = 3
+    judges_per_item: int = 1
+    trials_per_document: int | None = None
+    segments: float = 1
+    conditions: int = 1
+    criteria: int = 2
+    # Below 1 where documents differ in length: a few long ones are worth fewer than their number.
+    evenness: float = 1
+
+    protocol = "ranking"
+    measures = ("mean_rank",)
+
+    @property
+    def judges(self) -> int:
+        return self.participants
+
+    @property
+    def pairs(self) -> int:
+        return comb(self.systems + self.anchors, 2)
+
+    @property
+    def free_places(self) -> int:
+        return self.size - self.anchors
+
+    @property
+    def trials(self) -> float:
+        """Under one condition."""
+        fewest = ceil(self.systems / self.free_places) if self.free_places else 1
+        return self.documents * self.segments * (self.trials_per_document or fewest)
+
+    @property
+    def screens(self) -> int:
+        return round(self.trials * self.conditions * self.judges_per_item)
+
+    def check(self) -> None:
+        problems = _outside(
+            self,
+            documents=MAX_SHOWINGS,
+            participants=MAX_PARTICIPANTS,
+            judges_per_item=min(max(self.participants, 1), MAX_PARTICIPANTS),
+            trials_per_document=1000,
+            conditions=1000,
+            criteria=1000,
+        )
+        shape = _outside(self, 2, size=MAX_LINEUP)
+        shape = shape or _outside(self, 0, anchors=self.size - (self.systems > 0))
+        problems += shape or _outside(self, self.free_places, systems=MAX_RANKED_SYSTEMS)
+        if not problems and self.participants > self.screens:
+            cause = _("There is work for only %(count)d of the %(judges)d participants.")
+            remedy = _("Lower participants, or raise judges_per_item.")
+            problems.append(Problem(cause % {"count": self.screens, "judges": self.judges}, remedy))
+        if problems:
+            raise InputError(*problems)
+
+    def larger(self) -> dict[str, "PanelDesign"]:
+        return {
+            "judges_x2": replace(
+                self, participants=2 * self.participants, judges_per_item=2 * self.judges_per_item
+            ),
+            "documents_x2": replace(self, documents=2 * self.documents),
+            "documents_x4": replace(self, documents=4 * self.documents),
+        }
+
+
+Design = GroupDesign | PanelDesign
+
+
+def _outside(design: Design, least: int = 1, **most: int) -> list[Problem]:
+    cause = _("%(name)s must be from %(least)d to %(most)d here, not %(number)s.")
+    return [
+        Problem(cause % {"name": name, "least": least, "most": limit, "number": number})
+        for name, limit in most.items()
+        if (number := getattr(design, name)) is not None and not least <= number <= limit
+    ]

@@ -1,0 +1,150 @@
+"""Assumptions measured from a pilot's answers."""
+
+from dataclasses import replace
+from math import sqrt
+
+import numpy as np
+import pandas as pd
+
+from judging.power.assumptions import BLOCK, Assumptions
+from judging.power.designs import Design, PanelDesign
+from metrics.errors import InputError, Problem
+from metrics.human.answers import normalize, superseded
+from metrics.human.columns import codes, document_codes
+from metrics.human.protocols import find_protocol
+from metrics.i18n import gettext as _
+from metrics.stats.estimate import Codes, Floats, cross, ratio
+
+# With fewer degrees of freedom, a standard deviation may well be off by a third.
+_FEW_DF = 20
+_RANKING = ("condition", "topic", "parent", "document", "trial", "participant")
+
+
+def from_pilot(answers: pd.DataFrame, name: str, design: Design, guess: Assumptions) -> Assumptions:
+    """Where the pilot cannot tell two sources of variance apart, they keep the guess's shares."""
+    protocol = find_protocol(design.protocol)
+    table = normalize(answers, protocol)
+    table = table[~superseded(table, protocol)]
+    used = table[table["value"].notna() & ~table["excluded"]]
+    shares = np.array([guess.material_sd, guess.taste_sd, guess.noise_sd]) ** 2 / guess.variance
+    if isinstance(design, PanelDesign):
+        variances, df, repeated = _of_ranks(used, design.size, shares)
+        seconds = used["seconds"].groupby(codes(used, *_RANKING)).max().mean()
+    else:
+        summary = protocol.summarize(used, table)
+        variances, df, repeated = _of_blocks(summary.details["blocks"], guess.measure, shares)
+        seconds = summary.used["seconds"].mean()
+    if df < 1 or not variances.sum() > 1e-12:
+        cause = _("The pilot has too few answers, or too little variation, to estimate anything.")
+        remedy = _("It needs finished work on two or more systems and three topics or documents.")
+        raise InputError(Problem(cause, remedy, name))
+
+    simulated = bool(used["simulated"].any())
+    notes = [_("Deviations that you do not state come from the pilot “%(name)s”.") % {"name": name}]
+    if simulated:
+        notes.append(
+            _("The pilot’s answers are simulated, so this forecast says nothing about real judges.")
+        )
+    if not repeated:
+        notes.append(
+            _("No two of the pilot’s judges saw the same text, so the share of noise is a guess.")
+        )
+    if df < _FEW_DF:
+        notes.append(_("The pilot is small, so its estimates may be far off. Leave a margin."))
+    material, taste, noise = map(sqrt, variances)
+    return replace(
+        guess,
+        material_sd=material,
+        taste_sd=taste,
+        noise_sd=noise,
+        seconds_per_screen=float(seconds) if seconds > 0 else None,
+        source="simulated pilot" if simulated else "pilot",
+        notes=tuple(notes),
+    )
+
+
+def _of_blocks(blocks: pd.DataFrame, measure: str, shares: Floats) -> tuple[Floats, float, bool]:
+    """By the analysis of variance, at Answer Level A. Taste cannot be told from noise here."""
+    blocks = blocks[(blocks["criterion"] == "A") & (blocks[measure] >= 0)]
+    if measure == "time":
+        blocks = blocks[blocks["time"] > 0]
+    if blocks.empty:
+        return shares, 0, False
+    values = np.log(blocks["time"].to_numpy()) if measure == "time" else blocks["f"].to_numpy()
+    judge, system = codes(blocks, "participant"), codes(blocks, "condition", "system")
+    topic, cell = codes(blocks, "condition", "topic"), codes(blocks, "condition", "topic", "system")
+    effects = [judge, system]
+    squares, df = _residual(values, topic, effects)
+    within, within_df = _residual(values, cell, [judge])
+    if blocks["block"].notna().all():
+        placed = _residual(values, topic, [*effects, blocks["block"].to_numpy(np.intp)])
+        if placed[1] - within_df >= system.max() + 1:
+            squares, df = placed
+    if df <= within_df:
+        return shares, 0, False
+    between = (squares - within) / (df - within_df)
+    if within_df:
+        rest = within / within_df
+        material = max(between - rest, 0) * (cell.max() + 1) / len(cell)
+        variances = np.array([material, *(rest * shares[1:] / shares[1:].sum())])
+    else:
+        variances = between * shares
+    if measure == "f":
+        variances[2] *= blocks["texts"].mean() / BLOCK
+    return variances, df - within_df, within_df > 0
+
+
+def _residual(values: Floats, main: Codes, others: list[Codes]) -> tuple[float, int]:
+    """The sum of squares, and its degrees of freedom, that these effects leave."""
+    levels = [np.equal.outer(factor, np.unique(factor)) for factor in others]
+    table = pd.DataFrame(np.column_stack([values, *levels]))
+    centred = (table - table.groupby(main).transform("mean")).to_numpy()
+    effects, _sums, rank, _roots = np.linalg.lstsq(centred[:, 1:], centred[:, 0], rcond=1e-8)
+    left = centred[:, 0] - centred[:, 1:] @ effects
+    return float(left @ left), int(len(values) - main.max() - 1 - rank)
+
+
+def _of_ranks(answers: pd.DataFrame, size: int, shares: Floats) -> tuple[Floats, float, bool]:
+    """From how far apart two of a system's ranks lie, by what the two have in common."""
+    ranking = codes(answers, "criterion", *_RANKING)
+    sizes = np.bincount(ranking)[ranking]
+    answers, sizes = answers[sizes > 1], sizes[sizes > 1]
+    if answers.empty:
+        return shares, 0, False
+    ranks = answers["value"].to_numpy() * np.sqrt((size**2 - 1) / (sizes**2 - 1))
+    system = codes(answers, "condition", "criterion", "system")
+    judge, document = codes(answers, "participant"), document_codes(answers)
+    every, by_document, by_judge, by_both = (
+        _gaps(ranks, system, *shared) for shared in ([], [document], [judge], [judge, document])
+    )
+    same_document, same_judge = ratio(*by_document - by_both), ratio(*by_judge - by_both)
+    total = ratio(*every - by_document - by_judge + by_both)
+    # One judge alone shows everything but taste.
+    total = np.where(np.isnan(total), same_judge / (1 - shares[1]), total)
+    # The forecast is for the systems that take turns, and an anchor's ranks often vary less.
+    known = ~np.isnan(total)
+    turns = known & (np.bincount(system, answers["anchor"]) == 0)
+    counted = turns if turns.any() else known
+    if not counted.any():
+        return shares, 0, False
+
+    def share(within: Floats, otherwise: float) -> float:
+        found = known & ~np.isnan(within)
+        whole = total[found].sum()
+        return float(np.clip(1 - within[found].sum() / whole, 0, 1)) if whole > 0 else otherwise
+
+    material = share(same_document, shares[0])
+    taste = min(share(same_judge, shares[1]), 1 - material)
+    variances = total[counted].mean() * np.array([material, taste, 1 - material - taste])
+    outputs = cross(system, document).max() + 1
+    return variances, outputs - system.max() - 1, not np.isnan(same_document).all()
+
+
+def _gaps(values: Floats, system: Codes, *shared: Codes) -> Floats:
+    """For each system, half the squared gaps of its pairs that share these, and their number."""
+    group = cross(system, *shared)
+    count = np.bincount(group)[group]
+    deviations = values - np.bincount(group, values)[group] / count
+    return np.array(
+        [np.bincount(system, count * deviations**2) / 2, np.bincount(system, count - 1) / 2]
+    )

@@ -1,0 +1,103 @@
+"""Simulated studies with a known truth, analyzed by the code that analyzes real ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from judging.power.layouts import Layout
+from metrics.human.plan import Blocks
+from metrics.human.protocol import Finding, jackknife_terms
+from metrics.stats.estimate import Codes, Floats, cross
+from metrics.stats.flips import is_coarse
+from metrics.stats.jackknife import jackknife_means, judges_are_fixed
+from metrics.stats.rankings import Rankings
+
+
+@dataclass(frozen=True)
+class World:
+    """Standard deviations of normal effects that add up to how good a judge finds an output."""
+
+    # A system does better on some documents or topics than on others.
+    material: float
+    # A judge likes some systems more than other judges do.
+    taste: float
+    noise: float
+    judge: float = 0
+    document: float = 0
+    judge_by_document: float = 0
+    # Practice or fatigue: the change from a judge's first screen to the last.
+    drift: float = 0
+    # The last quarter of the systems have this many times the first three deviations.
+    erratic: float = 1
+
+    def impressions(
+        self, layout: Layout, quality: Floats, random: np.random.Generator, *, these_judges: bool
+    ) -> Floats:
+        """`quality` is each system's true mean: for these very judges, or else for all judges."""
+        system, judge, document = layout.system, layout.judge, layout.document
+        systems, judges, documents = len(quality), judge.max() + 1, document.max() + 1
+        spread = np.where(np.arange(systems) >= systems * 0.75 - 0.5, self.erratic, 1)
+        habits = random.normal(0, self.judge, (judges, 1))
+        habits = habits + random.normal(0, self.taste, (judges, systems)) * spread
+        if these_judges:
+            habits -= np.bincount(judge) @ habits / len(judge)
+        outputs = random.normal(0, self.document, (documents, 1))
+        outputs = outputs + random.normal(0, self.material, (documents, systems)) * spread
+        return (
+            quality[system]
+            + habits[judge, system]
+            + outputs[document, system]
+            + random.normal(0, self.judge_by_document, (judges, documents))[judge, document]
+            + random.normal(0, self.noise, len(system)) * spread[system]
+            + self.drift * (layout.place / max(layout.place.max(), 1) - 0.5)
+        )
+
+
+def as_ranks(layout: Layout, impressions: Floats) -> Floats:
+    ranking = cross(layout.trial, layout.judge)
+    order = np.lexsort((-impressions, ranking))
+    ranks = np.empty(len(order))
+    ranks[order] = np.arange(len(order)) - np.searchsorted(ranking[order], ranking[order]) + 1
+    return ranks
+
+
+def as_ratings(impressions: Floats, points: int) -> Floats:
+    return np.clip(np.round((points + 1) / 2 + impressions), 1, points)
+
+
+def as_marks(
+    impressions: Floats, relevant: int, others: int, random: np.random.Generator
+) -> tuple[Codes, Codes]:
+    """For each block, how many relevant texts and how many others its judge marks."""
+    right = 1 / (1 + np.exp(-1.5 - impressions))
+    return random.binomial(relevant, right), random.binomial(others, 1 - right)
+
+
+def analyze_blocks(layout: Layout, values: Floats, *, logarithmic: bool = False) -> Finding:
+    codes = layout.system, layout.judge, layout.document, layout.group
+    blocks = Blocks(*codes, layout.place.astype(float) + 1, int(layout.system.max()) + 1)
+    return blocks.finding(values, logarithmic=logarithmic)
+
+
+def analyze_ranks(layout: Layout, ranks: Floats, anchors: int) -> dict[str, Finding]:
+    rankings = Rankings(ranks, layout.system, layout.judge, layout.document, layout.trial)
+    these_judges = judges_are_fixed(layout.system, layout.judge)
+    test, holds_for = jackknife_terms(these_judges, "document")
+    staying = rankings.anchors()
+    staying[:anchors] = True
+    return {
+        key: Finding(found.intervals, found.differences, test, holds_for, holds_for)
+        for key, found in rankings.scores(staying, these_judges=these_judges).items()
+    }
+
+
+def analyze_ratings(layout: Layout, ratings: Floats) -> Finding:
+    jackknife = jackknife_means(
+        ratings,
+        layout.system,
+        layout.judge,
+        layout.document,
+        these_judges=judges_are_fixed(layout.system, layout.judge),
+        coarse=is_coarse(len(np.unique(ratings))),
+    )
+    return Finding.by_jackknife(jackknife)

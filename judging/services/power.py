@@ -1,0 +1,117 @@
+"""Forecasts for a stored study, with another study of its campaign as the pilot."""
+
+import functools
+from collections import Counter
+from collections.abc import Hashable
+from statistics import fmean
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from judging.models import Study
+from judging.power.assumptions import Assumptions
+from judging.power.designs import Design, GroupDesign, PanelDesign
+from judging.protocols.plan import Settings, Trial
+from judging.protocols.scope import Scope
+from judging.protocols.settings import clean_settings
+from judging.services.activity import answers_version
+from judging.services.corpus import load_corpus
+from judging.services.freezing import plan_inputs
+from judging.services.tables import answers_table
+from metrics.errors import InputError, Problem, suggest
+from metrics.text import length
+
+PROTOCOLS = (GroupDesign.protocol, PanelDesign.protocol)
+
+
+class Planned(NamedTuple):
+    design: Design
+    # On a screen, on average.
+    characters: float
+
+
+def planned(study: Study) -> Planned:
+    """Raises InputError for a draft that cannot work."""
+    if study.protocol not in PROTOCOLS:
+        cause = _("Power cannot be given for the protocol “%(name)s”.") % {"name": study.protocol}
+        raise InputError(Problem(cause, suggest("", PROTOCOLS)))
+    return _planned(study, repr([study.created_at, plan_inputs(study)]))
+
+
+def power_warning(study: Study) -> str:
+    """Under the default assumptions. Empty unless the study could detect almost nothing."""
+    if study.protocol not in PROTOCOLS:
+        return ""
+    from judging.power.forecasts import Forecast
+
+    design, characters = planned(study)
+    return Forecast(design, Assumptions.default(design), characters).warning()
+
+
+def possible_pilots(study: Study) -> QuerySet[Study]:
+    others = study.campaign.studies.filter(protocol=study.protocol)
+    return others.exclude(state=Study.State.DRAFT).select_related("campaign")
+
+
+def from_pilot_study(pilot: Study, design: Design, guess: Assumptions) -> Assumptions:
+    version = (answers_version(pilot), translation.get_language())
+    return _from_pilot_study(pilot, design, guess, version)
+
+
+@functools.lru_cache(maxsize=16)
+def _from_pilot_study(
+    pilot: Study, design: Design, guess: Assumptions, _version: Hashable
+) -> Assumptions:
+    from judging.power.pilots import from_pilot
+
+    return from_pilot(answers_table(pilot), str(pilot), design, guess)
+
+
+@functools.lru_cache(maxsize=16)
+def _planned(study: Study, _inputs: str) -> Planned:
+    settings, trials = _screens(study)
+    shown = Counter(item.text for trial in trials for item in trial.items)
+    shown.update(trial.context.get("source", {}).get("text", "") for trial in trials)
+    characters = sum(length(text) * count for text, count in shown.items()) / len(trials)
+    design = (_groups if study.protocol == GroupDesign.protocol else _panel)(settings, trials)
+    if study.is_draft:
+        design.check()
+    return Planned(design, characters)
+
+
+def _screens(study: Study) -> tuple[Settings, list[Trial]]:
+    """Who sees which screen is the slow part of a plan, and a forecast does without it."""
+    if not study.is_draft:
+        return study.frozen["settings"], [trial.planned() for trial in study.trials.iterator()]
+    settings = clean_settings(study.rules.settings_form, study.settings)
+    scope = Scope(load_corpus(study.campaign), dict(settings), study.seed)
+    study.rules.allocation.check(scope)
+    trials = study.rules.trials(scope)
+    scope.check()
+    return scope.settings, trials
+
+
+def _groups(settings: Settings, trials: list[Trial]) -> GroupDesign:
+    topics, systems = len(settings["topics"]), len(settings["systems"])
+    return GroupDesign(topics, systems, settings["group_size"], len(trials) / topics / systems)
+
+
+def _panel(settings: Settings, trials: list[Trial]) -> PanelDesign:
+    units = {(trial.parent, trial.document, trial.topic, trial.condition) for trial in trials}
+    conditions = len({trial.condition for trial in trials})
+    sizes = Counter((parent, "" if parent else key) for parent, key, *_rest in units).values()
+    return PanelDesign(
+        documents=len(sizes),
+        systems=len(settings["systems"]),
+        anchors=len(settings["anchors"]),
+        size=settings["size"],
+        participants=settings["participants"],
+        judges_per_item=settings["judges_per_item"],
+        trials_per_document=len(trials) // len(units),
+        segments=fmean(sizes) / conditions,
+        conditions=conditions,
+        criteria=len(settings["criteria"]),
+        evenness=fmean(sizes) ** 2 / fmean(size**2 for size in sizes),
+    )
