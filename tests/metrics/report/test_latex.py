@@ -1,0 +1,76 @@
+import shutil
+import subprocess
+
+import pytest
+
+from metrics.report.latex import escape
+
+NAMES = [
+    *("a_b&c%", "[x]", "*y", r"\input{/no/such/file}", "<|>", "two\n\nlines", "$x^2$", "}{#~"),
+    *('"q" --v !`', "^^5cinput", "α≤0.5 Łódź", "a-very-long/name_of=a.system" * 4),
+]
+
+
+@pytest.fixture
+def compile_tables():
+    if not shutil.which("pdflatex"):
+        pytest.skip("install pdflatex and booktabs (texlive-latex-recommended)")
+
+    def run(written):
+        tables = "".join(rf"\input{{{name}}}" for name in written.files if name.endswith(".tex"))
+        (written.folder / "paper.tex").write_text(
+            r"\documentclass[twocolumn]{article}\usepackage{booktabs}"
+            rf"\begin{{document}}{tables}\end{{document}}"
+        )
+        command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "paper.tex"]
+        done = subprocess.run(command, cwd=written.folder, capture_output=True, check=False)
+        log = done.stdout.decode(errors="replace")
+        assert done.returncode == 0, log
+        return log
+
+    return run
+
+
+def test_awkward_names_compile_and_fit_the_page(rated, report, compile_tables):
+    qualities = {name: 10 * place for place, name in enumerate(NAMES)}
+    answers = rated(qualities, criterion="[a]_b\n%", condition="20%", simulated=1)
+    scores = answers[answers["participant"] == "p0"].assign(metric=r"\bleu_4&")
+    written = report(answers, scores=scores.drop(columns="simulated"), tables_only=True)
+    kinds = {name.split("-")[0] for name in written.files if name.endswith(".tex")}
+    assert len(kinds) == 5
+    log = compile_tables(written)
+    assert "Overfull" not in log
+    assert "too large" not in log
+    for name in written.files:
+        if name.endswith(".tex"):
+            assert written[name].count("Simulated answers") == written[name].count(r"\toprule")
+            assert "XeLaTeX" not in written[name]
+
+
+@pytest.mark.parametrize(
+    ("text", "escaped"),
+    [
+        ("a_b&c%", r"a\_b\&c\%"),
+        (r"\input{x}", r"\textbackslash{}input\{x\}"),
+        ("<|>", r"\textless{}\textbar{}\textgreater{}"),
+        ("a---b\r\nc", "a-{}-{}-b c"),
+        ("λΛ −1", r"$\lambda$$\Lambda$ $-$1"),
+    ],
+)
+def test_text_is_set_as_it_was_typed(text, escaped):
+    assert escape(text) == escaped
+
+
+def test_a_table_gives_the_results_and_turns_pairs_best_first(rated, report):
+    answers = rated({"a": 50, "b": 70})
+    mean = answers["value"][answers["system"] == "b"].mean()
+    written = report(answers, tables_only=True)
+    assert f"b & 1 & {mean:.1f}" in written["tables/results-fluency.tex"]
+    assert "b & a & 20.0 & [1" in written["tables/comparisons-fluency.tex"]
+    assert "Simulated" not in written["tables/results-fluency.tex"]
+
+
+@pytest.mark.parametrize("name", ["要約", "Wałęsa"])
+def test_a_table_says_when_it_needs_another_engine(rated, report, name):
+    written = report(rated({name: 50, "b": 70}), tables_only=True)
+    assert "XeLaTeX" in written["tables/results-fluency.tex"].splitlines()[1]
