@@ -11,7 +11,7 @@ from judging.models import Campaign, Limit, Unit
 from judging.models.corpus import KEY_LENGTH
 from judging.services.importing.baselines import check_baseline
 from metrics.baselines import METHODS, check_options
-from metrics.baselines.cues import _built_in
+from metrics.baselines.cues import built_in_cues
 from metrics.errors import InputError
 from metrics.text import get_language
 
@@ -40,18 +40,12 @@ _OPTION_LABELS = {
 }
 
 
-class _PercentInput(forms.NumberInput):
-    """A field is styled by its widget's name, and “number” is the style of a table's cell."""
-
-
 class PercentField(forms.DecimalField):
     """Shows a rate as a percentage. Decimals keep 7% from becoming 0.07000000000000001."""
 
     def __init__(self, *, rate: float | None, **options: Any) -> None:
         initial = f"{rate * 100:.10g}" if rate else None
-        super().__init__(
-            required=False, max_value=100, initial=initial, widget=_PercentInput, **options
-        )
+        super().__init__(required=False, max_value=100, initial=initial, **options)
 
     def clean(self, value: Any) -> float | None:
         percent = super().clean(value)
@@ -89,7 +83,9 @@ class BaselineForm(forms.Form):
             max_length=KEY_LENGTH,
             required=False,
         )
-        self.built_in = _built_in(get_language(campaign.source_language or campaign.language).code)
+        self.built_in = built_in_cues(
+            get_language(campaign.source_language or campaign.language).code
+        )
         for name, default in check_options(method, {}).items():
             self.fields[name] = self._option_field(name, default)
 

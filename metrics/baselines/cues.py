@@ -15,7 +15,8 @@ _EDGE = rf"(?:(?<!{_SPACED})|(?!{_SPACED}))"
 
 
 @cache
-def _built_in(code: str) -> dict[str, list[str]]:
+def built_in_cues(code: str) -> dict[str, list[str]]:
+    """A language's `bonus_words` and `stigma_words`, or nothing if it has no lists."""
     file = resources.files("metrics.baselines").joinpath("cue_lists").joinpath(f"{code}.toml")
     return tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
 
@@ -27,7 +28,7 @@ class Cues:
         self, language: Language, bonus: Sequence[str] | None, stigma: Sequence[str] | None
     ) -> None:
         self._language = language
-        built_in = _built_in(language.code)
+        built_in = built_in_cues(language.code)
         lists = [
             (built_in.get("bonus_words", []) if bonus is None else [], 1),
             (built_in.get("stigma_words", []) if stigma is None else [], -1),

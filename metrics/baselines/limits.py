@@ -2,8 +2,11 @@
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 
 
+# Exact fractions are slow, and a campaign asks about the same few sizes for every output.
+@lru_cache(maxsize=2**14)
 def limit_for(rate: float, size: int) -> int:
     """`rate` of `size` sentences or characters, with a half rounded up, and never less than 1."""
     return max(1, math.floor(as_written(rate) * size + Fraction(1, 2)))
