@@ -11,15 +11,16 @@ from metrics.automatic.metric import Floats, Metric, ratio
 from metrics.automatic.ngrams import ngram_totals
 from metrics.automatic.parameters import Choice, Integer, Switch
 from metrics.automatic.tokenizers import Tokenizer
+from metrics.i18n import gettext_noop
 
 
 class OnBleuTokens(Metric):
     tokenize = Choice(
         lambda language: {"zh": "zh", "ja": "char"}.get(language.code, "13a"),
         ("13a", "zh", "char", "intl", "none", "words"),
-        "the tokens; by default zh for Chinese, char for Japanese and 13a otherwise",
+        gettext_noop("the tokens; by default zh for Chinese, char for Japanese and 13a otherwise"),
     )
-    lowercase = Switch("ignore case")
+    lowercase = Switch(gettext_noop("ignore case"))
 
     @property
     def tokenizer(self) -> Tokenizer:
@@ -31,12 +32,16 @@ class OnBleuTokens(Metric):
 
 class Bleu(OnBleuTokens):
     name = "bleu"
-    summary = "n-gram precision with a penalty for brevity"
+    summary = gettext_noop("n-gram precision with a penalty for brevity")
     limits = (0, 100)
 
-    order = Integer(4, 1, 9, "the longest n-gram")
-    smooth = Choice("exp", ("exp", "floor", "add-k", "none"), "for orders with no match")
-    effective_order = Switch("skip orders longer than the output; true for single segments")
+    order = Integer(4, 1, 9, gettext_noop("the longest n-gram"))
+    smooth = Choice(
+        "exp", ("exp", "floor", "add-k", "none"), gettext_noop("for orders with no match")
+    )
+    effective_order = Switch(
+        gettext_noop("skip orders longer than the output; true for single segments")
+    )
 
     def for_items(self) -> Self:
         return self if "effective_order" in self.given else self.with_values(effective_order=True)

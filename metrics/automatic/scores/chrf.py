@@ -8,18 +8,19 @@ from metrics.automatic.metric import Floats, Metric, best_reference, f_measure, 
 from metrics.automatic.ngrams import Overlap, ngram_totals
 from metrics.automatic.parameters import Integer, Number, Switch
 from metrics.automatic.tokenizers import Tokenizer
+from metrics.i18n import gettext_noop
 
 
 class Chrf(Metric):
     name = "chrf"
-    summary = "F-score of character n-grams"
+    summary = gettext_noop("F-score of character n-grams")
     limits = (0, 100)
 
-    char_order = Integer(6, 1, 12, "the longest n-gram of characters")
-    word_order = Integer(0, 0, 9, "the longest n-gram of words; 2 gives chrF++")
-    beta = Number(2, 0.1, 10, "the weight of recall against precision")
-    lowercase = Switch("ignore case")
-    whitespace = Switch("count white space as characters")
+    char_order = Integer(6, 1, 12, gettext_noop("the longest n-gram of characters"))
+    word_order = Integer(0, 0, 9, gettext_noop("the longest n-gram of words; 2 gives chrF++"))
+    beta = Number(2, 0.1, 10, gettext_noop("the weight of recall against precision"))
+    lowercase = Switch(gettext_noop("ignore case"))
+    whitespace = Switch(gettext_noop("count white space as characters"))
 
     def statistics(self, batch: Batch) -> NDArray:
         """Against the best reference: for each order, its n-grams, the output's and the shared."""

@@ -13,13 +13,16 @@ from metrics.automatic.extracts import extract_items
 from metrics.automatic.metric import Floats, Metric, as_mean, f_measure, mean_over_references
 from metrics.automatic.parameters import Integer
 from metrics.automatic.wang import check_conditions
+from metrics.i18n import gettext_noop
 
 
 class OnSentences(Metric):
     inputs = ("references", "source")
     measure: ClassVar[str]
 
-    prefix = Integer(0, 0, 1000, "compare only so many characters, 15 for Wang's rule; 0 is all")
+    prefix = Integer(
+        0, 0, 1000, gettext_noop("compare only so many characters, 15 for Wang's rule; 0 is all")
+    )
 
     def facts(self, panel: Panel) -> dict[str, str]:
         return {"sentences": panel.sentence_signature}
@@ -35,25 +38,25 @@ class OnSentences(Metric):
 
 class Coincidence(OnSentences):
     name = "coincidence"
-    summary = "the share of an expert's sentences that the extract has (Wang)"
+    summary = gettext_noop("the share of an expert's sentences that the extract has (Wang)")
     measure = "recall"
 
 
 class ExtractPrecision(OnSentences):
     name = "extract-precision"
-    summary = "the share of the extract's sentences that an expert has (TSC)"
+    summary = gettext_noop("the share of the extract's sentences that an expert has (TSC)")
     measure = "precision"
 
 
 class ExtractRecall(OnSentences):
     name = "extract-recall"
-    summary = "TSC's name for coincidence"
+    summary = gettext_noop("TSC's name for coincidence")
     measure = "recall"
 
 
 class ExtractF(OnSentences):
     name = "extract-f"
-    summary = "the harmonic mean of extract-precision and extract-recall (TSC)"
+    summary = gettext_noop("the harmonic mean of extract-precision and extract-recall (TSC)")
     measure = "f"
 
 

@@ -28,10 +28,12 @@ LEAST_KNOWN_SHARE = 0.25
 
 class Cosine(Metric):
     name = "cosine"
-    summary = "tf·idf similarity of content words (TSC), to each reference and as their mean"
+    summary = gettext_noop(
+        "tf·idf similarity of content words (TSC), to each reference and as their mean"
+    )
     inputs = ("references", "background")
 
-    reference = Name("score against this reference alone")
+    reference = Name(gettext_noop("score against this reference alone"))
 
     def facts(self, panel: Panel) -> dict[str, str]:
         return {"background": panel.corpus.background.digest, "words": self.language.signature}

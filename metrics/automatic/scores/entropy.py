@@ -63,9 +63,9 @@ class OnFragments(Metric):
 
 class Entropy(OnFragments):
     name = "entropy"
-    summary = "how few and long the runs are that match a reference (Liu and Liu)"
+    summary = gettext_noop("how few and long the runs are that match a reference (Liu and Liu)")
 
-    a = Number(DEFAULT_BASE, 1.1, 1.5, "how much broken matches cost")
+    a = Number(DEFAULT_BASE, 1.1, 1.5, gettext_noop("how much broken matches cost"))
 
     def statistics(self, batch: Batch) -> NDArray:
         return as_mean(self.terms(batch)[-1])
@@ -73,7 +73,7 @@ class Entropy(OnFragments):
 
 class EntropyH(OnFragments):
     name = "entropy-h"
-    summary = "the entropy of those runs' lengths alone, in bits"
+    summary = gettext_noop("the entropy of those runs' lengths alone, in bits")
     higher_is_better = False
     limits = (0, math.inf)
 

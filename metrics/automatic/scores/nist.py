@@ -13,6 +13,7 @@ from metrics.automatic.ngrams import Integers, ngram_totals
 from metrics.automatic.parameters import Integer
 from metrics.automatic.scores.bleu import OnBleuTokens
 from metrics.automatic.tokenizers import Tokenizer
+from metrics.i18n import gettext_noop
 
 # An output two thirds as long as the references loses half its score.
 BREVITY = math.log(0.5) / math.log(2 / 3) ** 2
@@ -20,10 +21,10 @@ BREVITY = math.log(0.5) / math.log(2 / 3) ** 2
 
 class Nist(OnBleuTokens):
     name = "nist"
-    summary = "n-gram precision that favours informative n-grams"
+    summary = gettext_noop("n-gram precision that favours informative n-grams")
     limits = (0, math.inf)
 
-    order = Integer(5, 1, 9, "the longest n-gram")
+    order = Integer(5, 1, 9, gettext_noop("the longest n-gram"))
 
     def statistics(self, batch: Batch) -> NDArray:
         """The mean reference length, then the information matched and the n-grams, by order."""

@@ -13,19 +13,22 @@ from metrics.automatic.subsequences import SentenceMatcher, common_length
 from metrics.automatic.tokenizers import Tokenizer
 from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
+from metrics.i18n import gettext_noop
 
 # What is shared, by item, system and reference; the outputs' sizes; the references' sizes.
 Sizes = tuple[NDArray, NDArray, NDArray]
 
 
 class Rouge(Metric):
-    measure = Choice("f", ("f", "precision", "recall"), "of the reference with the best F")
+    measure = Choice(
+        "f", ("f", "precision", "recall"), gettext_noop("of the reference with the best F")
+    )
     tokenize = Choice(
         lambda language: "ascii" if language.code == "en" else "words",
         ("ascii", "words"),
-        "runs of a-z and 0-9 (the default for English), or the language's words",
+        gettext_noop("runs of a-z and 0-9 (the default for English), or the language's words"),
     )
-    stem = Switch("apply Porter's stemmer; English only")
+    stem = Switch(gettext_noop("apply Porter's stemmer; English only"))
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -51,7 +54,7 @@ class Rouge(Metric):
 
 class Rouge1(Rouge):
     name = "rouge1"
-    summary = "words shared with the best reference"
+    summary = gettext_noop("words shared with the best reference")
     order: ClassVar[int] = 1
 
     def sizes(self, batch: Batch) -> Sizes:
@@ -65,13 +68,13 @@ class Rouge1(Rouge):
 
 class Rouge2(Rouge1):
     name = "rouge2"
-    summary = "pairs of words shared with the best reference"
+    summary = gettext_noop("pairs of words shared with the best reference")
     order = 2
 
 
 class RougeL(Rouge):
     name = "rougel"
-    summary = "the longest common subsequence with the best reference"
+    summary = gettext_noop("the longest common subsequence with the best reference")
 
     def sizes(self, batch: Batch) -> Sizes:
         overlap = batch.overlap(self.tokenizer)
@@ -90,7 +93,7 @@ class RougeL(Rouge):
 
 class RougeLsum(Rouge):
     name = "rougelsum"
-    summary = "ROUGE-L sentence by sentence"
+    summary = gettext_noop("ROUGE-L sentence by sentence")
 
     def facts(self, panel: Panel) -> dict[str, str]:
         return super().facts(panel) | {"sentences": panel.sentence_signature}
