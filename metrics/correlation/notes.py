@@ -81,8 +81,8 @@ def about_coverage(judged: Judged, scores: dict[str, Floats]) -> Iterator[str]:
         return
     if absent := sorted(set(systems) - set(systems[~unscored])):
         yield _(
-            "These systems were judged but have no score, as with the only reference, which is "
-            "never scored against itself: %(names)s."
+            "These systems have no score, and are left out of the correlations: %(names)s. "
+            "A reference is never scored against itself."
         ) % {"names": _listed(absent)}
     others = ~np.isin(systems, absent)
     for metric, values in scores.items():

@@ -83,5 +83,8 @@ def _variance(statistic: str, values: Floats, n: int) -> float:
         spread, freedom = 1 + values[0] ** 2 / 2, n - 3
     else:
         spread, freedom = 0.437, n - 4
-    resampled = fisher(statistic, values[~np.isnan(values)], n)
-    return spread / freedom + resampled.var() if freedom > 0 and len(resampled) else math.inf
+    if freedom <= 0 or math.isnan(values[0]):
+        return math.inf
+    z = fisher(statistic, values[~np.isnan(values)], n)
+    # Noise also pulls a correlation toward 0, so this is about the value found and not the mean.
+    return spread / freedom + ((z - z[0]) ** 2).mean()

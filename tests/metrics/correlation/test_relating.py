@@ -190,7 +190,7 @@ def test_a_blank_is_explained(change, blank, explanation):
 def test_missing_scores_and_other_conditions_are_pointed_out():
     table = outputs()
     notes = " ".join(relate_scores(scores_of(table)[15:], rated(table)).notes)
-    assert "never scored against itself: s0." in notes
+    assert "left out of the correlations: s0." in notes
     assert "by m are left out of its correlations: 3 of 60." in notes
     related = relate_scores(scores_of(table, condition="20%"), rated(table))
     assert related.correlations.empty
