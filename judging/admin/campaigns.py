@@ -25,6 +25,7 @@ from judging.admin.pages import (
     route,
     whole_number,
 )
+from judging.admin.scores import score_routes
 from judging.admin.uploads import upload_routes
 from judging.models import Campaign, Limit, Output, Qrel
 from judging.services import campaigns
@@ -127,4 +128,5 @@ class CampaignAdmin(SharedCampaignsMixin, admin.ModelAdmin):
             *upload_routes(),
             *baseline_routes(),
             *coverage_routes(),
+            *score_routes(),
         ]

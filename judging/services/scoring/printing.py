@@ -58,7 +58,8 @@ def campaign_table(
         return wanted(systems_table(scores, _SCORE))
     import pandas as pd
 
-    conditions = conditions_of(wanted(scores.table()), resamples, seed)
+    if not (conditions := conditions_of(wanted(scores.table()), resamples, seed)):
+        raise InputError(*warnings)
     if kind == "intervals":
         return _with_condition(pd.concat(each.systems for each in conditions), Interval._fields)
     pairs = pd.concat(each.comparisons for each in conditions)

@@ -5,7 +5,6 @@ import io
 import json
 import zipfile
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from judging.models import Campaign, StoredScores, Study
@@ -23,11 +22,18 @@ if TYPE_CHECKING:
 _IDENTITY = ["system", "document", "topic", "condition", "metric"]
 
 
-@dataclass(frozen=True)
 class ScoreSet:
     """Scores that are up to date. `cosine` and `cosine:reference=A` share rows, given once."""
 
-    parts: Sequence[StoredScores]
+    def __init__(self, parts: Sequence[StoredScores]) -> None:
+        self.parts = parts
+        self._identity = tuple((part.pk, part.metric, part.basis) for part in parts)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ScoreSet) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
 
     @property
     def systems(self) -> list[dict[str, Any]]:
@@ -39,12 +45,12 @@ class ScoreSet:
     def warnings(self) -> list[str]:
         return list(dict.fromkeys(warning for part in self.parts for warning in part.warnings))
 
-    def table(self, columns: Sequence[str] = COLUMNS) -> "pd.DataFrame":
-        """A row for each output and metric."""
+    def table(self, columns: Sequence[str] = COLUMNS, **where: str) -> "pd.DataFrame":
+        """A row for each output and metric, or those with the given keys, such as `system`."""
         import pandas as pd
 
         names = list(dict.fromkeys([*_IDENTITY, *columns]))
-        tables = [_unpack(part.table, names) for part in self.parts]
+        tables = [_unpack(part.table, names, where) for part in self.parts]
         if not (tables := [table for table in tables if len(table)]):
             return pd.DataFrame(columns=list(columns))
         return pd.concat(tables).drop_duplicates(_IDENTITY, ignore_index=True)[list(columns)]
@@ -109,16 +115,16 @@ def pack(table: "pd.DataFrame") -> bytes:
     return packed.getvalue()
 
 
-def _unpack(packed: bytes | memoryview, columns: Sequence[str]) -> "pd.DataFrame":
+def _unpack(
+    packed: bytes | memoryview, columns: Sequence[str], where: dict[str, str]
+) -> "pd.DataFrame":
     import numpy as np
     import pandas as pd
 
     with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-        return pd.DataFrame(
-            {
-                name: pd.Index(json.loads(archive.read(f"{name}.json"))).take(
-                    np.frombuffer(archive.read(f"{name}.places"), "<i4")
-                )
-                for name in columns
-            }
-        )
+        values = {name: pd.Index(json.loads(archive.read(f"{name}.json"))) for name in columns}
+        places = {name: np.frombuffer(archive.read(f"{name}.places"), "<i4") for name in columns}
+    kept = np.ones(len(places["system"]), bool)
+    for name, key in where.items():
+        kept &= (values[name] == key)[places[name]]
+    return pd.DataFrame({name: values[name].take(places[name][kept]) for name in columns})

@@ -81,25 +81,28 @@ def outputs_at(corpus: Corpus, systems: Iterable[str], place: Place) -> dict[str
 
 
 def campaign_texts(campaign: Campaign) -> Texts:
-    """An output that serves every topic or condition is scored under each, beside its rivals."""
     corpus = load_corpus(campaign)
+    parents = {key: document.parent for key, document in corpus.documents.items()}
+    return Texts(campaign, corpus, outputs_by_place(corpus), parents)
+
+
+def outputs_by_place(corpus: Corpus) -> dict[Place, dict[str, Passage]]:
+    """An output that serves every topic or condition is scored under each, beside its rivals."""
     topics: dict[str, set[str]] = defaultdict(set)
     for key in corpus.submitted:
         topics[key.document].add(key.topic)
-    order = {topic: place for place, topic in enumerate(["", *corpus.topics])}
     outputs = {}
     for condition in corpus.conditions:
         for document in corpus.documents:
             used: set[OutputKey | None] = set()
             # Without a topic last, and only for outputs that no topic has used.
-            for topic in [*sorted(topics[document] - {""}, key=order.__getitem__), ""]:
+            for topic in [*sorted(topics[document] - {""}), ""]:
                 place = Place(document, topic, condition)
                 keys = {corpus.find(system, *place) for system in corpus.systems} - {None}
                 if any(key and key.topic == topic for key in keys - used):
                     outputs[place] = outputs_at(corpus, corpus.systems, place)
                     used |= keys
-    parents = {key: document.parent for key, document in corpus.documents.items()}
-    return Texts(campaign, corpus, outputs, parents)
+    return outputs
 
 
 def study_texts(campaign: Campaign, study: Study) -> Texts:

@@ -1,0 +1,8 @@
+"""Lets a study's results page include its scores."""
+
+from django import template
+
+from judging.admin.score_tables import study_panel
+
+register = template.Library()
+register.simple_tag(study_panel, name="score_panel")
