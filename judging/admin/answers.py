@@ -9,9 +9,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import OpenedStudyPage
-from judging.models import Study
+from judging.models import Participant, Study
 from judging.protocols.criteria import BUILT_IN
 from judging.services.browsing import JudgedOutput, JudgedTrial, Voter, find_trials, judged_trials
+from judging.services.disagreement import JUDGES_A_GROUP, disagreements
 
 # The plan's own bookkeeping, which says nothing about an output.
 _UNSHOWN_COLUMNS = {"block_size"}
@@ -27,13 +28,7 @@ def criterion_labels(study: Study) -> dict[str, str]:
 class _Filters(forms.Form):
     q = forms.CharField(label=gettext_lazy("Document or topic"), required=False, max_length=200)
     system = forms.ChoiceField(label=gettext_lazy("System"), required=False)
-    judge = forms.ModelChoiceField(
-        None,
-        label=gettext_lazy("Judge"),
-        required=False,
-        to_field_name="key",
-        empty_label=gettext_lazy("All"),
-    )
+    judge = forms.CharField(label=gettext_lazy("Judge"), required=False, max_length=20)
     order = forms.ChoiceField(
         label=gettext_lazy("Order"),
         required=False,
@@ -47,7 +42,14 @@ class _Filters(forms.Form):
         super().__init__(data)
         systems = study.campaign.systems.values_list("key", "key")
         self.fields["system"].choices = [("", _("All")), *systems]  # type: ignore[attr-defined]
-        self.fields["judge"].queryset = study.participants.only("key", "answered", "study")  # type: ignore[attr-defined]
+        self.study = study
+
+    def clean_judge(self) -> Participant | None:
+        key = self.cleaned_data["judge"].upper()
+        judge = self.study.participants.filter(key=key).first() if key else None
+        if key and judge is None:
+            raise forms.ValidationError(_("The study has no judge “%(key)s”.") % {"key": key})
+        return judge
 
 
 class AnswersPage(OpenedStudyPage):
@@ -56,27 +58,29 @@ class AnswersPage(OpenedStudyPage):
     tab = "answers"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        study, form, ids = self.study, _Filters(self.study, self.request.GET), []
+        study, found, ids = self.study, disagreements(self.study), []
         if "trial" in self.kwargs:
             ids = [get_object_or_404(study.trials, number=self.kwargs["trial"]).pk]
-        elif form.is_valid():
+        elif (form := context.setdefault("form", _Filters(study, self.request.GET))).is_valid():
             asked = form.cleaned_data
+            context["chosen"] = judge = asked["judge"]
             ids = find_trials(
-                study, search=asked["q"], system=asked["system"], judge=asked["judge"]
+                study, found.levels, search=asked["q"], system=asked["system"], judge=judge
             )
             ids = sorted(ids) if asked["order"] else ids
         page, labels = self.paginated(ids, 10), criterion_labels(study)
         return super().get_context_data(
-            form=None if "trial" in self.kwargs else form,
-            chosen_judge=self.request.GET.get("judge"),
             page=page,
-            trials=[_shown(each, labels) for each in judged_trials(study, list(page))],
+            trials=[
+                _shown(each, found.levels.get(each.trial.pk), labels)
+                for each in judged_trials(study, list(page))
+            ],
+            sampled=JUDGES_A_GROUP if found.is_sampled else None,
             **context,
         )
 
 
-def _shown(judged: JudgedTrial, labels: dict[str, str]) -> dict[str, Any]:
-    level = judged.disagreement.level if judged.disagreement else None
+def _shown(judged: JudgedTrial, level: float | None, labels: dict[str, str]) -> dict[str, Any]:
     return {
         "trial": judged.trial,
         "percent": None if level is None else round(100 * level),

@@ -97,6 +97,7 @@ class CorpusAdmin(SharedCampaignsMixin, admin.ModelAdmin):
     """A read-only list, shown as a tab of its campaign when the address names one."""
 
     change_list_template = "admin/campaigns/list.html"
+    empty_value_display = ""
     list_per_page = 50
     list_max_show_all = 0
     row_page: ClassVar[type[RowPage] | None] = None

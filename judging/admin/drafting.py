@@ -30,7 +30,10 @@ class ProtocolChoicePage(CampaignPage):
 
 class _DraftFormPage(Page):
     template_name = "admin/studies/form.html"
-    study: Study
+
+    @cached_property
+    def study(self) -> Study:
+        raise NotImplementedError
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if not self.study.is_draft:
@@ -61,7 +64,7 @@ class NewStudyPage(_DraftFormPage, CampaignPage):
     title = gettext_lazy("New study")
 
     @cached_property
-    def study(self) -> Study:  # type: ignore[override]
+    def study(self) -> Study:
         campaign, protocol = self.campaign, self.kwargs["protocol"]
         if protocol not in all_protocols():
             raise Http404

@@ -13,7 +13,7 @@ from judging.admin.links import is_local
 from judging.admin.pages import ActionPage, OpenedStudyPage, admin_url
 from judging.models import Participant
 from judging.services import participants
-from judging.services.monitoring import Work, study_progress, work_by_block
+from judging.services.monitoring import study_progress, work_by_block
 from metrics.errors import Problem
 
 
@@ -41,7 +41,7 @@ class JudgePage(_AboutJudge):
         own = next(each for each in progress.judges if each.participant == judge)
         openers = judge.assignments.filter(block_position=1).select_related("trial")
         blocks = [
-            (first, work.get(first.block, Work()), own.exclusions.get(first.block))
+            (first, work[first.block], own.exclusions.get(first.block))
             for first in openers.order_by("position")
         ]
         return super().get_context_data(

@@ -9,6 +9,7 @@ from django.contrib.auth.forms import AdminPasswordChangeForm, UserCreationForm
 from django.contrib.auth.models import Group
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy
 
 from judging.admin.access import is_organizer
@@ -39,7 +40,7 @@ class _WithCampaigns(forms.ModelForm):
         self.order_fields([name for name in self.fields if name != "campaigns"])
 
 
-class _NewOrganizerForm(_WithCampaigns, UserCreationForm):  # type: ignore[type-arg]
+class _NewOrganizerForm(_WithCampaigns, UserCreationForm):
     field_order = ["username", "password1", "password2"]
 
     class Meta(UserCreationForm.Meta):
@@ -67,7 +68,7 @@ class OrganizerAdmin(auth_admin.UserAdmin):
         (None, {"fields": ["username", "password1", "password2", "is_superuser", "campaigns"]})
     ]
     fieldsets = [(None, {"fields": ["username", "is_active", "is_superuser", "campaigns"]})]
-    list_display = ["username", "role", "last_login"]
+    list_display = ["username", "role", "last_seen"]
     list_filter = []
     search_fields = ["username"]
     actions = None
@@ -103,3 +104,7 @@ class OrganizerAdmin(auth_admin.UserAdmin):
         if not is_organizer(organizer):
             return gettext_lazy("May not sign in")
         return _LABELS["is_superuser"] if organizer.is_superuser else gettext_lazy("Organizer")
+
+    @admin.display(description=gettext_lazy("last login"), ordering="last_login")
+    def last_seen(self, organizer: Organizer) -> str:
+        return render_to_string("admin/parts/time.html", {"time": organizer.last_login})

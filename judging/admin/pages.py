@@ -128,7 +128,7 @@ class ActionPage(Page):
         return self.render_to_response(self.get_context_data(form=form, problems=obstacles))
 
 
-def route(pattern: str, page: type[View], name: str, **options: Any) -> URLPattern:
+def route(pattern: str, page: "type[View[Any]]", name: str, **options: Any) -> URLPattern:
     """A page for organizers only, which is then known as `admin:judging_<name>`."""
     return path(pattern, admin.site.admin_view(page.as_view(**options)), name=f"judging_{name}")
 

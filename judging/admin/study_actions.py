@@ -92,9 +92,7 @@ class _CloneForm(forms.Form):
 
 class ClonePage(ActionPage, StudyPage):
     title = gettext_lazy("Clone this study")
-    explanation = [
-        gettext_lazy("The clone is a draft with the same settings and instructions. No answers.")
-    ]
+    explanation = [gettext_lazy("The clone is a draft with the same design, and no answers.")]
     button = gettext_lazy("Clone")
     form_class = _CloneForm
 

@@ -92,11 +92,12 @@ class StudyForm(forms.Form):
         field, campaign = self.fields[name], self.study.campaign
         stored = self.initial.get(name, field.initial)
         # What is stored stays on offer even if the campaign lacks it, so saving never drops it.
-        if isinstance(field, KeyListField) and field.kind in _KEYS_OF:
-            keys = list(dict.fromkeys([*_KEYS_OF[field.kind](campaign), *(stored or [])]))
+        kind = getattr(field, "kind", "")
+        if kind in _KEYS_OF:
+            keys = list(dict.fromkeys([*_KEYS_OF[kind](campaign), *(stored or [])]))
             if not keys:
                 field.widget = forms.MultipleHiddenInput()
-            elif len(keys) <= MOST_CHECKBOXES and field.kind != "documents":
+            elif len(keys) <= MOST_CHECKBOXES and kind != "documents":
                 field.widget = forms.CheckboxSelectMultiple(choices=[(key, key) for key in keys])
         elif name == "set" and (sets := grade_sets_of(campaign)):
             keys = sets if not self.study.pk else list(dict.fromkeys([*sets, stored]))

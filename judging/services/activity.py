@@ -2,14 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Max, QuerySet, Sum, TextField
+from django.db.models import Max, Sum, TextField
 from django.db.models.functions import Cast
 
 from judging.models import Answer, Study
-
-
-def answers_of(study: Study) -> QuerySet[Answer]:
-    return Answer.objects.filter(assignment__participant__study=study)
 
 
 def as_text(json_field: str) -> Cast:

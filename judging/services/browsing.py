@@ -1,6 +1,6 @@
 """Trials with what each judge said of them, for an organizer to read."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
 from judging.models import Answer, Participant, Study, Trial
-from judging.services.disagreement import Disagreement, comparable, disagreements, latest_answers
+from judging.services.disagreement import comparable, latest_answers
 from judging.services.participants import current_exclusions
 
 
@@ -33,17 +33,20 @@ class JudgedOutput:
 class JudgedTrial:
     trial: Trial
     outputs: list[JudgedOutput]
-    disagreement: Disagreement | None
 
 
 def find_trials(
-    study: Study, *, search: str = "", system: str = "", judge: Participant | None = None
+    study: Study,
+    ranked: Collection[int],
+    *,
+    search: str = "",
+    system: str = "",
+    judge: Participant | None = None,
 ) -> list[int]:
-    """The ids of the answered trials that fit, largest disagreement first.
+    """Those of the `ranked` trial ids that fit, in the same order.
 
-    A judge's own trials are listed even where their answers are excluded.
+    A judge's own trials all follow, even where their answers are excluded.
     """
-    ranked = disagreements(study)
     if not (search or system or judge):
         return list(ranked)
     trials = study.trials.all()
@@ -57,11 +60,13 @@ def find_trials(
         places = {f"system{n}": Cast(KT(f"items__{n}__0"), TextField()) for n in range(len(first))}
         trials = trials.alias(**places).filter(Q(**dict.fromkeys(places, system), _connector=Q.OR))
     found = set(trials.values_list("pk", flat=True))
-    return [pk for pk in ranked if pk in found] + (sorted(found - ranked.keys()) if judge else [])
+    return [pk for pk in ranked if pk in found] + (
+        sorted(found.difference(ranked)) if judge else []
+    )
 
 
 def judged_trials(study: Study, ids: Sequence[int]) -> list[JudgedTrial]:
-    rules, settings, ranked = study.rules, study.frozen["settings"], disagreements(study)
+    rules, settings = study.rules, study.frozen["settings"]
     found = {}
     for pk, trial in study.trials.in_bulk(ids).items():
         planned = trial.planned()
@@ -72,7 +77,7 @@ def judged_trials(study: Study, ids: Sequence[int]) -> list[JudgedTrial]:
             )
             for item in planned.items
         ]
-        found[pk] = JudgedTrial(trial, outputs, ranked.get(pk))
+        found[pk] = JudgedTrial(trial, outputs)
 
     exclusions = current_exclusions(study)
     answers = latest_answers(study, Answer.objects.filter(assignment__trial__in=found))

@@ -3,29 +3,39 @@
 import functools
 import json
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from judging.models import Answer, Study
-from judging.services.activity import answers_of, answers_version, as_text
+from judging.services.activity import answers_version, as_text
 from judging.services.participants import current_exclusions
 
-# The index of an output in its trial, and a criterion.
-_Cell = tuple[int, str]
+# The judges of a group all see the same trials, so in a very large study a few can stand for it.
+MOST_ANSWERS = 100_000
+JUDGES_A_GROUP = 10
+
+# An answer as it is stored: its screen order, its payload and the payload's version.
+_Given = tuple[str, str, int]
+# Each different answer to one trial, with how many judges gave it.
+_Tally = frozenset[tuple[_Given, int]]
+# For each output of a trial and each criterion: how many judges gave each value.
+_Cells = dict[tuple[int, str], dict[Any, int]]
 
 
-class Disagreement(NamedTuple):
-    """`level` runs from 0 to 1. It is None for a trial that only one judge has answered."""
+@dataclass(frozen=True)
+class Disagreements:
+    """`levels` run from 0 to 1, by trial id, largest first. A lone answer has no level."""
 
-    level: float | None
-    judges: int
+    levels: Mapping[int, float | None]
+    is_sampled: bool
 
 
-def disagreements(study: Study) -> dict[int, Disagreement]:
-    """By trial id, largest first, for each trial with an answer that counts. Do not change it."""
+def disagreements(study: Study) -> Disagreements:
+    """For each trial with an answer that counts."""
     return _disagreements(study, answers_version(study))
 
 
@@ -44,9 +54,59 @@ def comparable(value: Any) -> Hashable:
 
 
 @functools.lru_cache(maxsize=4)
-def _disagreements(study: Study, _version: Hashable) -> dict[int, Disagreement]:
+def _disagreements(study: Study, _version: Hashable) -> Disagreements:
+    answers, is_sampled = _counted_answers(study)
+    tallies = _tallies(answers)
+    # Many trials were answered alike, so each different tally is worked out once.
+    cells = _cells(study, set(tallies.values()))
+    ranges = _ranges(cells.values())
+    levels = {tally: _level(own, ranges) for tally, own in cells.items()}
+    order = {
+        tally: (1 if level is None else -round(level, 9), -sum(n for _given, n in tally))
+        for tally, level in levels.items()
+    }
+    ranked = sorted(sorted(tallies), key=lambda trial: order[tallies[trial]])
+    return Disagreements({trial: levels[tallies[trial]] for trial in ranked}, is_sampled)
+
+
+def _counted_answers(study: Study) -> tuple[QuerySet[Answer], bool]:
+    blocks = defaultdict(list)
+    for participant, block in current_exclusions(study):
+        blocks[participant].append(block)
+    groups, total = defaultdict(list), 0
+    judges = study.participants.order_by("-answered", "pk").values_list("pk", "group", "answered")
+    for pk, group, answered in judges:
+        if None not in blocks.get(pk, []):
+            groups[group].append(pk)
+            total += answered
+    spare = [pk for members in groups.values() for pk in members[JUDGES_A_GROUP:]]
+    is_sampled = total > MOST_ANSWERS and bool(spare)
+
+    left_out = [pk for pk, own in blocks.items() if None in own] + (spare if is_sampled else [])
+    counted = study.participants.exclude(pk__in=left_out)
+    excluded = Q()
+    for participant, own in blocks.items():
+        if None not in own:
+            excluded |= Q(assignment__participant=participant, assignment__block__in=own)
+    answers = Answer.objects.filter(assignment__participant__in=counted).exclude(excluded)
+    return latest_answers(study, answers), is_sampled
+
+
+def _tallies(answers: QuerySet[Answer]) -> dict[int, _Tally]:
+    rows = (
+        answers.annotate(order=as_text("assignment__order"), given=as_text("payload"))
+        .values_list("assignment__trial_id", "order", "given", "payload_version")
+        .annotate(judges=Count("*"))
+    )
+    found = defaultdict(list)
+    for trial, order, payload, version, judges in rows:
+        found[trial].append(((order, payload, version), judges))
+    return {trial: frozenset(own) for trial, own in found.items()}
+
+
+def _cells(study: Study, tallies: Iterable[_Tally]) -> dict[_Tally, _Cells]:
     @functools.cache
-    def observed(order: str, payload: str, version: int) -> list[tuple[_Cell, Hashable]]:
+    def observed(order: str, payload: str, version: int) -> list[tuple[tuple[int, str], Hashable]]:
         outputs = json.loads(order)
         return [
             ((outputs[place], criterion), comparable(value))
@@ -54,39 +114,36 @@ def _disagreements(study: Study, _version: Hashable) -> dict[int, Disagreement]:
             if value is not None
         ]
 
-    judges: dict[int, int] = defaultdict(int)
-    values: dict[tuple[int, _Cell], dict[Any, int]] = defaultdict(dict)
-    for trial, order, payload, version, count in _tallies(study):
-        judges[trial] += count
-        for cell, value in observed(order, payload, version):
-            counts = values[trial, cell]
-            counts[value] = counts.get(value, 0) + count
-
-    ranges, levels = _ranges(values), defaultdict(list)
-    for (trial, (_output, criterion)), counts in values.items():
-        if sum(counts.values()) > 1:
-            levels[trial].append(_mean_distance(counts, ranges.get(criterion)))
-    found = {
-        trial: Disagreement(sum(own) / len(own) if (own := levels.get(trial)) else None, count)
-        for trial, count in judges.items()
-    }
-    return dict(sorted(found.items(), key=lambda pair: (*_largest_first(pair[1]), pair[0])))
+    found: dict[_Tally, _Cells] = {}
+    for tally in tallies:
+        cells = found[tally] = {}
+        for given, judges in tally:
+            for cell, value in observed(*given):
+                counts = cells.setdefault(cell, {})
+                counts[value] = counts.get(value, 0) + judges
+    return found
 
 
-def _largest_first(found: Disagreement) -> tuple[float, int]:
-    return (1 if found.level is None else -round(found.level, 9)), -found.judges
-
-
-def _ranges(values: Mapping[tuple[int, _Cell], Mapping[Any, int]]) -> dict[str, float]:
+def _ranges(trials: Iterable[_Cells]) -> dict[str, float]:
     """From the least to the greatest value given, for each criterion that has only numbers."""
     seen: dict[str, set[Any]] = defaultdict(set)
-    for (_trial, (_output, criterion)), counts in values.items():
-        seen[criterion].update(counts)
+    for cells in trials:
+        for (_output, criterion), counts in cells.items():
+            seen[criterion].update(counts)
     return {
         criterion: max(given) - min(given)
         for criterion, given in seen.items()
         if not any(isinstance(value, str) for value in given)
     }
+
+
+def _level(cells: _Cells, ranges: Mapping[str, float]) -> float | None:
+    distances = [
+        _mean_distance(counts, ranges.get(criterion))
+        for (_output, criterion), counts in cells.items()
+        if sum(counts.values()) > 1
+    ]
+    return sum(distances) / len(distances) if distances else None
 
 
 def _mean_distance(counts: Mapping[Any, int], scale: float | None) -> float:
@@ -97,21 +154,3 @@ def _mean_distance(counts: Mapping[Any, int], scale: float | None) -> float:
         for a, b in combinations(counts, 2)
     )
     return distance / (total * (total - 1) / 2)
-
-
-def _tallies(study: Study) -> QuerySet[Answer, tuple[Any, ...]]:
-    """Each different answer that counts, with how many judges gave it."""
-    blocks = defaultdict(list)
-    for participant, block in current_exclusions(study):
-        blocks[participant].append(block)
-    excluded = Q(assignment__participant__in=[pk for pk, own in blocks.items() if None in own])
-    for participant, own in blocks.items():
-        if None not in own:
-            excluded |= Q(assignment__participant=participant, assignment__block__in=own)
-    return (
-        latest_answers(study, answers_of(study))
-        .exclude(excluded)
-        .annotate(order=as_text("assignment__order"), given=as_text("payload"))
-        .values_list("assignment__trial_id", "order", "given", "payload_version")
-        .annotate(judges=Count("*"))
-    )

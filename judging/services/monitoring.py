@@ -1,24 +1,24 @@
 """How far a study's judges have got, how fast they work, and whose answers need a look."""
 
 import enum
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from statistics import fmean, median
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from judging.models import Answer, Exclusion, Participant, Study
-from judging.services.activity import answers_of, as_text
+from judging.services.activity import as_text
 from judging.services.participants import current_exclusions
 
-# A judge's pace and flags come from their latest answers and an even spread of the earlier ones,
-# so that the cost grows with the number of judges and not with the number of answers.
+# A judge's pace and flags come from an even spread of their answers, and from the latest ones,
+# so that the cost grows with the number of judges and hardly with the number of answers.
+SPREAD = 60
 LATEST = 20
-SPREAD = 40
 
 FEWEST_ANSWERS = 5
 FEWEST_JUDGES = 3
@@ -61,6 +61,9 @@ class Work:
     def is_telling(self) -> bool:
         return len(self.seconds) >= FEWEST_ANSWERS
 
+    def is_faster_than(self, seconds: float) -> bool:
+        return self.is_telling and median(self.seconds) < seconds
+
     @property
     def is_one_answer(self) -> bool:
         return self.is_telling and len(self.payloads) == 1
@@ -71,6 +74,7 @@ class JudgeProgress:
     participant: Participant
     status: Status
     work: Work
+    latest: Work
     # Those in force, by block; None is the whole of the judge's work.
     exclusions: dict[int | None, Exclusion]
     flags: list[Flag] = field(default_factory=list)
@@ -128,7 +132,7 @@ def study_progress(study: Study) -> StudyProgress:
     now = timezone.now()
     participants = list(study.participants.order_by("group", "pk"))
     replaced = {each.replaces_id for each in participants}
-    work = _work_by(_sample(study), "assignment__participant_id")
+    work, latest = _samples(study)
     exclusions: dict[int, dict[int | None, Exclusion]] = {}
     for (participant, block), exclusion in current_exclusions(study).items():
         exclusions.setdefault(participant, {})[block] = exclusion
@@ -137,7 +141,7 @@ def study_progress(study: Study) -> StudyProgress:
     for each in participants:
         own = exclusions.get(each.pk, {})
         status = _status(each, is_replaced=each.pk in replaced, is_excluded=None in own)
-        judges.append(JudgeProgress(each, status, work.get(each.pk, Work()), own))
+        judges.append(JudgeProgress(each, status, work[each.pk], latest[each.pk], own))
         groups.setdefault(each.group, []).append(judges[-1])
 
     counted = [each for each in judges if None not in each.exclusions]
@@ -164,14 +168,13 @@ def work_by_block(participant: Participant) -> dict[int, Work]:
     return _work_by(answers, "assignment__block")
 
 
-def _sample(study: Study) -> QuerySet[Answer]:
+def _samples(study: Study) -> tuple[dict[int, Work], dict[int, Work]]:
+    answers = Answer.objects.filter(assignment__participant__study=study)
     answered = F("assignment__participant__answered")
     stride = answered / SPREAD + 1
-    return (
-        answers_of(study)
-        .alias(off_stride=F("assignment__position") % stride)
-        .filter(Q(off_stride=0) | Q(assignment__position__gt=answered - LATEST))
-    )
+    spread = answers.alias(off_stride=F("assignment__position") % stride).filter(off_stride=0)
+    latest = answers.filter(assignment__position__gt=answered - LATEST)
+    return _work_by(spread, "assignment__participant"), _work_by(latest, "assignment__participant")
 
 
 def _work_by(answers: QuerySet[Answer], key: str) -> dict[int, Work]:
@@ -179,9 +182,9 @@ def _work_by(answers: QuerySet[Answer], key: str) -> dict[int, Work]:
     rows = answers.filter(revision=1).values_list(
         key, Coalesce("browser_seconds", "server_seconds"), as_text("payload")
     )
-    found: dict[int, Work] = {}
+    found: dict[int, Work] = defaultdict(Work)
     for owner, seconds, payload in rows:
-        work = found.get(owner) or found.setdefault(owner, Work())
+        work = found[owner]
         work.seconds.append(seconds)
         work.payloads[payload] += 1
     return found
@@ -211,7 +214,8 @@ def _flag_answers(judges: list[JudgeProgress], paces: list[float]) -> None:
     given = others.total()
     for judge in judges:
         work = judge.work
-        if work.is_telling and median(work.seconds) < too_fast:
+        # The latest answers may all be to one system's short texts, so only the floor applies.
+        if work.is_faster_than(too_fast) or judge.latest.is_faster_than(FAST_SECONDS):
             judge.flags.append(Flag.FAST)
         if work.is_one_answer:
             [(payload, count)] = work.payloads.items()
