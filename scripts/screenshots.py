@@ -1,0 +1,123 @@
+"""Takes the manual's pictures anew: `uv run python -m scripts.screenshots [tutorial] [demo]`."""
+
+import io
+import os
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import django
+from PIL import Image
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from tests.browser.conftest import CHROMIUM_NAMES
+from tests.browser.judging_page import carry_on, rank, wait_for_trial
+from tests.browser.walkthrough import LAPTOP, PATIENCE, Walkthrough, admin_address, sign_in
+from tests.test_installation import serving
+
+IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
+DOCUMENTS = 12
+MARGIN = 12
+
+# For each page of the walk-through that is pictured: the picture's name, and the elements that
+# it must hold. With none, it is the whole screen.
+PICTURES = {
+    "preview": ("review", ["main > .heading", ".preview tbody tr:nth-child(2) td"]),
+    "baselines": ("baselines", ["main > .heading", ".with-aside"]),
+    "study": ("study", ["h1", ".field:has([name=judges_per_item])", ".card:has(#rendered)"]),
+    "links": ("links", ["main > .heading", ".table"]),
+    "judging": ("judging", []),
+    "progress-P03": ("progress", ["main > .heading", "#live"]),
+    "results": ("results", ["main > .heading", ".card:has(.estimates)"]),
+}
+
+
+def take(page: Page, name: str, selectors: list[str]) -> None:
+    page.mouse.move(0, 0)
+    page.evaluate("document.activeElement.blur()")
+    if selectors:
+        # On a tall screen nothing scrolls, so no bar that sticks to the edge covers the subject.
+        page.set_viewport_size({"width": LAPTOP["width"], "height": 1600})
+        page.locator(selectors[0]).first.scroll_into_view_if_needed()
+    boxes = [box for each in selectors if (box := page.locator(each).first.bounding_box())]
+    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    page.set_viewport_size({"width": LAPTOP["width"], "height": LAPTOP["height"]})
+    if boxes:
+        scale = picture.width / LAPTOP["width"]
+        left = min(box["x"] for box in boxes) - MARGIN
+        top = min(box["y"] for box in boxes) - MARGIN / 2
+        right = max(box["x"] + box["width"] for box in boxes) + MARGIN
+        bottom = max(box["y"] + box["height"] for box in boxes) + MARGIN / 2
+        picture = picture.crop((left * scale, top * scale, right * scale, bottom * scale))
+    path = IMAGES / f"{name}.png"
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2000, dither=Image.Dither.NONE).save(
+        path, optimize=True
+    )
+    print(f"{path.name}: {path.stat().st_size // 1024} kB", flush=True)
+
+
+def tutorial(browser: Browser, folder: Path) -> None:
+    def look(name: str, page: Page) -> None:
+        if name in PICTURES:
+            picture, selectors = PICTURES[name]
+            take(page, f"tutorial-{picture}", selectors)
+
+    with serving(folder, "serve") as printed:
+        Walkthrough(browser, folder, "en", DOCUMENTS, look).run(printed)
+    page = browser.new_page(viewport=LAPTOP)
+    page.goto((folder / "report.html").as_uri())
+    take(page, "tutorial-report", ["header", "#finding"])
+
+
+def demo(browser: Browser, folder: Path) -> None:
+    """The README's pictures."""
+    with serving(folder, "demo") as printed:
+        links = dict(re.findall(r"  (demo-\S+) +(http\S+)", printed))
+        page = browser.new_page(viewport=LAPTOP, locale="en-US")
+        page.set_default_timeout(PATIENCE)
+
+        page.goto(links["demo-ja/ranking"])
+        page.locator("[value=begin]").click()
+        wait_for_trial(page, 1)
+        rank(page, [2, 1, 4, 3], [3, 1])
+        take(page, "ranking", [])
+
+        page.goto(links["demo-en/relevance"])
+        page.locator("[value=begin]").click()
+        carry_on(page)
+        wait_for_trial(page, 1)
+        take(page, "relevance", [])
+
+        page.goto(admin_address(printed))
+        sign_in(page, printed)
+        page.goto(links["demo-en/ranking-simulated"])
+        page.get_by_role("button", name="Export").click()
+        with page.expect_download() as started:
+            page.get_by_role("link", name="report.html", exact=True).click()
+        started.value.save_as(folder / "report.html")
+    page = browser.new_page(viewport=LAPTOP, device_scale_factor=2)
+    page.goto((folder / "report.html").as_uri())
+    take(page, "figure", ["figure[id^=figure-systems] img"])
+
+
+def main(names: list[str]) -> None:
+    sets = {"tutorial": tutorial, "demo": demo}
+    if not set(names) <= sets.keys():
+        sys.exit(__doc__)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    django.setup()
+    IMAGES.mkdir(exist_ok=True)
+    chromium = os.environ.get("HANTEI_TEST_CHROMIUM") or next(
+        filter(None, map(shutil.which, CHROMIUM_NAMES)), None
+    )
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        for name in names or sets:
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                sets[name](browser, Path(folder))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
