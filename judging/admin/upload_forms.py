@@ -138,9 +138,10 @@ class ReviewForm(forms.Form):
 
     def _ask_about_campaign(self, said: dict[str, str]) -> None:
         languages = _languages(translation.get_language())
+        line = forms.TextInput(attrs={"dir": "auto"})
         asked: dict[str, forms.Field] = {
-            "key": forms.CharField(label=_("Key"), max_length=KEY_LENGTH),
-            "name": forms.CharField(label=_("Name (optional)"), max_length=KEY_LENGTH),
+            "key": forms.CharField(label=_("Key"), max_length=KEY_LENGTH, widget=line),
+            "name": forms.CharField(label=_("Name (optional)"), max_length=KEY_LENGTH, widget=line),
             "language": forms.ChoiceField(
                 label=_("Language of the outputs"),
                 choices=[("", _("Choose…")), *languages],

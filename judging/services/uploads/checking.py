@@ -105,7 +105,9 @@ def _key(upload: Upload) -> str:
     if "key" in upload.choices:
         return str(upload.choices["key"])
     names = [PurePosixPath(name) for name in upload.files.values_list("name", flat=True)]
-    wholes = [name.stem for name in names if name.suffix.lower() in (".zip", ".xlsx")]
+    wholes = [
+        name.stem for name in names if len(names) == 1 or name.suffix.lower() in (".zip", ".xlsx")
+    ]
     return wholes[0] if len(wholes) == 1 and not guessing.table_named(wholes[0]) else ""
 
 

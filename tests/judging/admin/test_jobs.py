@@ -19,18 +19,6 @@ LIST = "/admin/judging/job/"
 
 
 @pytest.fixture
-def campaign():
-    return make_campaign()
-
-
-@pytest.fixture
-def organizer(client, campaign):
-    organizer = make_organizer("mine", campaign)
-    client.force_login(organizer)
-    return organizer
-
-
-@pytest.fixture
 def finished_job(job_kind, run_jobs, organizer):
     def finish(run, files=None, **parts):
         job = start_job(job_kind(run, **parts), organizer, files=files)

@@ -247,3 +247,8 @@ def test_a_problem_names_its_sheet_once(upload):
         ("new.xlsx [topics]", None, "title"),
         ("new.xlsx [documents]", 2, "text"),
     ]
+
+
+@pytest.mark.parametrize(("name", "key"), [("news.csv", "news"), ("documents.csv", "")])
+def test_a_lone_file_proposes_its_name_as_the_key_unless_that_is_a_tables(upload, name, key):
+    assert upload({name: DOCUMENTS}).page.context["form"]["key"].value() == key
