@@ -21,6 +21,20 @@ class Topic:
     description: str = ""
 
 
+class KeyPoint(NamedTuple):
+    key: str
+    text: str
+    weight: float = 1
+    parent: str = ""
+
+
+class Question(NamedTuple):
+    key: str
+    text: str
+    choices: list[str]
+    answer: str
+
+
 class OutputKey(NamedTuple):
     system: str
     document: str
@@ -53,6 +67,11 @@ class Corpus:
     baselines: list[str] = field(default_factory=list)
     # set → topic → document → grade
     grades: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    # run → topic → documents, best first
+    runs: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    # By document.
+    keypoints: dict[str, list[KeyPoint]] = field(default_factory=dict)
+    questions: dict[str, list[Question]] = field(default_factory=dict)
     # (document, condition) → unit → limit
     limits: dict[tuple[str, str], dict[str, int]] = field(default_factory=dict)
     rate: float | None = None

@@ -1,5 +1,6 @@
 """Small stored campaigns and studies, and a judge who works through the real pages."""
 
+import importlib.util
 from html.parser import HTMLParser
 
 from django.test import Client
@@ -49,9 +50,17 @@ def make_campaign(key="news", *, documents=4, topics=2, systems=SYSTEMS, languag
     return campaign
 
 
+def example_of(protocol):
+    """The module in tests/examples that tells the shared tests about a protocol, if it has one."""
+    name = f"tests.examples.{protocol}"
+    return importlib.import_module(name) if importlib.util.find_spec(name) else None
+
+
 def make_draft(protocol="ranking", campaign=None, key=None, **settings):
-    table = {"protocol": protocol, **settings}
-    return draft_study(campaign or make_campaign(), key or protocol, table)[0]
+    campaign = campaign or make_campaign()
+    prepare = getattr(example_of(protocol), "prepare", lambda campaign: {})
+    table = {"protocol": protocol, **prepare(campaign), **settings}
+    return draft_study(campaign, key or protocol, table)[0]
 
 
 def make_study(protocol="ranking", campaign=None, key=None, **settings):

@@ -71,6 +71,9 @@ class AnswersPage(OpenedStudyPage):
         page, labels = self.paginated(ids, 10), criterion_labels(study)
         return super().get_context_data(
             page=page,
+            output_template=[
+                f"admin/studies/answers/{name}.html" for name in (study.protocol, "votes")
+            ],
             trials=[
                 _shown(each, found.levels.get(each.trial.pk), labels)
                 for each in judged_trials(study, list(page))
@@ -93,6 +96,7 @@ def _shown_output(output: JudgedOutput, labels: dict[str, str]) -> dict[str, Any
     return {
         "system": output.system,
         "text": output.text,
+        "answers": list(output.answers.items()),
         "columns": [
             (name, value)
             for name, value in output.columns.items()

@@ -25,6 +25,7 @@ from judging.admin.pages import (
     route,
     whole_number,
 )
+from judging.admin.registry import CAMPAIGN_PAGES
 from judging.admin.scores import score_routes
 from judging.admin.uploads import upload_routes
 from judging.models import Campaign, Limit, Output, Qrel
@@ -129,4 +130,5 @@ class CampaignAdmin(SharedCampaignsMixin, admin.ModelAdmin):
             *baseline_routes(),
             *coverage_routes(),
             *score_routes(),
+            *CAMPAIGN_PAGES.routes(),
         ]

@@ -10,6 +10,7 @@ from judging.admin.access import SharedCampaignsMixin
 from judging.admin.answers import AnswersPage
 from judging.admin.drafting import EditStudyPage
 from judging.admin.pages import route
+from judging.admin.registry import STUDY_PAGES
 from judging.admin.results import ResultsPage
 from judging.models import Study
 
@@ -54,4 +55,5 @@ class StudyAdmin(SharedCampaignsMixin, admin.ModelAdmin):
         return [
             route("", RedirectView, "study_changelist", pattern_name="admin:index"),
             *(route(f"<int:pk>/{path}", page, f"study_{name}") for path, page, name in _PAGES),
+            *STUDY_PAGES.routes(),
         ]

@@ -1,4 +1,6 @@
+from judging.models import crowd
 from judging.models.answers import Answer, Event, Exclusion, ProblemReport
+from judging.models.content import KeyPoint, Question
 from judging.models.corpus import (
     Campaign,
     Document,
@@ -13,6 +15,7 @@ from judging.models.corpus import (
 from judging.models.guards import FrozenError
 from judging.models.jobs import Job, JobFile, JobFilePiece
 from judging.models.organizer import Organizer
+from judging.models.retrieval import RunEntry
 from judging.models.scores import ChosenMetric, StoredScores
 from judging.models.study import Assignment, Participant, Study, Trial
 from judging.models.uploads import Upload
@@ -30,12 +33,15 @@ __all__ = [
     "Job",
     "JobFile",
     "JobFilePiece",
+    "KeyPoint",
     "Limit",
     "Organizer",
     "Output",
     "Participant",
     "ProblemReport",
     "Qrel",
+    "Question",
+    "RunEntry",
     "StoredScores",
     "Study",
     "System",
@@ -43,4 +49,5 @@ __all__ = [
     "Trial",
     "Unit",
     "Upload",
+    "crowd",
 ]

@@ -131,6 +131,8 @@ class System(models.Model):
     # The settings that Hantei builds this system's outputs from, one entry for each condition.
     # Empty for a system whose outputs were brought in.
     baselines = models.JSONField(_("baseline settings"), default=list, blank=True)
+    # For outputs that were made of a study's answers: which study, and whose.
+    origin = models.JSONField(_("origin"), default=dict, blank=True)
 
     class Meta:
         ordering = ["campaign_id", "position"]

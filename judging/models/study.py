@@ -15,7 +15,15 @@ if TYPE_CHECKING:
     from judging.protocols.base import Protocol
 
 # What judges see and how their answers are read. After opening, the way to change it is to clone.
-DESIGN_FIELDS = ("protocol", "settings", "seed", "language", "instructions")
+DESIGN_FIELDS = (
+    "protocol",
+    "settings",
+    "seed",
+    "language",
+    "instructions",
+    "controls",
+    "recruitment",
+)
 _FIXED_FIELDS = frozenset(
     [*DESIGN_FIELDS, "campaign_id", "simulated", "protocol_version", "frozen", "fingerprint"]
 )
@@ -51,6 +59,10 @@ class Study(models.Model):
         _("language of the judges’ pages"), max_length=10, choices=interface_languages, default="en"
     )
     instructions = models.TextField(_("instructions"), blank=True)
+    # Practice, hidden checks and the rules that exclude a judge.
+    controls = models.JSONField(default=dict, blank=True)
+    # Consent, questionnaires, and the link for a crowd.
+    recruitment = models.JSONField(default=dict, blank=True)
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.DRAFT)
     simulated = models.BooleanField(_("simulated"), default=False)
     # The study that this one was cloned, simulated or follows on from.
@@ -114,6 +126,7 @@ class Trial(FrozenModel):
     items = models.JSONField()
     context = models.JSONField(default=dict)
     secret = models.JSONField(default=dict)
+    role = models.CharField(max_length=20, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="trial_number")]
@@ -132,6 +145,7 @@ class Trial(FrozenModel):
             parent=self.parent,
             context=self.context,
             secret=self.secret,
+            role=self.role,
         )
 
 
@@ -147,7 +161,13 @@ def new_public_id() -> str:
 class Participant(FrozenModel):
     """A pseudonym with a link. Those who share a group share a row of the plan."""
 
-    changeable = frozenset(["token", "revoked_at", "answered", "started_at", "last_answer_at"])
+    class Outcome(models.TextChoices):
+        FAILED = "failed", _("Failed")
+        DECLINED = "declined", _("Declined")
+
+    changeable = frozenset(
+        ["token", "revoked_at", "answered", "started_at", "last_answer_at", "outcome"]
+    )
 
     study = models.ForeignKey(
         Study, models.PROTECT, related_name="participants", verbose_name=_("study")
@@ -170,6 +190,8 @@ class Participant(FrozenModel):
     answered = models.PositiveIntegerField(_("answered"), default=0)
     started_at = models.DateTimeField(_("started"), null=True, blank=True)
     last_answer_at = models.DateTimeField(_("last answer"), null=True, blank=True)
+    # Empty while they may work, and once they have finished well.
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
 
     class Meta:
         ordering = ["id"]

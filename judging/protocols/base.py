@@ -1,7 +1,7 @@
 """What a protocol declares. Its page is `templates/judging/protocols/<key>.html`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django import forms
@@ -20,10 +20,18 @@ class AnswerForm(forms.Form):
     """Asks for one trial's answer and checks it. It knows slot letters and texts, never systems."""
 
     def __init__(
-        self, data: Mapping[str, Any] | None, settings: Settings, slots: list[Slot]
+        self,
+        data: Mapping[str, Any] | None,
+        settings: Settings,
+        slots: list[Slot],
+        context: Mapping[str, Any],
     ) -> None:
         super().__init__(data)
-        self.slots = slots
+        self.settings, self.slots, self.context = settings, slots, context
+        self.add_fields()
+
+    def add_fields(self) -> None:
+        """Adds the fields that depend on the study or the trial."""
 
     def payload(self) -> Payload:
         """The valid answer, as it is stored."""
@@ -40,6 +48,8 @@ class Observation(NamedTuple):
     place: int
     criterion: str
     value: Any
+    # The values of the protocol's `detail_columns`.
+    details: tuple[Any, ...] = ()
 
 
 class Protocol(ABC):
@@ -58,6 +68,10 @@ class Protocol(ABC):
     allocation: Allocation
     # The names of what `columns` adds to the answers table.
     extra_columns: tuple[str, ...] = ()
+    # The names of what each observation's `details` add to it.
+    detail_columns: tuple[str, ...] = ()
+    # False where judges work on the documents themselves, so that no systems are compared.
+    compares_systems: bool = True
 
     @property
     def template(self) -> str:
@@ -80,6 +94,11 @@ class Protocol(ABC):
     def trials(self, scope: Scope) -> list[Trial]:
         """Lists the screens, and writes into `scope.settings` whatever a default decided."""
 
+    def form(
+        self, data: Mapping[str, Any] | None, settings: Settings, trial: Trial, order: Sequence[int]
+    ) -> AnswerForm:
+        return self.answer_form(data, settings, trial.slots(order), trial.context)
+
     def wording(self, settings: Settings) -> Settings:
         """The settings that hold words for the judge, spelled out in the active language."""
         return {}
@@ -90,6 +109,12 @@ class Protocol(ABC):
 
     @abstractmethod
     def observations(self, payload: Payload, version: int) -> Iterator[Observation]: ...
+
+    def completed(
+        self, observation: Observation, trial: Trial, item: Item, settings: Settings
+    ) -> Observation:
+        """The observation with whatever the answer alone cannot tell, such as being right."""
+        return observation
 
     def columns(self, trial: Trial, item: Item, settings: Settings) -> tuple[Any, ...]:
         """The values of `extra_columns` for one output."""

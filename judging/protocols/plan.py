@@ -10,7 +10,7 @@ Payload = dict[str, Any]
 
 
 class Item(NamedTuple):
-    """One output on a screen."""
+    """One output on a screen. With no system, it is a document's own text."""
 
     system: str
     text: str
@@ -25,7 +25,10 @@ class Slot(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    """One screen. `context` is shown beside the outputs; `secret` never leaves the server."""
+    """One screen. `context` is shown beside the outputs; `secret` never leaves the server.
+
+    One with a `role` is for practice or is a hidden check, and never enters the results.
+    """
 
     document: str
     items: tuple[Item, ...]
@@ -34,6 +37,7 @@ class Trial:
     parent: str = ""
     context: dict[str, Any] = field(default_factory=dict)
     secret: dict[str, Any] = field(default_factory=dict)
+    role: str = ""
 
     @property
     def systems(self) -> tuple[str, ...]:
@@ -80,4 +84,6 @@ class Plan:
 
 
 def slot_letter(place: int) -> str:
-    return string.ascii_uppercase[place]
+    """A to Z, then AA, AB and so on."""
+    before, last = divmod(place, 26)
+    return (slot_letter(before - 1) if before else "") + string.ascii_uppercase[last]

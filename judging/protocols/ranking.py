@@ -1,6 +1,6 @@
 """TSC's Task A-2: rank several outputs for one source, once for each criterion. 1 is best."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from django import forms
@@ -71,12 +71,10 @@ class Card(NamedTuple):
 
 
 class RankingForm(AnswerForm):
-    def __init__(
-        self, data: Mapping[str, Any] | None, settings: Settings, slots: list[Slot]
-    ) -> None:
-        super().__init__(data, settings, slots)
-        self.criteria = settings["criteria"]
-        self.ties = settings["ties"]
+    def add_fields(self) -> None:
+        slots = self.slots
+        self.criteria = self.settings["criteria"]
+        self.ties = self.settings["ties"]
         self.pairwise = len(slots) == 2
         choices = [(str(rank), str(rank)) for rank in range(1, len(slots) + 1)]
         if self.pairwise:

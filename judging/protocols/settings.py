@@ -46,6 +46,18 @@ def _wrong_type(field: forms.Field, value: Any) -> str:
     return ""
 
 
+class TableField(forms.Field):
+    """A table within a table of settings, which its owner checks."""
+
+    def __init__(self) -> None:
+        super().__init__(required=False)
+
+    def to_python(self, value: Any) -> dict[str, Any]:
+        if not isinstance(value, Mapping | None):
+            raise forms.ValidationError(_("Write a table, under a heading of its own."))
+        return dict(value or {})
+
+
 class _KeyLines(forms.Textarea):
     def format_value(self, value: Any) -> str | None:
         return "\n".join(value) if isinstance(value, list) else super().format_value(value)

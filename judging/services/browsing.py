@@ -27,6 +27,8 @@ class JudgedOutput:
     columns: dict[str, Any]
     # criterion → value → who gave it
     votes: dict[str, dict[Hashable, list[Voter]]] = field(default_factory=dict)
+    # Each judge's observations, by column.
+    answers: dict[Voter, list[dict[str, Any]]] = field(default_factory=dict)
 
 
 @dataclass
@@ -88,7 +90,16 @@ def judged_trials(study: Study, ids: Sequence[int]) -> list[JudgedTrial]:
         *("assignment__block", "assignment__order", "payload", "payload_version"),
     ):
         voter = Voter(judge, key, (judge, None) in exclusions or (judge, block) in exclusions)
-        for place, criterion, value in rules.observations(payload, version):
-            votes = found[trial_id].outputs[order[place]].votes.setdefault(criterion, {})
-            votes.setdefault(comparable(value), []).append(voter)
+        planned = found[trial_id].trial.planned()
+        for given in rules.observations(payload, version):
+            index = order[given.place]
+            _place, criterion, value, details = rules.completed(
+                given, planned, planned.items[index], settings
+            )
+            output = found[trial_id].outputs[index]
+            output.votes.setdefault(criterion, {}).setdefault(comparable(value), []).append(voter)
+            named = dict(zip(rules.detail_columns, details, strict=True))
+            output.answers.setdefault(voter, []).append(
+                {"criterion": criterion, "value": value, **named}
+            )
     return [found[pk] for pk in ids]

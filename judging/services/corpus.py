@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from judging import models
-from judging.corpus import Corpus, Document, OutputKey, Topic
+from judging.corpus import Corpus, Document, KeyPoint, OutputKey, Question, Topic
 from metrics.text import Passage
 
 
@@ -41,6 +41,15 @@ def load_corpus(campaign: models.Campaign) -> Corpus:
         "document__key", "condition", "unit", "limit"
     ):
         corpus.limits.setdefault((document, condition), {})[unit] = limit
+    runs = models.RunEntry.objects.filter(topic__campaign=campaign).order_by("rank", "pk")
+    for run, topic, document in runs.values_list("run", "topic__key", "document__key"):
+        corpus.runs.setdefault(run, {}).setdefault(topic, []).append(document)
+    points = models.KeyPoint.objects.filter(document__campaign=campaign)
+    for document, *point in points.values_list("document__key", *KeyPoint._fields):
+        corpus.keypoints.setdefault(document, []).append(KeyPoint(*point))
+    questions = models.Question.objects.filter(document__campaign=campaign)
+    for document, *question in questions.values_list("document__key", *Question._fields):
+        corpus.questions.setdefault(document, []).append(Question(*question))
     return corpus
 
 

@@ -110,7 +110,9 @@ def _cells(study: Study, tallies: Iterable[_Tally]) -> dict[_Tally, _Cells]:
         outputs = json.loads(order)
         return [
             ((outputs[place], criterion), comparable(value))
-            for place, criterion, value in study.rules.observations(json.loads(payload), version)
+            for place, criterion, value, _details in study.rules.observations(
+                json.loads(payload), version
+            )
             if value is not None
         ]
 

@@ -15,6 +15,7 @@ from judging.models.study import DESIGN_FIELDS
 from judging.protocols.plan import Plan, Seat
 from judging.services.bulk import Rows
 from judging.services.plans import plan_of
+from judging.services.study_corpus import corpus_version
 from metrics.errors import InputError, Problem
 
 
@@ -154,14 +155,21 @@ def _reloaded(study: Study, *, lock: bool = False) -> Study:
 
 def plan_inputs(study: Study) -> list[Any]:
     """While these stay the same, so does the plan."""
-    return [study.state, study.campaign.revision, *(getattr(study, f) for f in DESIGN_FIELDS)]
+    return [study.state, corpus_version(study), *(getattr(study, f) for f in DESIGN_FIELDS)]
 
 
 def _fingerprint(study: Study, plan: Plan, context: dict[str, Any]) -> str:
     """Equal for two studies exactly when their judges see the same things in the same order."""
     digest = hashlib.sha256()
     shown = {name: value for name, value in context.items() if name != "campaign_revision"}
-    heading = [study.protocol, study.rules.version, study.language, shown]
+    heading = [
+        study.protocol,
+        study.rules.version,
+        study.language,
+        shown,
+        study.controls,
+        study.recruitment,
+    ]
     for part in (heading, *map(vars, plan.trials), *map(vars, plan.seats)):
         digest.update(json.dumps(part, sort_keys=True).encode())
     return digest.hexdigest()

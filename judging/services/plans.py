@@ -3,9 +3,10 @@
 from django.utils import translation
 
 from judging.models import Assignment, Study
+from judging.protocols.controls import with_controls
 from judging.protocols.plan import Plan, Seat, Visit
 from judging.protocols.settings import clean_settings
-from judging.services.corpus import load_corpus
+from judging.services.study_corpus import corpus_for
 
 
 def plan_of(study: Study) -> Plan:
@@ -15,9 +16,12 @@ def plan_of(study: Study) -> Plan:
 
 def _draft_plan(study: Study) -> Plan:
     settings = clean_settings(study.rules.settings_form, study.settings)
-    plan = study.rules.plan(load_corpus(study.campaign), settings, study.seed)
+    corpus = corpus_for(study, settings)
+    plan = study.rules.plan(corpus, settings, study.seed)
     with translation.override(study.language):
         plan.settings.update(study.rules.wording(plan.settings))
+        if study.controls:
+            plan = with_controls(plan, study.controls, study.rules, corpus, study.seed)
     return plan
 
 

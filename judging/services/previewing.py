@@ -8,7 +8,8 @@ from typing import Any
 from judging.models import Assignment, Participant, Study, Trial
 from judging.services.freezing import assignments_for, frozen_context, plan_inputs
 from judging.services.plans import plan_of
-from judging.services.sitting import Outcome, Screen, answer_form, parse_position
+from judging.services.screen import Outcome, Screen
+from judging.services.sitting import answer_form, parse_position
 
 
 def preview_screen(study: Study, data: Mapping[str, Any]) -> Screen:

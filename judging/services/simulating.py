@@ -149,7 +149,7 @@ def _replies(study: Study, plan: Plan, seat: Seat, judge: SimulatedJudge) -> lis
         trial = plan.trials[visit.trial]
         items = trial.arranged(visit.order)
         posted = study.rules.simulate(judge, trial, items, plan.settings)
-        form = study.rules.answer_form(posted, plan.settings, trial.slots(visit.order))
+        form = study.rules.form(posted, plan.settings, trial, visit.order)
         if not form.is_valid():
             raise ValueError(f"{study.protocol} simulated an invalid answer: {form.errors!r}")
         replies.append(_Reply(form.payload(), judge.seconds(sum(len(i.text) for i in items))))

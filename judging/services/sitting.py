@@ -3,43 +3,22 @@
 Each function runs a fixed number of indexed queries, however large the study has grown.
 """
 
-import enum
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from judging.models import Answer, Assignment, Participant, Study
 from judging.protocols.base import AnswerForm
+from judging.services import controls
+from judging.services.screen import Outcome, Screen
 from metrics.text import unify_line_ends
 
 MAX_PROBLEM_LENGTH = 2000
 _MAX_PROBLEMS_A_TRIAL = 10
 _MAX_SECONDS = 10_000_000
-
-
-class Outcome(enum.StrEnum):
-    SHOWN = "shown"
-    SAVED = "saved"
-    INVALID = "invalid"
-    STALE = "stale"
-    CLOSED = "closed"
-
-
-@dataclass
-class Screen:
-    """`ready` names what is coming, off the clock; only `trial` shows an output."""
-
-    kind: Literal["instructions", "ready", "trial", "finished", "closed"]
-    participant: Participant
-    assignment: Assignment | None = None
-    form: AnswerForm | None = None
-    # How many answers the assignment has, which the page sends back to show that it is current.
-    revision: int = 0
-    outcome: Outcome = Outcome.SHOWN
 
 
 def arrive(token: str) -> Screen:
@@ -109,7 +88,8 @@ def submit(token: str, data: Mapping[str, Any]) -> Screen:
         participant.started_at = participant.started_at or assignment.shown_at
         participant.save(update_fields=["answered", "last_answer_at", "started_at"])
 
-    screen = _trial(participant, assignment.position + 1, pause_between_blocks=True)
+    screen = controls.after_answer(participant, assignment, payload) if study.controls else None
+    screen = screen or _trial(participant, assignment.position + 1, pause_between_blocks=True)
     screen.outcome = Outcome.SAVED
     return screen
 
@@ -131,8 +111,8 @@ def report_problem(token: str, data: Mapping[str, Any]) -> bool:
 def answer_form(
     study: Study, assignment: Assignment, data: Mapping[str, Any] | None = None
 ) -> AnswerForm:
-    slots = assignment.trial.planned().slots(assignment.order)
-    return study.rules.answer_form(data, study.frozen["settings"], slots)
+    trial = assignment.trial.planned()
+    return study.rules.form(data, study.frozen["settings"], trial, assignment.order)
 
 
 def _participant(token: str, *, lock: bool = False) -> Participant:
@@ -144,7 +124,7 @@ def _participant(token: str, *, lock: bool = False) -> Participant:
 
 
 def _ready(participant: Participant) -> Screen:
-    if participant.finished:
+    if participant.finished or participant.outcome:
         return Screen("finished", participant)
     if not participant.study.is_open:
         return Screen("closed", participant)
@@ -157,7 +137,7 @@ def _trial(
     study = participant.study
     if position is None or study.rules.timed or not 1 <= position <= participant.answered:
         position = participant.answered + 1
-    if position > participant.total or not study.is_open:
+    if position > participant.total or not study.is_open or participant.outcome:
         return _ready(participant)
     assignment = _assignment(participant, position)
     if pause_between_blocks and study.rules.timed and assignment.block_position == 1:

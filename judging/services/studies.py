@@ -13,7 +13,9 @@ from judging.models import Campaign, Study
 from judging.models.corpus import KEY_LENGTH
 from judging.models.study import DESIGN_FIELDS, interface_languages
 from judging.protocols import all_protocols, get_protocol
-from judging.protocols.settings import clean_settings
+from judging.protocols.controls import clean_controls
+from judging.protocols.recruitment import clean_recruitment
+from judging.protocols.settings import TableField, clean_settings
 from metrics.errors import InputError, Problem, suggest
 
 SIMULATED_SUFFIX = "-simulated"
@@ -33,6 +35,8 @@ class _StudyTable(forms.Form):
     seed = forms.IntegerField(initial=1, min_value=0, max_value=2**31 - 1)
     language = forms.CharField(required=False)
     instructions = forms.CharField(required=False, max_length=MAX_INSTRUCTIONS)
+    controls = TableField()
+    recruitment = TableField()
 
     def clean_language(self) -> str:
         given = self.cleaned_data["language"]
@@ -76,10 +80,14 @@ def check_study_table(table: Mapping[str, Any]) -> dict[str, Any]:
     """Checks one `[studies.KEY]` table, and returns it as a study's fields."""
     if not isinstance(table, Mapping) or not isinstance(table.get("protocol"), str):
         raise InputError(Problem(_("The study names no protocol."), suggest("", all_protocols())))
-    settings_form = get_protocol(table["protocol"]).settings_form
-    values = clean_settings(type("StudyTable", (_StudyTable, settings_form), {}), table)
+    rules = get_protocol(table["protocol"])
+    values = clean_settings(type("StudyTable", (_StudyTable, rules.settings_form), {}), table)
     fields = {name: values.pop(name) for name in _StudyTable.base_fields}
-    return fields | {"settings": values}
+    return fields | {
+        "settings": values,
+        "controls": clean_controls(fields["controls"], rules),
+        "recruitment": clean_recruitment(fields["recruitment"]),
+    }
 
 
 def draft_study(
@@ -118,7 +126,7 @@ def draft_study(
 def study_table(study: Study) -> dict[str, Any]:
     """A study as campaign.toml would give it."""
     table = {name: getattr(study, name) for name in _StudyTable.base_fields} | study.settings
-    return {name: value for name, value in table.items() if value not in (None, "", [])}
+    return {name: value for name, value in table.items() if value not in (None, "", [], {})}
 
 
 def clone_study(study: Study, key: str, *, simulated: bool = False) -> Study:

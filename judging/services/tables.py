@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from django.db.models import F
 
 from judging.models import Answer, Assignment, Study
-from judging.protocols.plan import slot_letter
+from judging.protocols.plan import Trial, slot_letter
 from judging.services.participants import current_exclusions
 from metrics.text import length
 
@@ -34,15 +34,16 @@ class _Output(NamedTuple):
 
 
 class _Layout:
-    """A study's participants and trials, without their texts, to describe its assignments."""
+    """A study's participants and trials, to describe its assignments."""
 
     def __init__(self, study: Study) -> None:
         self.participants = {each.pk: (each.key, each.group) for each in study.participants.all()}
         self.trials: dict[int, tuple[Any, ...]] = {}
         self.outputs: dict[int, list[_Output]] = {}
+        self.planned: dict[int, Trial] = {}
         rules, settings = study.rules, study.frozen["settings"]
         for stored in study.trials.iterator():
-            trial = stored.planned()
+            trial = self.planned[stored.pk] = stored.planned()
             keys = (trial.topic, trial.document, trial.parent, trial.condition)
             self.trials[stored.pk] = (stored.number, *keys)
             self.outputs[stored.pk] = [
@@ -90,7 +91,7 @@ def answers_table(study: Study) -> "pd.DataFrame":
     import pandas as pd
 
     layout, exclusions, rules = _Layout(study), current_exclusions(study), study.rules
-    rows = []
+    rows, settings = [], study.frozen["settings"]
     for _assignment, revisions in groupby(_submissions(layout), attrgetter("assignment_id")):
         submissions = list(revisions)
         latest = submissions[-1]
@@ -105,11 +106,15 @@ def answers_table(study: Study) -> "pd.DataFrame":
             exclusion.reason if exclusion else "",
             int(study.simulated),
         )
-        for place, criterion, value in rules.observations(latest.payload, latest.payload_version):
+        trial = layout.planned[latest.trial_id]
+        for given in rules.observations(latest.payload, latest.payload_version):
+            item = trial.items[latest.order[given.place]]
+            place, criterion, value, details = rules.completed(given, trial, item, settings)
             output = layout.output(latest, place)
             placed = layout.plan_row(latest, place)
-            rows.append((*placed, criterion, value, *about, output.length, *output.extra))
-    return pd.DataFrame(rows, columns=[*PLAN_COLUMNS, *ANSWER_COLUMNS, *rules.extra_columns])
+            rows.append((*placed, criterion, value, *about, output.length, *output.extra, *details))
+    own = [*rules.extra_columns, *rules.detail_columns]
+    return pd.DataFrame(rows, columns=[*PLAN_COLUMNS, *ANSWER_COLUMNS, *own])
 
 
 def submission_records(study: Study) -> Iterator[dict[str, Any]]:

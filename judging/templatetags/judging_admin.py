@@ -10,7 +10,11 @@ from django import template
 from django.core.paginator import Page
 from django.utils import timezone, translation
 
+from judging.admin.registry import CAMPAIGN_PAGES, STUDY_PAGES
+
 register = template.Library()
+register.filter("campaign_tabs", lambda campaign: CAMPAIGN_PAGES.tabs(campaign))
+register.filter("study_tabs", lambda study: STUDY_PAGES.tabs(study))
 
 
 @register.filter

@@ -7,7 +7,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils import translation
 
-from judging.services.sitting import MAX_PROBLEM_LENGTH, Outcome, Screen
+from judging.services.screen import Outcome, Screen
+from judging.services.sitting import MAX_PROBLEM_LENGTH
 
 _STATUS = {Outcome.INVALID: 422, Outcome.STALE: 409, Outcome.CLOSED: 403}
 
@@ -82,6 +83,7 @@ def _render(screen: Screen, *, whole_page: bool, preview: bool) -> str:
             "revision": screen.revision,
             "submission": secrets.token_hex(16),
         }
+    context |= screen.context
     content = render_to_string(name, context)
     if not whole_page:
         return content

@@ -1,7 +1,10 @@
 """The codes in the tables, in the reader's language."""
 
+import functools
+
 import pandas as pd
 
+from metrics.human.protocols import find_protocol, protocol_names
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop
 from metrics.stats.estimate import Blank
@@ -93,8 +96,14 @@ _BLANKS = {
 }
 
 
+@functools.cache
+def _protocols_terms() -> dict[str, str]:
+    declared = [find_protocol(name).terms for name in protocol_names()]
+    return {code: meaning for terms in declared for code, meaning in terms.items()}
+
+
 def describe_population(code: str) -> str:
-    return _(_POPULATIONS[code])
+    return _((_POPULATIONS | _protocols_terms())[code])
 
 
 def describe_blank(code: str) -> str:
@@ -102,11 +111,11 @@ def describe_blank(code: str) -> str:
 
 
 def describe_statistic(code: str) -> str:
-    return _(_STATISTICS.get(code, code))
+    return _((_STATISTICS | _protocols_terms()).get(code, code))
 
 
 def _describe_test(code: str) -> str:
-    return " ".join(_(_TESTS[part]) for part in code.split("+"))
+    return " ".join(_((_TESTS | _protocols_terms())[part]) for part in code.split("+"))
 
 
 def glossary(*tables: pd.DataFrame) -> dict[str, str]:

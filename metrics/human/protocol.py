@@ -1,6 +1,6 @@
 """What a protocol's module declares, and what it hands back for the shared tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -91,6 +91,12 @@ class Protocol:
     columns: dict[str, Reader] = field(default_factory=dict)
     check: Callable[[Table, pd.DataFrame], list[Problem]] = lambda table, answers: []
     allows_repeats: bool = False
+    # Sentences for the methods on what judges did, given the study's settings where they are known.
+    task: Callable[[Mapping[str, Any]], Iterable[str]] = lambda settings: ()
+    # What it leaves out, with a %(count)s, by the key of the fact that counts it. Untranslated.
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    # What the codes of its own tests, statistics and populations mean. Untranslated.
+    terms: Mapping[str, str] = field(default_factory=dict)
 
 
 def sections_of(answers: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:

@@ -7,10 +7,10 @@ import pandas as pd
 
 from metrics.correlation import ScoreAnalysis
 from metrics.human import Measure
+from metrics.human.wording import MISSING, Digits, count, one_line, paragraph, quoted
 from metrics.i18n import gettext as _
 from metrics.report.material import Material, Section
 from metrics.report.tables import Cell, Table, cut_short, estimate, heading
-from metrics.report.wording import MISSING, Digits, count, one_line, paragraph, quoted
 from metrics.stats.multiplicity import letters
 
 _SHORT_NAME = 14

@@ -6,11 +6,11 @@ It follows the spirit of HEDS 3.0 (Belz and Thomson, 2024), and is not that form
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from metrics.human.wording import count, names, paragraph, quoted
 from metrics.i18n import gettext as _
 from metrics.report import methods, procedure
 from metrics.report.material import Material
 from metrics.report.study import criteria
-from metrics.report.wording import count, names, paragraph, quoted
 
 
 class Entry(NamedTuple):

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from metrics.human import Measure
+from metrics.human.wording import Digits, count, listing, names, paragraph, quoted
 from metrics.i18n import gettext as _
 from metrics.i18n import ngettext
 from metrics.report.material import MOST_SECTIONS, MOST_SYSTEMS, Material, Section
 from metrics.report.study import progress
-from metrics.report.wording import Digits, count, listing, names, paragraph, quoted
 
 # Krippendorff's least alpha for even tentative conclusions about single items.
 _LOW_ALPHA = 0.667

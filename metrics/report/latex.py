@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from metrics.human.wording import one_line, paragraph, simulated_mark
 from metrics.i18n import gettext as _
 from metrics.report.tables import Cell, Table
-from metrics.report.wording import one_line, paragraph, simulated_mark
 
 _LINES_ON_A_PAGE = 36
 _CHARACTERS_IN_A_COLUMN = 52

@@ -2,10 +2,10 @@
 
 import re
 
+from metrics.human.wording import one_line, simulated_mark
 from metrics.i18n import gettext as _
 from metrics.report.datasheet import datasheet, introduction
 from metrics.report.material import Material
-from metrics.report.wording import one_line, simulated_mark
 
 # Also what pandoc and GitHub add to Markdown: maths, citations, and struck or raised text.
 _MARKUP = re.compile(r"[\\`*_\[\]<>&$~^@#]")

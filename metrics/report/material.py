@@ -8,9 +8,9 @@ import pandas as pd
 
 from metrics.correlation import ScoreAnalysis
 from metrics.human import Analysis, Measure
+from metrics.human.wording import Digits, language, one_line
 from metrics.i18n import gettext as _
 from metrics.report.study import Study, criteria
-from metrics.report.wording import Digits, language, one_line
 
 # Past these a figure or a printed table cannot be read. The CSV files hold everything.
 MOST_SYSTEMS = 40

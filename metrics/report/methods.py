@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from metrics import __version__
+from metrics.human.wording import Digits, count, listing, names, paragraph
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop
 from metrics.report import automatic, procedure
 from metrics.report.material import Material
-from metrics.report.wording import Digits, count, listing, names, paragraph
 
 _DEFINITIONS = {
     "mean_rank": gettext_noop(

@@ -8,13 +8,13 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from metrics import __version__
+from metrics.human.wording import language, simulated_mark, with_direction
 from metrics.i18n import gettext as _
 from metrics.report import automatic, datasheet, findings, procedure, tables
 from metrics.report.figures import Figure
 from metrics.report.material import MOST_METRICS, Material, Section
 from metrics.report.methods import methods
 from metrics.report.tables import Table
-from metrics.report.wording import language, simulated_mark, with_direction
 
 _ROOT = Path(__file__).resolve().parents[2]
 # In an installed wheel, and in a checkout.

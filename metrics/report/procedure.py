@@ -2,20 +2,13 @@
 
 from collections.abc import Iterator
 
+from metrics.human.protocols import find_protocol
+from metrics.human.wording import count, listing, names, quoted
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop, ngettext
 from metrics.report.material import Material
 from metrics.report.study import Study, criteria, progress
-from metrics.report.wording import count, listing, names, quoted
 
-_TASKS = {
-    "ranking": gettext_noop("The task was to rank several systems' outputs for the same source."),
-    "rating": gettext_noop("The task was to rate systems' outputs on a scale."),
-    "relevance": gettext_noop(
-        "The task was to decide from a system's summary, against the clock, whether its source "
-        "text is relevant to a topic."
-    ),
-}
 # The checks of a plan's audit that go beyond what its kind of design promises.
 _BALANCE = ("system_positions", "carry_over", "places")
 # By the key of the analysis's fact that counts them.
@@ -73,17 +66,8 @@ def task(material: Material) -> Iterator[str]:
 
 
 def asked(material: Material) -> Iterator[str]:
-    if material.analysis.protocol in _TASKS:
-        yield _(_TASKS[material.analysis.protocol])
     settings = material.study["settings"] if material.study else {}
-    if size := settings.get("size"):
-        yield _("A screen showed %(size)d outputs.") % {"size": size}
-    if settings.get("ties") is not None:
-        ties = settings["ties"]
-        yield _("Ties were allowed.") if ties else _("Only identical texts could be tied.")
-    if anchors := settings.get("anchors"):
-        sentence = _("Every screen included %(names)s, and the other systems took turns.")
-        yield sentence % {"names": names(anchors)}
+    yield from find_protocol(material.analysis.protocol).task(settings)
 
 
 def basis(material: Material) -> Iterator[str]:
@@ -190,7 +174,8 @@ def left_out(material: Material) -> Iterator[str]:
             yield _("Reasons: %(reasons)s.") % {"reasons": listing(reasons)}
     elif material.study and facts["answers"]:
         yield _("No answer was excluded.")
-    counts = {key: facts.get(key, 0) for key in _LEFT_OUT}
+    wording = _LEFT_OUT | dict(find_protocol(material.analysis.protocol).left_out)
+    counts = {key: facts.get(key, 0) for key in wording}
     totals = {key: sum(n.values()) if isinstance(n, dict) else n for key, n in counts.items()}
-    if kinds := [_(_LEFT_OUT[key]) % {"count": count(n)} for key, n in totals.items() if n]:
+    if kinds := [_(wording[key]) % {"count": count(n)} for key, n in totals.items() if n]:
         yield _("The analysis leaves out %(kinds)s.") % {"kinds": listing(kinds)}

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 from metrics.errors import InputError, Problem
 from metrics.formats.decoding import PathLike, read_text
 from metrics.human import Analysis, protocol_names
+from metrics.human.wording import names
 from metrics.i18n import gettext as _
-from metrics.report.wording import names
 
 Study: TypeAlias = Mapping[str, Any]
 

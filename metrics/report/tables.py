@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from metrics.human import Measure
+from metrics.human.wording import MISSING, Digits, count, one_line, p_value, paragraph
 from metrics.i18n import gettext as _
 from metrics.report.material import Material, Section
-from metrics.report.wording import MISSING, Digits, count, one_line, p_value, paragraph
 
 # A longer table of judges or details is left to its CSV file.
 MOST_ROWS = 200

@@ -11,6 +11,7 @@ from metrics.errors import InputError, Problem
 from metrics.formats.decoding import PathLike
 from metrics.formats.writing import csv_bytes
 from metrics.human import Analysis
+from metrics.human.wording import simulated_mark
 from metrics.i18n import gettext as _
 from metrics.report import automatic, tables
 from metrics.report.figures import draw_figures
@@ -20,7 +21,6 @@ from metrics.report.material import Material
 from metrics.report.methods import methods
 from metrics.report.page import page
 from metrics.report.study import Study
-from metrics.report.wording import simulated_mark
 from metrics.report.workbook import workbook
 
 # What one run may write and the next not.

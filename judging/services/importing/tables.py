@@ -99,6 +99,21 @@ QRELS = TableKind(
     examples=(("t1", "d1", "", "A"), ("t1", "d2", "", "C")),
 )
 
+RUNS = TableKind(
+    "runs",
+    models.RunEntry,
+    "topic__campaign",
+    key=(
+        TOPIC,
+        DOCUMENT,
+        Column(
+            "run", parse_key, required=False, default=models.RunEntry.DEFAULT_RUN, is_label=True
+        ),
+    ),
+    values=(Column("rank", parse_count),),
+    examples=(("t1", "d1", "", "1"), ("t1", "d2", "", "2")),
+)
+
 LIMITS = TableKind(
     "limits",
     models.Limit,
@@ -121,5 +136,5 @@ SCORES = TableKind(
     examples=(("my-system", "d1", "", "", "my-metric", "0.5", "true"),),
 )
 
-TABLES = {kind.name: kind for kind in (DOCUMENTS, TOPICS, OUTPUTS, QRELS, LIMITS, SCORES)}
+TABLES = {kind.name: kind for kind in (DOCUMENTS, TOPICS, OUTPUTS, QRELS, RUNS, LIMITS, SCORES)}
 STORED_KINDS = (SYSTEMS, *TABLES.values())

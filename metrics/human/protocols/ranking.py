@@ -1,6 +1,6 @@
 """Rankings, in which 1 is best: mean rank and Expected Wins."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from metrics.errors import Problem
 from metrics.formats.tables import Table
-from metrics.human import columns
+from metrics.human import columns, wording
 from metrics.human.analysis import Measure
 from metrics.human.columns import codes, document_codes, names
 from metrics.human.judges import arrays, kappas
@@ -197,7 +197,19 @@ def _check(table: Table, answers: pd.DataFrame) -> list[Problem]:
     )
 
 
+def _task(settings: Mapping[str, Any]) -> Iterator[str]:
+    yield _("The task was to rank several systems' outputs for the same source.")
+    if size := settings.get("size"):
+        yield _("A screen showed %(size)d outputs.") % {"size": size}
+    if (ties := settings.get("ties")) is not None:
+        yield _("Ties were allowed.") if ties else _("Only identical texts could be tied.")
+    if anchors := settings.get("anchors"):
+        sentence = _("Every screen included %(names)s, and the other systems took turns.")
+        yield sentence % {"names": wording.names(anchors)}
+
+
 PROTOCOL = Protocol(
+    task=_task,
     required=("participant", "trial", "document", "system", "criterion", "value"),
     identity=(*_RANKING, "system"),
     result_columns=("n", "judges", "documents", "anchor"),

@@ -17,6 +17,7 @@ from metrics.human.protocol import (
     sample_sizes,
     sections_of,
 )
+from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop, ngettext
 from metrics.stats.agreement import Agreement, kendall_w, krippendorff_alpha
 from metrics.stats.flips import is_coarse
@@ -126,6 +127,7 @@ def _agreement(judged: pd.DataFrame) -> dict[str, Agreement]:
 
 
 PROTOCOL = Protocol(
+    task=lambda settings: [_("The task was to rate systems' outputs on a scale.")],
     required=("participant", "document", "system", "criterion", "value"),
     identity=(*OUTPUT, "participant", "trial"),
     result_columns=("n", "judges", "documents"),

@@ -203,6 +203,12 @@ def _check(table: Table, answers: pd.DataFrame) -> list[Problem]:
 
 
 PROTOCOL = Protocol(
+    task=lambda settings: [
+        _(
+            "The task was to decide from a system's summary, against the clock, whether its source "
+            "text is relevant to a topic."
+        )
+    ],
     required=("participant", "topic", "system", "document", "value", "grade", "seconds", "length"),
     identity=(*_BLOCK, "document"),
     result_columns=("answer_level", "blocks", "n", "judges", "topics"),

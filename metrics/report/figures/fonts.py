@@ -19,7 +19,7 @@ from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.path import Path as Outline
 from noto_cjk_sans_jp_regular import FONT_PATH
 
-from metrics.report.wording import one_line
+from metrics.human.wording import one_line
 
 # For the Latin letters, Greek, Arabic and so on that Noto Sans CJK lacks.
 FALLBACK = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from metrics.human.wording import paragraph
 from metrics.i18n import gettext as _
 from metrics.report.figures.fonts import Fonts
 from metrics.report.figures.sheet import (
@@ -20,7 +21,6 @@ from metrics.report.figures.sheet import (
     Sheet,
 )
 from metrics.report.material import Material, Section
-from metrics.report.wording import paragraph
 
 _LEAST_CELL = 9.0
 _NAME_ROOM = 76.0

@@ -15,12 +15,12 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
+from metrics.human.wording import language, paragraph, simulated_mark
 from metrics.report.figures import Figure, matrix, rows, scatter
 from metrics.report.figures.fonts import FALLBACK, Fonts
 from metrics.report.figures.sheet import Sheet
 from metrics.report.material import Material
 from metrics.report.tables import cut_short
-from metrics.report.wording import language, paragraph, simulated_mark
 
 _KINDS = (rows.systems, matrix.matrix, rows.spreads, scatter.costs, scatter.metrics)
 _SETTINGS: Any = {"pdf.fonttype": 42, "svg.hashsalt": "hantei", "text.parse_math": False}

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 
+from metrics.human.wording import MISSING, Digits, paragraph, with_direction
 from metrics.i18n import gettext as _
 from metrics.report.figures.fonts import Fonts
 from metrics.report.figures.sheet import (
@@ -21,7 +22,6 @@ from metrics.report.figures.sheet import (
     Sheet,
 )
 from metrics.report.material import Material, Section
-from metrics.report.wording import MISSING, Digits, paragraph, with_direction
 
 _ROW = 13.0
 _NAME_ROOM = 88.0

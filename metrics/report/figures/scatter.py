@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metrics.human import Measure
+from metrics.human.wording import paragraph, with_direction
 from metrics.i18n import gettext as _
 from metrics.report import automatic
 from metrics.report.figures.fonts import Fonts
@@ -25,7 +26,6 @@ from metrics.report.figures.sheet import (
     Sheet,
 )
 from metrics.report.material import MOST_METRICS, Material, Section, slugs
-from metrics.report.wording import paragraph, with_direction
 
 _HEIGHT = 140.0
 _NAME_ROOM = 88.0

@@ -12,9 +12,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from matplotlib.ticker import LogLocator, MaxNLocator
 
+from metrics.human.wording import Digits, quoted, simulated_mark
 from metrics.i18n import gettext as _
 from metrics.report.figures.fonts import Fonts
-from metrics.report.wording import Digits, quoted, simulated_mark
 
 # 7.7 cm, the narrowest column of the usual two-column styles.
 COLUMN = 218.0

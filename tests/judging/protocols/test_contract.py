@@ -13,13 +13,17 @@ from judging.services.plans import plan_of
 from judging.services.simulating import simulate_study
 from judging.services.studies import clone_study
 from judging.services.tables import answers_table
-from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_study
+from tests.factories import SYSTEMS, Judge, example_of, make_campaign, make_draft, make_study
 
 pytestmark = [pytest.mark.django_db, pytest.mark.parametrize("protocol", all_protocols())]
 
 
 def first_judge(study):
     return Judge(study.participants.first())
+
+
+def shown_word(study):
+    return "Version" if study.rules.compares_systems else "Story"
 
 
 def test_the_stored_plan_is_the_one_that_the_draft_showed(protocol):
@@ -44,7 +48,7 @@ def test_nothing_done_to_the_corpus_reaches_an_open_study(protocol):
     Output.objects.update(text="Rewritten.")
     Document.objects.all().delete()
     judge = first_judge(study).show()
-    assert "Version" in judge.html
+    assert shown_word(study) in judge.html
     assert "Rewritten" not in judge.html
     assert judge.finish().participant.assignments.filter(answers=None).count() == 0
 
@@ -65,14 +69,16 @@ def test_a_repeated_answer_is_stored_once(protocol):
 
 
 def test_no_page_reveals_a_system_a_grade_or_a_key(protocol):
-    judge = first_judge(make_study(protocol, key="secret-study", name="Secret name"))
+    study = make_study(protocol, key="secret-study", name="Secret name")
+    judge = first_judge(study)
     seen = [judge.client.get(judge.url).text, judge.post(step="begin").html]
     for _ in range(judge.participant.total):
         seen += [judge.client.post(judge.url, {"step": "show"}).text, judge.show().html]
         seen += [judge.answer().html, judge.client.get(judge.url).text]
     pages = "\n".join(seen)
-    assert "Version" in pages
-    assert not re.search("|".join([*SYSTEMS, "secret", "grade", r"\b[dt]\d\b"]), pages, re.I)
+    assert shown_word(study) in pages
+    words = {"secret", "grade"} - set(getattr(example_of(protocol), "SAYS", ()))
+    assert not re.search("|".join([*SYSTEMS, *words, r"\b[dt]\d\b"]), pages, re.I)
 
 
 def test_markup_in_any_text_stays_text(protocol):
@@ -109,7 +115,9 @@ def test_the_export_has_every_planned_output_answered(protocol, tmp_path):
     plan = rows("plan.csv")
     answered = {tuple(row[column] for column in plan[0]) for row in rows("answers.csv")}
     assert answered == {tuple(row.values()) for row in plan}
-    assert {row["system"] for row in rows("results.csv")} == set(SYSTEMS)
+    assert rows("results.csv")
+    if study.rules.compares_systems:
+        assert {row["system"] for row in rows("results.csv")} == set(SYSTEMS)
 
 
 @pytest.mark.parametrize("answers", ["answers.csv", "answers.jsonl"])

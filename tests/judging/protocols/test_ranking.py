@@ -16,9 +16,9 @@ def form_for(ranks, texts="wxyz", ties=False):
     settings = {"ties": ties, "criteria": [{"name": "c", "label": "C", "question": "?"}]}
     slots = [Slot(letter, text) for letter, text in zip("ABCD", texts, strict=False)]
     if len(slots) == 2:
-        return RankingForm({"choice-0": ranks}, settings, slots)
+        return RankingForm({"choice-0": ranks}, settings, slots, {})
     data = {f"rank-0-{letter}": rank for letter, rank in zip("ABCD", ranks, strict=False)}
-    return RankingForm(data, settings, slots)
+    return RankingForm(data, settings, slots, {})
 
 
 @pytest.mark.parametrize(

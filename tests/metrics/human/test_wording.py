@@ -2,8 +2,8 @@ import math
 
 import pytest
 
+from metrics.human.wording import Digits, names, p_value, paragraph
 from metrics.report.material import slugs
-from metrics.report.wording import Digits, names, p_value, paragraph
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from metrics.human import Measure
+from metrics.human.analysis import Measure
 from metrics.i18n import gettext as _
 from metrics.stats.estimate import ALPHA
 
