@@ -15,6 +15,7 @@ from judging.protocols.plan import Item, Payload, Settings, Slot, Trial, slot_le
 from judging.protocols.scope import Scope, ScopeSettings
 from judging.protocols.settings import KeyListField
 from judging.protocols.simulation import SimulatedJudge
+from judging.protocols.units import trial_of, units_of
 
 # A pair is asked as one choice, and stored as ranks like any other trial.
 PAIR_RANKS = {"left": [1, 2], "tie": [1, 1], "right": [2, 1]}
@@ -144,7 +145,7 @@ class Ranking(Protocol):
         settings = scope.settings
         anchors = scope.named("anchors", scope.corpus.systems)
         others = [system for system in scope.systems() if system not in anchors]
-        units = _units(scope)
+        units = units_of(scope)
         items = [[scope.item(system, *unit) for system in anchors + others] for unit in units]
         _check_places(scope, len(anchors), len(others))
         scope.check()
@@ -160,21 +161,15 @@ class Ranking(Protocol):
             scope.seed,
             settings["trials_per_document"],
         )
-        trials = []
-        for lineup in lineups:
-            document, topic, condition = units[lineup.unit]
-            trials.append(
-                Trial(
-                    document,
-                    tuple(items[lineup.unit][index] for index in lineup.outputs),
-                    topic=topic,
-                    condition=condition,
-                    parent=scope.corpus.documents[document].parent,
-                    context=scope.source_context(document)
-                    | (scope.topic_context(topic) if topic else {}),
-                )
+        return [
+            trial_of(
+                scope,
+                units[lineup.unit],
+                (items[lineup.unit][index] for index in lineup.outputs),
+                scope.source_context(units[lineup.unit].document),
             )
-        return trials
+            for lineup in lineups
+        ]
 
     def wording(self, settings: Settings) -> Settings:
         return {"criteria": [spell_out(criterion) for criterion in settings["criteria"]]}
@@ -233,27 +228,6 @@ def _field_names(criterion: int, size: int) -> list[str]:
 def _form_data(criterion: int, ranks: list[int]) -> dict[str, str]:
     values = [choice for choice, pair in PAIR_RANKS.items() if pair == ranks] or map(str, ranks)
     return dict(zip(_field_names(criterion, len(ranks)), values, strict=True))
-
-
-def _units(scope: Scope) -> list[tuple[str, str, str]]:
-    """Every document, topic and condition. Topics count only in a study that names some."""
-    corpus = scope.corpus
-    members: dict[str, set[str]] = {"": set(corpus.documents)}
-    if scope.settings["topics"]:
-        members = {topic: set() for topic in scope.named("topics", corpus.topics)}
-        pairs = [(key.topic, key.document) for key in corpus.submitted]
-        pairs += [(t, d) for graded in corpus.grades.values() for t in graded for d in graded[t]]
-        for topic, document in pairs:
-            if topic in members:
-                members[topic].add(document)
-    conditions = scope.conditions()
-    return [
-        (document, topic, condition)
-        for document in scope.documents(among=set().union(*members.values()))
-        for topic, documents in members.items()
-        if document in documents
-        for condition in conditions
-    ]
 
 
 def _check_places(scope: Scope, anchors: int, others: int) -> None:

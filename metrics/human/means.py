@@ -1,0 +1,88 @@
+"""Measures that are plain means: over the judges of each output, and then over the outputs.
+
+An analysis adds a column to its answers for each measure, and then calls, in this order,
+`voices`, `sections_of_means` and `output_means`. Both of the last two take `measures`, which maps
+each measure's key in the results to its column.
+"""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from metrics.human.columns import codes, document_codes, names
+from metrics.human.protocol import OUTPUT, Finding, Section, sample_sizes, sections_of
+from metrics.stats.flips import is_coarse
+from metrics.stats.jackknife import jackknife_means, judges_are_fixed
+
+
+def z_scores(answers: pd.DataFrame) -> pd.Series:
+    """Each value among its judge's values on that criterion. NaN if those are all the same."""
+    by_judge = answers.groupby(["criterion", "participant"], observed=True)["value"]
+    varies = by_judge.transform("max") > by_judge.transform("min")
+    spread = by_judge.transform("std").where(varies)
+    return (answers["value"] - by_judge.transform("mean")) / spread
+
+
+def voices(answers: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
+    """A row for each judge and output, so that one who answered twice still has one voice.
+
+    It has the mean of each of `columns` and of `value` and `seconds`, the number of answers as
+    `n`, and a code for the output as `item`. So it can serve as `Summary.judged`.
+    """
+    by_voice = answers.groupby([*OUTPUT, "participant"], observed=True)
+    averaged = list(dict.fromkeys(["value", "seconds", *columns]))
+    judged = by_voice[averaged].mean().assign(n=by_voice.size()).reset_index()
+    return judged.assign(item=codes(judged, *OUTPUT))
+
+
+def output_means(judged: pd.DataFrame, measures: Mapping[str, str]) -> pd.DataFrame:
+    """Each output's mean over its judges, as `Summary.item_scores`."""
+    means = {key: (column, "mean") for key, column in measures.items()}
+    return judged.groupby(list(OUTPUT), observed=True).agg(**means, n=("n", "sum")).reset_index()
+
+
+def sections_of_means(judged: pd.DataFrame, measures: Mapping[str, str]) -> list[Section]:
+    """`section_of_means` for each condition and criterion."""
+    return [section_of_means(*each, measures) for each in sections_of(judged)]
+
+
+def section_of_means(
+    condition: str,
+    criterion: str,
+    rows: pd.DataFrame,
+    measures: Mapping[str, str],
+    *,
+    coarse: bool | None = None,
+) -> Section:
+    """Each system's means with their jackknife, and the columns `n`, `judges` and `documents`.
+
+    `rows` are one condition's and criterion's part of `voices`. A NaN leaves its row out of that
+    measure alone, and segments with one parent are one document. `coarse` says whether the
+    answers take so few values that t needs the sign-flip check; by default each column tells.
+    """
+    system, judge = codes(rows, "system"), codes(rows, "participant")
+    document, output = document_codes(rows), codes(rows, *OUTPUT)
+    systems = names(rows["system"])
+    these_judges = judges_are_fixed(system, judge)
+
+    def finding(column: str) -> Finding:
+        known = rows[column].notna().to_numpy()
+        values = rows[column].to_numpy(float)[known]
+        return Finding.by_jackknife(
+            jackknife_means(
+                values,
+                system[known],
+                judge[known],
+                document[known],
+                item=output[known],
+                systems=len(systems),
+                these_judges=these_judges,
+                coarse=is_coarse(len(np.unique(values))) if coarse is None else coarse,
+            )
+        )
+
+    sizes = sample_sizes(system, judge, document)
+    sizes["n"] = np.bincount(system, rows["n"]).astype(np.intp)
+    findings = {key: finding(column) for key, column in measures.items()}
+    return Section(condition, criterion, systems, findings, sizes)
