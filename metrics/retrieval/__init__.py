@@ -1,0 +1,1 @@
+"""Searching a collection, choosing texts from what was found, and scoring a search."""
