@@ -8,8 +8,10 @@ from judging.design.checks import Check
 from judging.design.group_audit import audit_groups
 from judging.design.groups import balanced_plan
 from judging.design.lineups import Lineup, ranking_trials
+from judging.design.panel_checks import Showing
 from judging.design.places import screen_places
-from judging.design.ranking_audit import Showing, audit_ranking
+from judging.design.ranking_audit import audit_ranking
+from judging.design.single_audit import Sight, audit_singles
 from judging.design.squares import Cell
 
 __all__ = [
@@ -17,9 +19,11 @@ __all__ = [
     "Check",
     "Lineup",
     "Showing",
+    "Sight",
     "assign_judges",
     "audit_groups",
     "audit_ranking",
+    "audit_singles",
     "balanced_plan",
     "ranking_trials",
     "screen_places",

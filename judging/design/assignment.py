@@ -19,12 +19,17 @@ def assign_judges(
     seed: int,
     *,
     lineups: Sequence[Sequence[Hashable]] | None = None,
+    topics: Sequence[Hashable] | None = None,
+    sizes: Sequence[int] | None = None,
 ) -> list[list[int]]:
     """For each participant, the indices of their trials in the order that they meet them.
 
     `trials` holds each trial's document, and `lineups` its systems. Each trial goes to
     `judges_per_item` different judges, and loads are even to within one. Judges share trials
     with each other, and meet each document and each system, about equally often.
+
+    Given each trial's topic, a judge's trials come topic by topic. Given `sizes`, a trial stands
+    for that many screens, and loads in screens are even to within the largest size.
     """
     outputs = len(trials) if lineups is None else sum(map(len, lineups))
     _check_sizes(len(trials), outputs, participants, judges_per_item)
@@ -37,7 +42,7 @@ def assign_judges(
     documents = [number("document", document) for document in trials]
     if lineups is None:
         traits = [[document] for document in documents]
-        keys: Sequence[Hashable] = documents
+        keys: Sequence[Hashable] = documents if topics is None else topics
     else:
         shown = [frozenset(number("system", system) for system in each) for each in lineups]
         # Anchors are in every trial, so even loads balance them already.
@@ -46,20 +51,34 @@ def assign_judges(
             [document, *sorted(systems - anchors)]
             for document, systems in zip(documents, shown, strict=True)
         ]
-        keys = shown
+        keys = shown if topics is None else list(zip(topics, shown, strict=True))
 
-    batches = _grouped(range(len(trials)), keys, chance)
+    uneven = sizes is not None and len(set(sizes)) > 1
+    if sizes is not None and uneven:
+        # Whoever is a trial ahead is so only until the next, smaller trials are dealt.
+        batches = _grouped(range(len(trials)), sizes, chance)
+        batches.sort(key=lambda batch: sizes[batch[0]], reverse=True)
+    else:
+        batches = _grouped(range(len(trials)), keys, chance)
     panels = deal(
         [[traits[trial] for trial in batch] for batch in batches],
         participants,
         judges_per_item,
         chance,
+        level_throughout=uneven,
     )
     loads: list[list[int]] = [[] for _judge in range(participants)]
     for trial, panel in zip(chain.from_iterable(batches), panels, strict=True):
         for judge in panel:
             loads[judge].append(trial)
-    return [_spread_apart(_grouped(load, documents, chance)) for load in loads]
+    return [
+        [
+            trial
+            for block in ([load] if topics is None else _grouped(load, topics, chance))
+            for trial in _spread_apart(_grouped(block, documents, chance))
+        ]
+        for load in loads
+    ]
 
 
 def _grouped(trials: Sequence[int], keys: Sequence[Hashable], chance: Random) -> list[list[int]]:

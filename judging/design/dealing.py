@@ -28,23 +28,37 @@ Batch = Sequence[Sequence[int]]
 
 
 def deal(
-    batches: Sequence[Batch], members: int, size: int, chance: Random, vary_batches: bool = False
+    batches: Sequence[Batch],
+    members: int,
+    size: int,
+    chance: Random,
+    vary_batches: bool = False,
+    *,
+    level_throughout: bool = False,
 ) -> list[list[int]]:
     """A sorted hand of `size` members for each hand of each batch, in order.
 
-    With `vary_batches`, pairs are also evened out within each batch.
+    With `vary_batches`, pairs are also evened out within each batch. With `level_throughout`,
+    members have been dealt equally often, to within one, at the end of every batch.
     """
     if 2 * size > members:
         # Those left out are as even as those dealt, and fewer.
-        left_out = map(set, deal(batches, members, members - size, chance, vary_batches))
-        return [[each for each in range(members) if each not in hand] for hand in left_out]
+        left_out = deal(
+            batches,
+            members,
+            members - size,
+            chance,
+            vary_batches,
+            level_throughout=level_throughout,
+        )
+        return [sorted(set(range(members)).difference(hand)) for hand in left_out]
     if size == 0:
         return [[] for batch in batches for _hand in batch]
     dealer = _Dealer(members, size, chance)
     for batch in batches:
         # Where no member comes twice in a batch, no pair can.
         dealer.deal(batch, vary_batches and len(batch) * size > members)
-    dealer.improve()
+    dealer.improve(across_batches=not level_throughout)
     return [sorted(hand.members) for hand in dealer.hands]
 
 
@@ -119,7 +133,7 @@ class _Dealer:
                 break
         return pool.pop(best)
 
-    def improve(self) -> None:
+    def improve(self, across_batches: bool) -> None:
         """Swaps members between two hands wherever that leaves things no less even."""
         hands, size, random = self.hands, self.size, self.chance.random
         last_gain = 0
@@ -127,7 +141,7 @@ class _Dealer:
             if tried - last_gain > PATIENCE * (len(hands) * size + 100):
                 return
             first = hands[int(random() * len(hands))]
-            among = first.batch.hands if tried % 2 else range(len(hands))
+            among = first.batch.hands if tried % 2 or not across_batches else range(len(hands))
             second = hands[among[int(random() * len(among))]]
             one = first.members[int(random() * size)]
             other = second.members[int(random() * size)]

@@ -2,7 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from django import forms
 from django.utils.translation import gettext as _
@@ -47,7 +47,7 @@ class BalancedGroups(Allocation):
     has_blocks = True
 
     def seats(self, trials: list[Trial], settings: Settings, seed: int) -> list[Seat]:
-        _check_size(len(trials) * settings["group_size"])
+        check_size(len(trials) * settings["group_size"])
         blocks: dict[tuple[str, str], list[int]] = {}
         for index, trial in enumerate(trials):
             blocks.setdefault(self.cell(trial), []).append(index)
@@ -71,7 +71,8 @@ class BalancedGroups(Allocation):
         """Each group's topic and system, block by block."""
         rows = {}
         for seat in plan.seats:
-            cells = {visit.block: self.cell(plan.trials[visit.trial]) for visit in seat.visits}
+            shown = ((visit.block, plan.trials[visit.trial]) for visit in seat.visits)
+            cells = {block: self.cell(trial) for block, trial in shown if not trial.role}
             rows[seat.group] = list(cells.values())
         return dict(sorted(rows.items()))
 
@@ -94,9 +95,16 @@ class PanelSettings(forms.Form):
 
 
 class Panel(Allocation):
-    """Each trial goes to k of the judges, with even loads and even screen places."""
+    """Each trial goes to k of the judges, with even loads and even screen places.
+
+    With `keeps_parents`, a system's segments of one parent go to the same judges, one after
+    another in the order of the trials. With `by_topic`, each topic is a block of a judge's work.
+    """
 
     name = "panel"
+
+    def __init__(self, *, keeps_parents: bool = False, by_topic: bool = False) -> None:
+        self.keeps_parents, self.by_topic = keeps_parents, by_topic
 
     def check(self, scope: Scope) -> None:
         if scope.settings["judges_per_item"] > scope.settings["participants"]:
@@ -111,41 +119,78 @@ class Panel(Allocation):
 
     def seats(self, trials: list[Trial], settings: Settings, seed: int) -> list[Seat]:
         judges, each = settings["participants"], settings["judges_per_item"]
-        _check_size(len(trials) * each)
-        if judges > len(trials) * each:
+        check_size(len(trials) * each)
+        runs = self._runs(trials)
+        if judges > len(runs) * each:
             raise InputError(
                 Problem(
                     _("There is work for only %(count)d of the %(judges)d participants.")
-                    % {"count": len(trials) * each, "judges": judges},
+                    % {"count": len(runs) * each, "judges": judges},
                     _("Lower participants, or raise judges_per_item."),
                 )
             )
-        lineups = [trial.systems for trial in trials]
-        documents = [trial.document for trial in trials]
-        work = design.assign_judges(documents, judges, each, seed, lineups=lineups)
-        showings = [(judge, index) for judge, indices in enumerate(work) for index in indices]
+        firsts = [trials[run[0]] for run in runs]
+        work = design.assign_judges(
+            [self._whole(trial) for trial in firsts],
+            judges,
+            each,
+            seed,
+            lineups=[trial.systems for trial in firsts],
+            topics=[trial.topic for trial in firsts] if self.by_topic else None,
+            sizes=[len(run) for run in runs],
+        )
+        showings = [
+            (judge, index) for judge, load in enumerate(work) for run in load for index in runs[run]
+        ]
         orders = design.screen_places(
-            [lineups[index] for _judge, index in showings],
+            [trials[index].systems for _judge, index in showings],
             seed,
             judges=[judge for judge, _index in showings],
         )
         seats = [Seat(judge + 1, []) for judge in range(judges)]
+        blocks: list[dict[str, int]] = [{} for _seat in seats]
         for (judge, index), order in zip(showings, orders, strict=True):
-            seats[judge].visits.append(Visit(index, 1, tuple(order)))
+            topic = trials[index].topic if self.by_topic else ""
+            block = blocks[judge].setdefault(topic, len(blocks[judge]) + 1)
+            seats[judge].visits.append(Visit(index, block, tuple(order)))
         return seats
 
     def audit(self, plan: Plan) -> list[design.Check]:
-        return design.audit_ranking(list(_showings(plan)))
+        if any(len(trial.items) > 1 for trial in plan.trials if not trial.role):
+            return design.audit_ranking(list(_showings(plan)))
+        return design.audit_singles(
+            list(_sights(plan)), keeps_parents=self.keeps_parents, by_topic=self.by_topic
+        )
+
+    def _whole(self, trial: Trial) -> Hashable:
+        return (trial.parent,) if self.keeps_parents and trial.parent else trial.document
+
+    def _runs(self, trials: list[Trial]) -> list[list[int]]:
+        """The indices of the trials that stay together."""
+        runs: dict[Hashable, list[int]] = {}
+        for index, trial in enumerate(trials):
+            shared = (trial.parent, trial.systems, trial.topic, trial.condition)
+            key = shared if self.keeps_parents and trial.parent else index
+            runs.setdefault(key, []).append(index)
+        return list(runs.values())
 
 
 def _showings(plan: Plan) -> Iterable[design.Showing]:
     for seat, visit, trial in plan.showings():
-        systems = tuple(item.system for item in trial.arranged(visit.order))
-        unit = (trial.topic, trial.document, trial.condition)
-        yield design.Showing(seat, visit.trial, unit, systems)
+        if not trial.role:
+            systems = tuple(item.system for item in trial.arranged(visit.order))
+            unit = (trial.topic, trial.document, trial.condition)
+            yield design.Showing(seat, visit.trial, unit, systems)
 
 
-def _check_size(assignments: int) -> None:
+def _sights(plan: Plan) -> Iterable[design.Sight]:
+    for seat, visit, trial in plan.showings():
+        if not trial.role:
+            place = (trial.topic, trial.condition, trial.parent)
+            yield design.Sight(seat, visit.trial, trial.document, trial.items[0].system, *place)
+
+
+def check_size(assignments: int) -> None:
     if assignments > MAX_ASSIGNMENTS:
         raise InputError(
             Problem(

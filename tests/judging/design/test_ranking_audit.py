@@ -95,3 +95,11 @@ def test_overlap_is_left_out_for_crowds_on_one_trial():
 def test_refuses_an_empty_plan():
     with pytest.raises(InputError, match="empty"):
         audit_ranking([])
+
+
+def test_systems_that_are_all_in_every_trial_meet_in_every_trial():
+    assert audit("p 1 d abcd / p 2 e dcba / p 3 f badc")["pairs"].detail == "Every count is 3."
+
+
+def test_nothing_is_said_of_pairs_or_judges_that_cannot_meet():
+    assert audit("p 1 d ab / q 2 d ca").keys().isdisjoint({"pairs", "overlap"})
