@@ -26,13 +26,16 @@ class ResultsPage(OpenedStudyPage):
     tab = "results"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
+        from metrics.human.shown import shown_tables
+
         analysis, labels = current_analysis(self.study), criterion_labels(self.study)
         asked = (each for each in analysis.measures if each.key == self.request.GET.get("measure"))
-        measure = next(asked, analysis.primary)
+        measure = next(asked, analysis.primary) if analysis.compares_systems else None
         return super().get_context_data(
             analysis=analysis,
             measure=measure,
-            sections=list(_sections(analysis, measure, labels)),
+            sections=list(_sections(analysis, measure, labels)) if measure else [],
+            own_tables=list(shown_tables(analysis, lambda name: labels.get(name, name))),
             agreement=[
                 {
                     "criterion": labels.get(row["criterion"], row["criterion"]),

@@ -1,6 +1,6 @@
 """What an analysis gives back, in a form that a report can show without knowing the protocol."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -29,6 +29,9 @@ class Analysis:
     `results`, `comparisons` and `item_scores` all have `condition` and `criterion`, and every table
     has `simulated`. `details` holds the protocol's own tables. `glossary` explains each code that
     occurs in a `test`, `population`, `statistic` or `blank` column.
+
+    One that compares no systems has no measures, and its `results` and `item_scores` have the
+    protocol's own columns.
     """
 
     protocol: str
@@ -43,6 +46,14 @@ class Analysis:
     notes: list[str]
     facts: dict[str, Any]
     glossary: dict[str, str]
+    headline: list[str] = field(default_factory=list)
+    # The titles of the protocol's own tables that readers are shown, and their columns' labels.
+    shown: dict[str, str] = field(default_factory=dict)
+    headings: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def compares_systems(self) -> bool:
+        return bool(self.measures)
 
     @property
     def primary(self) -> Measure:

@@ -21,7 +21,10 @@ def about_the_table(facts: dict[str, Any]) -> Iterator[str]:
             "Do not report these results."
         ) % {"count": facts["simulated_answers"], "total": facts["answers"]}
     elif facts["simulated"]:
-        yield _("The answers are simulated. They say nothing about the real systems.")
+        if facts["systems"]:
+            yield _("The answers are simulated. They say nothing about the real systems.")
+        else:
+            yield _("The answers are simulated. They say nothing about the real texts.")
 
     if not facts["answers"]:
         yield _("There are no answers to analyze, so the tables are empty.")
@@ -78,8 +81,8 @@ def about_the_results(
     agreement: pd.DataFrame,
 ) -> Iterator[str]:
     labels = {measure.key: _(measure.label) for measure in measures}
-    intervals = results[[f"{key}_blank" for key in labels]].set_axis(list(labels), axis=1)
-    for reason, rows in _by_reason(intervals.melt(var_name="measure", value_name="blank")):
+    blanks = [(key, blank) for key in labels for blank in results[f"{key}_blank"]]
+    for reason, rows in _by_reason(pd.DataFrame(blanks, columns=["measure", "blank"])):
         yield ngettext(
             "%(count)d interval is blank (%(measures)s). %(reason)s",
             "%(count)d intervals are blank (%(measures)s). %(reason)s",

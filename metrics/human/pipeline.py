@@ -66,11 +66,16 @@ def analyze(answers: pd.DataFrame, protocol: str, *, seed: int = 0) -> Analysis:
         ],
         facts=facts,
         glossary=glossary(results, comparisons, agreement),
+        headline=summary.headline,
+        shown={name: _(title) for name, title in summary.shown.items()},
+        headings={column: _(label) for column, label in summary.headings.items()},
     )
 
 
 def _population(summary: Summary) -> str:
     """Whom the primary measure holds for. Where its parts differ, the narrower claim is made."""
+    if not summary.measures:
+        return "these answers" if len(summary.used) else ""
     primary = next(measure.key for measure in summary.measures if measure.primary)
     claims = set()
     for section in summary.sections:
@@ -86,7 +91,7 @@ def _population(summary: Summary) -> str:
 def _facts(table: pd.DataFrame, used: pd.DataFrame) -> dict[str, Any]:
     excluded = table[table["excluded"]]
     timed = used[used["seconds"].notna()]
-    systems = names(used["system"])
+    systems = [name for name in names(used["system"]) if name]
     return {
         "answers": len(used),
         "judges": used["participant"].nunique(),

@@ -61,6 +61,8 @@ class Section:
 
 @dataclass(frozen=True)
 class Summary:
+    """One that compares no systems has no measures or sections, but `results` and a `headline`."""
+
     measures: tuple[Measure, ...]
     sections: list[Section]
     # The answers that the results rest on.
@@ -73,6 +75,13 @@ class Summary:
     judge_columns: pd.DataFrame | None = None
     notes: list[str] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
+    results: pd.DataFrame | None = None
+    # The sentences that open the report, translated. The first is set large.
+    headline: list[str] = field(default_factory=list)
+    # The titles of the `details` that readers are shown, and of "results". Untranslated.
+    shown: Mapping[str, str] = field(default_factory=dict)
+    # The labels of those tables' columns. One with no label is only in the file. Untranslated.
+    headings: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

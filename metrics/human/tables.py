@@ -19,6 +19,8 @@ _COMPARISON_COLUMNS = [
 
 def results_table(summary: Summary, protocol_columns: tuple[str, ...]) -> pd.DataFrame:
     """Within a condition and criterion, the best system by the primary measure comes first."""
+    if summary.results is not None:
+        return summary.results
     keys = [measure.key for measure in summary.measures]
     header = [
         *("system", "condition", "criterion"),

@@ -154,7 +154,9 @@ def caveats(material: Material) -> Iterator[str]:
                 "The study is unfinished: %(answered)s of the %(planned)s planned screens have an "
                 "answer, so the balance of the plan may not hold."
             ) % {"answered": count(answered), "planned": count(planned)}
-        if material.study["state"] == "open":
+        if material.study["state"] == "open" and not analysis.compares_systems:
+            yield _("The study is still open, so these results may change.")
+        elif material.study["state"] == "open":
             yield _(
                 "The study is still open, so the results may change. Stopping as soon as a "
                 "difference looks significant would make false winners more likely."
@@ -162,8 +164,9 @@ def caveats(material: Material) -> Iterator[str]:
     yield from analysis.notes
     if analysis.facts["population"]:
         yield analysis.population
-    yield from _about_the_tests(material)
-    yield from _about_agreement(material)
+    if analysis.compares_systems:
+        yield from _about_the_tests(material)
+        yield from _about_agreement(material)
     if len(material.all_sections) > MOST_SECTIONS:
         yield _(
             "This report shows the first %(shown)d of %(total)d criteria and conditions. "

@@ -74,6 +74,10 @@ class Material:
         return bool(self.analysis.facts["simulated"] or (self.study and self.study["simulated"]))
 
     @property
+    def has_results(self) -> bool:
+        return not self.analysis.results.empty
+
+    @property
     def related(self) -> ScoreAnalysis:
         """The scores, for the parts that exist only where there are some."""
         assert self.scores is not None
@@ -99,6 +103,8 @@ class Material:
 
     @cached_property
     def all_sections(self) -> list[Section]:
+        if not self.analysis.compares_systems:
+            return []
         keys = ["condition", "criterion"]
         results = dict(iter(self.analysis.results.groupby(keys, sort=False)))
         comparisons = dict(iter(self.analysis.comparisons.groupby(keys, sort=False)))

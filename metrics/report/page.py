@@ -8,7 +8,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from metrics import __version__
-from metrics.human.wording import language, simulated_mark, with_direction
+from metrics.human.wording import language, paragraph, simulated_mark, with_direction
 from metrics.i18n import gettext as _
 from metrics.report import automatic, datasheet, findings, procedure, tables
 from metrics.report.figures import Figure
@@ -38,17 +38,22 @@ class _Page:
 
     def context(self) -> dict[str, Any]:
         material, study = self.material, self.material.study
+        analysis = material.analysis
         sections = [self.section(section) for section in material.sections]
+        opening = analysis.headline if material.has_results else []
         return {
             "language": language(),
-            "words": _words(),
+            "words": _words(analysis.compares_systems),
             "title": material.title,
             "study": study and f"{study['campaign']['key']}/{study['study']}",
             "simulated": material.simulated,
             "sizes": list(procedure.sizes(material).items()),
-            "measure": with_direction(material.analysis.primary),
+            "measure": analysis.compares_systems and with_direction(analysis.primary),
+            "has_results": material.has_results,
+            "opening": opening and findings.Finding(opening[0], paragraph(opening[1:])),
             "caveats": list(findings.caveats(material)),
             "sections": sections,
+            "own_tables": [self.table(table) for table in tables.own_tables(material)],
             "scores": material.scores and self.scores(),
             "agreement": self.table(tables.agreement_table(material)),
             "more": [
@@ -138,11 +143,14 @@ def _formatted(entry: datasheet.Entry) -> str:
     return markdown.render(entry.verbatim) if entry.is_markdown else ""
 
 
-def _words() -> dict[str, str]:
+def _words(compares_systems: bool) -> dict[str, str]:
+    warning = _("This report says nothing about the real texts.")
+    if compares_systems:
+        warning = _("This report says nothing about the real systems.")
     return {
         "report": _("Evaluation report"),
         "simulated": simulated_mark(),
-        "simulated_warning": _("This report says nothing about the real systems."),
+        "simulated_warning": warning,
         "contents": _("Contents"),
         "finding": _("Finding"),
         "nothing": _("There are no results yet."),

@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from metrics.human import Measure
+from metrics.human.shown import MOST_ROWS, shown_tables
 from metrics.human.wording import MISSING, Digits, count, one_line, p_value, paragraph
 from metrics.i18n import gettext as _
 from metrics.report.material import Material, Section
-
-# A longer table of judges or details is left to its CSV file.
-MOST_ROWS = 200
 
 
 class Cell(NamedTuple):
@@ -215,10 +213,23 @@ def judges_table(material: Material) -> Table | None:
     )
 
 
+def own_tables(material: Material) -> Iterator[Table]:
+    """The tables that the protocol has given a title and headings."""
+    for each in shown_tables(material.analysis, material.criterion_label):
+        yield Table(
+            each.name.replace("_", "-"),
+            each.title,
+            [Cell(label) for label in each.header],
+            [[Cell(*cell) for cell in row] for row in each.rows],
+            each.note,
+            each.text_columns,
+        )
+
+
 def detail_tables(material: Material) -> Iterator[Table]:
-    """A protocol's own tables, under the column names of their CSV files."""
+    """The protocol's other tables, under the column names of their CSV files."""
     for name, frame in material.analysis.details.items():
-        if not 0 < len(frame) <= MOST_ROWS:
+        if name in material.analysis.shown or not 0 < len(frame) <= MOST_ROWS:
             continue
         frame = frame.drop(columns="simulated")
         numbers = frame.select_dtypes("number").astype(float)

@@ -1,4 +1,4 @@
-"""What holds for every protocol."""
+"""What holds for the protocols that compare systems."""
 
 import subprocess
 import sys
@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 
 from metrics.errors import InputError
 from metrics.formats.writing import csv_bytes, write_csv
-from metrics.human import analyze, protocol_names, read_answers
+from metrics.human import analyze, read_answers
 
 pytestmark = pytest.mark.filterwarnings("error")
 TABLES = {"relevance": "task_b", "ranking": "tsc_ranking", "rating": "ratings"}
 
 
-@pytest.fixture(params=protocol_names())
+@pytest.fixture(params=TABLES)
 def study(request):
     return request.getfixturevalue(TABLES[request.param]), request.param
 

@@ -69,7 +69,6 @@ def test_a_new_protocol_needs_nothing_of_the_report(rated, tmp_path):
     cost = replace(known.measures[1], label="Effort", unit="edits", higher_is_better=False)
     new = replace(
         known,
-        protocol="novel",
         measures=(known.measures[0], cost),
         comparisons=known.comparisons.assign(test="novel_test"),
         glossary=known.glossary | {"novel_test": "A novel test."},
