@@ -51,7 +51,7 @@ def find_trials(
     """
     if not (search or system or judge):
         return list(ranked)
-    trials = study.trials.all()
+    trials = study.trials.filter(role="")
     if search:
         trials = trials.filter(Q(document__icontains=search) | Q(topic__icontains=search))
     if judge:

@@ -1,4 +1,4 @@
-"""Practice and hidden checks, while a judge works."""
+"""What practice and hidden checks do while a judge works."""
 
 from judging.models import Assignment, Participant
 from judging.protocols.plan import Payload
@@ -8,5 +8,16 @@ from judging.services.screen import Screen
 def after_answer(
     participant: Participant, assignment: Assignment, payload: Payload
 ) -> Screen | None:
-    """The screen that comes between this answer and the next trial, if there is one."""
     return None
+
+
+def unread_explanation(participant: Participant) -> Screen | None:
+    return None
+
+
+def explanation_at(participant: Participant, position: int | None) -> Screen | None:
+    return None
+
+
+def previewed_explanation(judge: Participant, assignment: Assignment, payload: Payload) -> Screen:
+    raise NotImplementedError

@@ -5,13 +5,13 @@ from typing import Any
 
 from judging.models import Study
 from judging.services.participants import current_exclusions
-from judging.services.plans import plan_of
+from judging.services.plans import plan_of, real_work
 from metrics import __version__
 
 
 def describe_study(study: Study) -> dict[str, Any]:
     """It holds no link, so it can be published with the answers."""
-    plan, campaign = plan_of(study), study.campaign
+    plan, campaign = real_work(plan_of(study)), study.campaign
     participants = list(study.participants.select_related("replaces"))
     return {
         "hantei_version": __version__,
@@ -40,7 +40,7 @@ def describe_study(study: Study) -> dict[str, Any]:
             "allocation": study.rules.allocation.name,
             "groups": len({seat.group for seat in plan.seats}),
             "participants": len(plan.seats),
-            "systems": sorted({system for trial in plan.trials for system in trial.systems}),
+            "systems": sorted({system for trial in plan.trials for system in trial.systems} - {""}),
             "topics": len({trial.topic for trial in plan.trials} - {""}),
             "documents": len({trial.document for trial in plan.trials}),
             "trials": len(plan.trials),

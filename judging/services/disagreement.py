@@ -89,6 +89,8 @@ def _counted_answers(study: Study) -> tuple[QuerySet[Answer], bool]:
         if None not in own:
             excluded |= Q(assignment__participant=participant, assignment__block__in=own)
     answers = Answer.objects.filter(assignment__participant__in=counted).exclude(excluded)
+    if study.controls:
+        answers = answers.filter(assignment__trial__role="")
     return latest_answers(study, answers), is_sampled
 
 

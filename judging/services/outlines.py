@@ -12,7 +12,7 @@ from judging.models import Study
 from judging.protocols.allocation import BalancedGroups
 from judging.protocols.plan import Plan, Seat, Trial
 from judging.services.freezing import frozen_context, plan_inputs
-from judging.services.plans import plan_of
+from judging.services.plans import plan_of, real_work
 from metrics.text import length
 
 
@@ -67,8 +67,8 @@ def instructions_of(study: Study) -> str:
 
 @functools.lru_cache(maxsize=16)
 def _outline(study: Study, _inputs: str) -> Outline:
-    plan, allocation = plan_of(study), study.rules.allocation
-    systems = list(dict.fromkeys(system for trial in plan.trials for system in trial.systems))
+    plan, allocation = real_work(plan_of(study)), study.rules.allocation
+    systems = list(dict.fromkeys(name for trial in plan.trials for name in trial.systems if name))
     characters = [_characters(trial) for trial in plan.trials]
     return Outline(
         settings=plan.settings,

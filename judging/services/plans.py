@@ -14,6 +14,18 @@ def plan_of(study: Study) -> Plan:
     return _draft_plan(study) if study.is_draft else _stored_plan(study)
 
 
+def real_work(plan: Plan) -> Plan:
+    """The plan as it would be without practice and checks, whose trials come last."""
+    trials = [trial for trial in plan.trials if not trial.role]
+    if len(trials) == len(plan.trials):
+        return plan
+    seats = [
+        Seat(seat.group, [visit for visit in seat.visits if visit.trial < len(trials)])
+        for seat in plan.seats
+    ]
+    return Plan(plan.settings, trials, seats)
+
+
 def _draft_plan(study: Study) -> Plan:
     settings = clean_settings(study.rules.settings_form, study.settings)
     corpus = corpus_for(study, settings)

@@ -1,4 +1,7 @@
-"""A study as long tables. Every result is a function of the answers table alone."""
+"""A study as long tables. Every result is a function of the answers table alone.
+
+Practice and hidden checks are in none of them.
+"""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -34,7 +37,7 @@ class _Output(NamedTuple):
 
 
 class _Layout:
-    """A study's participants and trials, to describe its assignments."""
+    """A study's participants and real trials, to describe its assignments."""
 
     def __init__(self, study: Study) -> None:
         self.participants = {each.pk: (each.key, each.group) for each in study.participants.all()}
@@ -42,7 +45,7 @@ class _Layout:
         self.outputs: dict[int, list[_Output]] = {}
         self.planned: dict[int, Trial] = {}
         rules, settings = study.rules, study.frozen["settings"]
-        for stored in study.trials.iterator():
+        for stored in study.trials.filter(role="").iterator():
             trial = self.planned[stored.pk] = stored.planned()
             keys = (trial.topic, trial.document, trial.parent, trial.condition)
             self.trials[stored.pk] = (stored.number, *keys)
@@ -81,6 +84,7 @@ def plan_table(study: Study) -> "pd.DataFrame":
     rows = [
         (*layout.plan_row(row, place), int(study.simulated))
         for row in assignments.iterator()
+        if row.trial_id in layout.trials
         for place in range(len(row.order))
     ]
     return pd.DataFrame(rows, columns=[*PLAN_COLUMNS, "simulated"])
@@ -137,7 +141,7 @@ def submission_records(study: Study) -> Iterator[dict[str, Any]]:
 
 
 def _submissions(layout: _Layout) -> Iterator[Any]:
-    return (
+    rows = (
         Answer.objects.filter(assignment__participant__in=layout.participants)
         .annotate(**{name: F(f"assignment__{name}") for name in _PLACE_FIELDS})
         .order_by("assignment__participant_id", "assignment__position", "revision")
@@ -149,6 +153,7 @@ def _submissions(layout: _Layout) -> Iterator[Any]:
         )
         .iterator()
     )
+    return (row for row in rows if row.trial_id in layout.trials)
 
 
 def _times(submissions: list[Any]) -> tuple[float, float, str, int]:

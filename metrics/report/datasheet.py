@@ -62,9 +62,13 @@ def _resources(material: Material) -> Iterator[Entry]:
 
 def _systems(material: Material) -> Iterator[Entry]:
     study = material.study
-    systems = study["design"]["systems"] if study else material.analysis.results["system"]
-    yield Entry(_("Which systems were evaluated?"), ", ".join(map(quoted, sorted(set(systems)))))
-    yield Entry(_("What task do they perform, and from what input?"))
+    question = _("Which systems were evaluated?")
+    if material.analysis.compares_systems:
+        systems = study["design"]["systems"] if study else material.analysis.results["system"]
+        yield Entry(question, ", ".join(map(quoted, sorted(set(systems)))))
+        yield Entry(_("What task do they perform, and from what input?"))
+    else:
+        yield Entry(question, _("None: the judges worked on the documents themselves."))
     languages = []
     if study:
         languages = [_("Sources: %(source_language)s. Outputs: %(language)s.") % study["campaign"]]
@@ -133,17 +137,18 @@ def _criteria(material: Material) -> Iterator[Entry]:
     for each in criteria(study):
         wording = f"{each['label']}\n{each['question']}"
         yield Entry(question % {"name": quoted(each["name"])}, "", wording, language)
-    if not study and analysis.facts["criteria"] and "answer_level" not in analysis.results:
+    if not study and procedure.names_criteria(material):
         question = _("How were the criteria (%(names)s) put to them, and on what scale?")
         yield Entry(question % {"names": names(analysis.facts["criteria"])})
     instructions = study["instructions"] if study else ""
     yield Entry(_("What were their instructions?"), "", instructions, language, is_markdown=True)
-    none = [] if material.sections else [_("There are no results yet.")]
-    yield _entry(_("How do answers become scores?"), none or methods.definitions(material))
-    yield _entry(
-        _("How were differences tested?"),
-        none or [*methods.inference(material), methods.software(material)],
-    )
+    none = [] if material.has_results else [_("There are no results yet.")]
+    if analysis.compares_systems:
+        yield _entry(_("How do answers become scores?"), none or methods.definitions(material))
+        yield _entry(
+            _("How were differences tested?"),
+            none or [*methods.inference(material), methods.software(material)],
+        )
     yield _entry(_("How well did the judges agree?"), none or methods.agreement(material))
     yield Entry(_("Was any judge's consistency with themselves measured?"))
     if analysis.notes:

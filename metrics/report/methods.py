@@ -128,7 +128,7 @@ def agreement(material: Material) -> Iterator[str]:
             "statistic": analysis.glossary[statistic],
             "values": listing(values),
         }
-    if first.empty and material.sections:
+    if first.empty and material.has_results:
         yield _("Agreement between judges could not be measured.")
 
 

@@ -57,12 +57,19 @@ def task(material: Material) -> Iterator[str]:
             for a in asks
         ]
         yield _("Outputs were judged on %(criteria)s.") % {"criteria": listing(questions)}
-    elif facts["criteria"] and "answer_level" not in material.analysis.results:
+    elif names_criteria(material):
         yield _("Outputs were judged on %(criteria)s.") % {"criteria": names(facts["criteria"])}
     if facts["conditions"]:
         sentence = _("Each condition (%(names)s) was analyzed by itself.")
         yield sentence % {"names": names(facts["conditions"])}
     yield from basis(material)
+
+
+def names_criteria(material: Material) -> bool:
+    """Whether the table's criteria are qualities of the outputs, which the judges were asked."""
+    analysis = material.analysis
+    is_task = "answer_level" in analysis.results or not analysis.compares_systems
+    return bool(analysis.facts["criteria"]) and not is_task
 
 
 def asked(material: Material) -> Iterator[str]:
@@ -114,7 +121,8 @@ def design(material: Material) -> Iterator[str]:
         yield _("An audit of the plan confirmed the following.")
         yield from (_(check["statement"]) for check in checks)
     yield from sampling(study)
-    yield _("System names were hidden from the judges.")
+    if material.analysis.compares_systems:
+        yield _("System names were hidden from the judges.")
     yield from _timing(material)
     yield _("The plan was drawn with seed %(seed)d.") % {"seed": study["seed"]}
     for event in study["log"]:

@@ -78,7 +78,7 @@ def check_study(study: Study, analysis: Analysis, file: str = "") -> None:
             _("This is a %(described)s study, but the answers are read as %(protocol)s.")
             % {"described": study["protocol"], "protocol": analysis.protocol}
         )
-    if systems := set(analysis.results["system"]) - set(study["design"]["systems"]):
+    if systems := set(analysis.results.get("system", ())) - set(study["design"]["systems"]):
         cause = _("The answers have systems that this study does not: %(names)s.")
         causes.append(cause % {"names": names(sorted(systems))})
     planned = {each["participant"] for each in study["participants"]}

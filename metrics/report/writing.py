@@ -53,7 +53,7 @@ def write_report(
     skips the figures and the page. If a file in `keep` would be overwritten, nothing is written.
     """
     folder, related = Path(folder), None
-    if scores is not None and len(scores):
+    if scores is not None and len(scores) and analysis.compares_systems:
         related = relate_scores(scores, analysis, seed=analysis.facts["seed"])
     material = Material(analysis, study, related)
     notes = [*analysis.notes, *(related.notes if related else [])]
@@ -96,6 +96,7 @@ def _files(
 
 
 def _for_a_paper(material: Material) -> Iterator[tables.Table | None]:
+    yield from tables.own_tables(material)
     for section in material.sections:
         yield tables.results_table(material, section)
         yield tables.comparisons_table(material, section)
