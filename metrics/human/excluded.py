@@ -1,0 +1,182 @@
+"""The same analysis with the excluded answers put back, and whether the finding then changes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import pandas as pd
+
+from metrics.errors import InputError
+from metrics.human.analysis import Analysis
+from metrics.human.answers import normalize, superseded
+from metrics.human.columns import as_plain, codes
+from metrics.human.protocol import Protocol
+from metrics.human.protocols import find_protocol
+from metrics.human.wording import MISSING, Digits, count, listing, names, one_line, quoted
+from metrics.i18n import gettext as _
+
+_SECTION = ["condition", "criterion"]
+_MOST_PAIRS = 5
+
+
+class Estimates(NamedTuple):
+    """A system's primary measure and its interval, as text."""
+
+    system: str
+    without: tuple[str, str]
+    including: tuple[str, str]
+
+
+class Contrast(NamedTuple):
+    condition: str
+    criterion: str
+    rows: list[Estimates]
+
+
+@dataclass(frozen=True)
+class WithExcluded:
+    """`analysis` is None where nothing could be put back. `sentences[0]` is the verdict."""
+
+    counted: Analysis
+    analysis: Analysis | None
+    sentences: list[str]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        if self.analysis is None:
+            return {}
+        kinds = ("results", "comparisons", "agreement")
+        return {f"{kind}_with_excluded.csv": getattr(self.analysis, kind) for kind in kinds}
+
+    @cached_property
+    def contrasts(self) -> list[Contrast]:
+        if self.analysis is None or not self.analysis.compares_systems:
+            return []
+        key = self.analysis.primary.key
+        without = dict(iter(self.counted.results.groupby(_SECTION, sort=False)))
+        return [
+            Contrast(*section, list(_estimates(without.get(section, rows.head(0)), rows, key)))
+            for section, rows in self.analysis.results.groupby(_SECTION, sort=False)
+        ]
+
+
+def add_excluded(
+    counted: Analysis, answers: pd.DataFrame, analyze: Callable[[pd.DataFrame], Analysis]
+) -> Analysis:
+    """`counted` is what `analyze` made of `answers`."""
+    if not counted.facts["excluded_answers"]:
+        return counted
+    declared = find_protocol(counted.protocol)
+    table = normalize(answers, declared)
+    partial, doubled = _dropouts(table), _doubled(table, declared)
+    restored = table["excluded"] & ~partial & ~doubled
+    analysis = None
+    if not restored.any():
+        sentences = [_("No excluded answer can be put back for a second analysis.")]
+    else:
+        try:
+            analysis = analyze(as_plain(table.assign(excluded=partial | doubled)))
+        except InputError as error:
+            sentence = _("The excluded answers cannot be analyzed with the rest. %(cause)s")
+            sentences = [sentence % {"cause": error.problems[0].cause}]
+        else:
+            sentences = list(_verdict(counted, analysis))
+    if partial.any():
+        sentence = _("The partial work of %(names)s stays out, since others did that work in full.")
+        sentences.append(sentence % {"names": names(sorted(set(table["participant"][partial])))})
+    if twice := int((doubled & ~partial).sum()):
+        sentence = _("Excluded answers that repeat another (%(count)s) stay out.")
+        sentences.append(sentence % {"count": count(twice)})
+    notes = [*counted.notes, sentences[0]] if restored.any() else counted.notes
+    return replace(counted, notes=notes, with_excluded=WithExcluded(counted, analysis, sentences))
+
+
+def _dropouts(table: pd.DataFrame) -> pd.Series:
+    """The rows of wholly excluded judges who got less far than another in their row of the plan.
+
+    Put back, a few answers would count as a judge, and could change which test the design picks.
+    """
+    judges = (
+        table.assign(item=codes(table, "trial", "topic", "document", "system"))
+        .groupby(["group", "participant"], observed=True)
+        .agg(items=("item", "nunique"), excluded=("excluded", "all"))
+        .reset_index()
+    )
+    furthest = judges.groupby("group", observed=True)["items"].transform("max")
+    left = judges[judges["excluded"] & (judges["items"] < furthest) & (judges["group"] != "")]
+    return table["excluded"] & table["participant"].isin(left["participant"])
+
+
+def _doubled(table: pd.DataFrame, declared: Protocol) -> pd.Series:
+    """Excluding one of two identical rows is the way to make another tool's table readable."""
+    if declared.allows_repeats:
+        return pd.Series(False, table.index)
+    current = table[table["value"].notna() & ~superseded(table, declared)]
+    repeats = current.sort_values("excluded", kind="stable").duplicated(list(declared.identity))
+    return repeats.reindex(table.index, fill_value=False) & table["excluded"]
+
+
+def _verdict(counted: Analysis, whole: Analysis) -> Iterator[str]:
+    if not counted.facts["answers"]:
+        yield _("There are results only with the excluded answers put back.")
+    elif not whole.compares_systems:
+        if counted.headline == whole.headline:
+            yield _("Putting the excluded answers back does not change the finding.")
+        else:
+            yield _("Putting the excluded answers back changes the finding.")
+            yield _("With them: %(finding)s") % {"finding": " ".join(whole.headline)}
+    elif changes := list(_changes(counted, whole)):
+        yield _("Putting the excluded answers back changes the finding.")
+        yield from changes
+    else:
+        yield _("Putting the excluded answers back does not change the finding.")
+        sentence = _("By %(measure)s, no significant difference appears, goes or turns round.")
+        yield sentence % {"measure": whole.primary.label}
+        if _leaders(counted) != _leaders(whole):
+            yield _("Another system has the best score, by a gap that could be chance.")
+
+
+def _changes(counted: Analysis, whole: Analysis) -> Iterator[str]:
+    without, including = _wins(counted), _wins(whole)
+    for sentence, wins in (
+        (_("Significant only without the excluded: %(pairs)s."), without - including),
+        (_("Significant only with the excluded: %(pairs)s."), including - without),
+    ):
+        pairs = [_describe(*win) for win in sorted(wins)[:_MOST_PAIRS]]
+        if len(wins) > len(pairs):
+            pairs.append(_("%(count)d more") % {"count": len(wins) - len(pairs)})
+        if pairs:
+            yield sentence % {"pairs": listing(pairs)}
+
+
+def _wins(analysis: Analysis) -> set[tuple[str, str, str, str]]:
+    """The condition, criterion, winner and loser of each significant difference."""
+    pairs = analysis.comparisons
+    pairs = pairs[(pairs["measure"] == analysis.primary.key) & (pairs["significant"] == 1)]
+    worse = pairs["system_a"].where(pairs["system_a"] != pairs["better"], pairs["system_b"])
+    return set(zip(pairs["condition"], pairs["criterion"], pairs["better"], worse, strict=True))
+
+
+def _describe(condition: str, criterion: str, winner: str, loser: str) -> str:
+    pair = _("%(winner)s over %(loser)s") % {"winner": quoted(winner), "loser": quoted(loser)}
+    section = one_line(" · ".join(filter(None, (criterion, condition))))
+    return f"{pair} ({section})" if section else pair
+
+
+def _leaders(analysis: Analysis) -> set[tuple[str, ...]]:
+    best = analysis.results.drop_duplicates(_SECTION)
+    return set(best[[*_SECTION, "system"]].itertuples(index=False, name=None))
+
+
+def _estimates(without: pd.DataFrame, including: pd.DataFrame, key: str) -> Iterator[Estimates]:
+    digits = Digits.suiting(including[key])
+    columns = ["system", key, f"{key}_low", f"{key}_high"]
+    first, second = (
+        {
+            system: (digits(value), digits.interval(low, high))
+            for system, value, low, high in rows[columns].itertuples(index=False)
+        }
+        for rows in (without, including)
+    )
+    for system in first | second:
+        yield Estimates(system, first.get(system, (MISSING, "")), second.get(system, (MISSING, "")))
