@@ -37,6 +37,8 @@ def study_scores(
     added to `warnings`.
     """
     require_opened(study)
+    if not study.rules.compares_systems:
+        return ScoreSet([]).table()
     scores = _current(study.campaign, study, None, progress)
     if warnings is not None:
         warnings += map(Problem, scores.warnings)

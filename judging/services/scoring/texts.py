@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from judging.corpus import Corpus, OutputKey
 from judging.models import Campaign, Study
 from judging.services.corpus import load_corpus
+from judging.services.retrieval.indexing import current_index, language_of
 from metrics.automatic.background import Background
 from metrics.automatic.items import Item
 from metrics.automatic.progress import Progress
@@ -54,16 +55,19 @@ class Texts:
 
     def background(self, progress: Progress | None) -> Background:
         if self._background is None:
-            texts = self._background_texts()
-            self._background = Background.from_texts(texts, self.corpus.language, progress)
+            collection, language = self.campaign.background or self.campaign, self.corpus.language
+            # The index holds the words of the documents' own language, which may be another.
+            if language_of(collection).code == get_language(language).code:
+                self._background = current_index(collection, progress).background()
+            else:
+                texts = self._foreign_background_texts()
+                self._background = Background.from_texts(texts, language, progress)
         return self._background
 
-    def _background_texts(self) -> Iterable[str]:
+    def _foreign_background_texts(self) -> Iterable[str]:
         corpus = self.corpus
         if other := self.campaign.background:
             return other.documents.values_list("text", flat=True).iterator()
-        if not is_translation(self.campaign):
-            return (document.passage.text for document in corpus.documents.values())
         # Documents in another language say nothing of how rare the outputs' words are.
         return (
             each.text for key, each in corpus.submitted.items() if key.system in corpus.references
