@@ -3,7 +3,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from judging.models import Study
+from django.utils.translation import gettext as _
+
+from judging.models import Answer, Campaign, Study
 from judging.services.database import prepare_database
 from judging.services.studies import find_study
 from metrics.management.base import HanteiCommand
@@ -23,3 +25,10 @@ class StudyCommand(DatabaseCommand):
 
     def handle_study(self, study: Study, **options: Any) -> None:
         raise NotImplementedError
+
+
+def describe_contents(rows: dict[str, int]) -> str:
+    """Of a backup, given the number of rows in each table."""
+    models = {"campaigns": Campaign, "studies": Study, "answers": Answer}
+    counts = {name: rows.get(model._meta.db_table, 0) for name, model in models.items()}
+    return _("Campaigns: %(campaigns)d. Studies: %(studies)d. Answers: %(answers)d.") % counts

@@ -1,24 +1,82 @@
 """Creating and upgrading the database."""
 
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from judging.models import Study
+from judging.protocols import all_protocols
+from judging.services.backups.writing import back_up
+from judging.services.locks import named_lock
 from metrics.errors import InputError, Problem
 
 
 def prepare_database() -> None:
+    """Brings the database up to date, and refuses one that a later Hantei has written."""
+    executor = open_database()
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        with changing_schema():
+            call_command("migrate", verbosity=0, interactive=False)
+    # A new protocol, or a new version of one, needs no migration.
+    known = {key: protocol.version for key, protocol in all_protocols().items()}
+    stored = Study.objects.order_by().values_list("protocol", "protocol_version").distinct()
+    if later := sorted(key for key, version in stored if version > known.get(key, -1)):
+        cause = _("The data holds studies of a protocol that this Hantei cannot run: %(names)s.")
+        remedy = _("Upgrade Hantei, or put back the protocol’s module.")
+        raise InputError(Problem(cause % {"names": ", ".join(later)}, remedy))
+
+
+def open_database() -> MigrationExecutor:
     settings.HANTEI_DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         executor = MigrationExecutor(connection)
-    except OperationalError as error:
+    except DatabaseError as error:
         raise InputError(
             Problem(
                 _("The database cannot be opened: %(reason)s") % {"reason": str(error).strip()},
                 _("Check HANTEI_DATA and DATABASE_URL."),
             )
         ) from error
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0, interactive=False)
+    loader = executor.loader
+    unknown = loader.applied_migrations.keys() - loader.disk_migrations.keys()
+    if any(app == "judging" for app, _name in unknown):
+        raise newer_data()
+    return executor
+
+
+def newer_data() -> InputError:
+    cause = _("The data was written by a later version of Hantei, so this one leaves it alone.")
+    return InputError(Problem(cause, _("Upgrade Hantei.")))
+
+
+@contextlib.contextmanager
+def changing_schema() -> Iterator[None]:
+    """One transaction for any number of migrations, so a kill leaves the old state or the new."""
+    lock = named_lock("schema")
+    lock.acquire(wait=True)
+    try:
+        # SQLite rebuilds a table to alter it, and can set foreign keys aside only beforehand.
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            if connection.vendor == "postgresql":
+                # PostgreSQL alters no table that has checks outstanding.
+                with connection.cursor() as cursor:
+                    cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
+            yield
+    finally:
+        lock.release()
+
+
+def back_up_before_migrating(plan: list[Any], **signal: Any) -> None:
+    """Also when `migrate` is run by hand. A PostgreSQL server has its own keeper and backups."""
+    applied = MigrationRecorder(connection).applied_migrations()
+    if plan and connection.vendor == "sqlite" and any(app == "judging" for app, _name in applied):
+        stamp = timezone.now().strftime("%Y%m%d-%H%M%S")
+        back_up(settings.HANTEI_DATA / "backups" / f"before-upgrade-{stamp}.zip")

@@ -1,0 +1,106 @@
+"""Taking a backup, while judges go on answering."""
+
+import contextlib
+import json
+import os
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from django.conf import settings
+from django.db import connection, models, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from judging.services.backups import archive
+from metrics import __version__
+from metrics.errors import InputError, Problem
+
+_BATCH_ROWS = 100
+
+
+def back_up(path: Path) -> dict[str, int]:
+    """Gives the number of rows in each table. Until it is whole, the file is not there."""
+    if path.exists() and not _is_backup(path):
+        cause = _("This is not a backup, so a backup will not replace it.")
+        raise InputError(Problem(cause, _("Name a new file."), str(path)))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Only its owner can read such a file, which suits one that holds every judge's link.
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            counts = _write(file)
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    except OSError as error:
+        cause = _("The backup cannot be written: %(reason)s.") % {"reason": error.strerror}
+        raise InputError(Problem(cause, _("Check the disk’s free space."), str(path))) from error
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    return counts
+
+
+def _write(file: IO[bytes]) -> dict[str, int]:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped, _snapshot():
+        loader = MigrationLoader(connection)
+        migrations = sorted(loader.applied_migrations.keys() & loader.graph.nodes.keys())
+        tables = {
+            name: _write_table(zipped, name, model)
+            for name, model in archive.tables_after(loader, migrations).items()
+        }
+        private = [settings.HANTEI_DATA / name for name in archive.PRIVATE_FILES]
+        manifest = {
+            "format": archive.FORMAT,
+            "format_version": archive.FORMAT_VERSION,
+            "hantei_version": __version__,
+            "created_at": timezone.now().isoformat(timespec="seconds"),
+            "migrations": migrations,
+            "tables": tables,
+            "files": {path.name: path.read_text() for path in private if path.exists()},
+        }
+        zipped.writestr(archive.MANIFEST, json.dumps(manifest, indent=1))
+    return {name: table["rows"] for name, table in tables.items()}
+
+
+def _write_table(zipped: zipfile.ZipFile, name: str, model: type[models.Model]) -> dict[str, Any]:
+    columns = [field.attname for field in model._meta.concrete_fields]
+    rows = model._base_manager.order_by("pk").values_list(*columns).iterator(_BATCH_ROWS)
+    count = 0
+    with zipped.open(archive.member_of(name), "w", force_zip64=True) as member:
+        while batch := list(islice(rows, _BATCH_ROWS)):
+            lines = "".join(archive.encode_row(row) + "\n" for row in batch)
+            member.write(lines.encode(errors="surrogatepass"))
+            count += len(batch)
+    return {"columns": columns, "rows": count}
+
+
+@contextlib.contextmanager
+def _snapshot() -> Iterator[None]:
+    """Every query in the block sees the database as the first one did, and holds up no writer."""
+    if connection.in_atomic_block:
+        yield
+    elif connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+    else:
+        # Not `atomic`, which is set up to take the write lock.
+        with connection.cursor() as cursor:
+            cursor.execute("BEGIN DEFERRED")
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+
+
+def _is_backup(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as zipped:
+            return bool(archive.read_manifest(zipped))
+    except (OSError, zipfile.BadZipFile, KeyError, ValueError):
+        return False
