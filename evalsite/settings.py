@@ -1,5 +1,6 @@
 """Settings. Everything that differs between installations comes from the environment."""
 
+from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -26,7 +27,21 @@ if _address.hostname:
         f"[{_address.hostname}]" if ":" in _address.hostname else _address.hostname
     )
     CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _address.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _address.scheme == "https"
+if SECURE_SSL_REDIRECT:
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+# Listing a domain in every browser for good is for its owner to decide, not for one app on it.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
+# The address of a proxy whose X-Forwarded-For is to be believed.
+HANTEI_PROXY = env.str("HANTEI_PROXY", "").strip()
+
+HANTEI_MAX_ANSWER = 1 << 20
+HANTEI_MAX_UPLOAD = 256 << 20
+HANTEI_LINK_RATE = {"burst": 5000, "per_second": 20}
+HANTEI_SIGN_IN_RATE = {"burst": 30, "per_second": 0.5}
+# A field for each sentence of a long document.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
 INSTALLED_APPS = [
     "judging",
@@ -37,21 +52,25 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
     "crispy_forms",
     "django_tasks_db",
 ]
 
 MIDDLEWARE = [
+    "evalsite.middleware.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "evalsite.middleware.Guards",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 CONTENT_SECURITY_POLICY = {
@@ -91,6 +110,7 @@ CRISPY_FAIL_SILENTLY = False
 
 if env.str("DATABASE_URL", ""):
     _database = env.db("DATABASE_URL") | {"CONN_HEALTH_CHECKS": True}
+    _database["OPTIONS"] = {"connect_timeout": 5} | _database.get("OPTIONS", {})
 else:
     _database = {
         "ENGINE": "django.db.backends.sqlite3",
@@ -112,6 +132,21 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+# The two together, so that one person's mistakes lock out neither a lab nor the real organizer.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = True
+AXES_LOCKOUT_CALLABLE = "evalsite.middleware.locked_out"
+# A password that is typed in place of the name must not reach the log.
+AXES_SENSITIVE_PARAMETERS = ["username"]
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ja", "日本語"), ("zh-hans", "简体中文")]
@@ -126,10 +161,17 @@ WHITENOISE_USE_FINDERS = True
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {"private": {"()": "evalsite.logs.Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "private"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        # Its warnings quote the path of each refused request, which holds a judge's link.
+        **{
+            name: {"level": "INFO" if env.bool("HANTEI_VERBOSE", False) else "WARNING"}
+            for name in ("hantei", "judging")
+        },
+        "axes": {"level": "WARNING"},
+        "django": {"handlers": [], "level": "WARNING"},
+        # Its warnings are of mistyped addresses and refused answers, which need nobody's care.
         "django.request": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
     },

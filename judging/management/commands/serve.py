@@ -52,6 +52,9 @@ class Command(HanteiCommand):
                 connection_limit=500 if os.name == "nt" else 900,
                 asyncore_use_poll=True,
                 ident="Hantei",
+                # With room for the form around the files.
+                max_request_body_size=settings.HANTEI_MAX_UPLOAD + (1 << 20),
+                **_proxy_options(),
             )
             with attached_worker():
                 self.say(_("Serving. Press Ctrl+C to stop."))
@@ -88,6 +91,10 @@ class Command(HanteiCommand):
     def _adopt_address(self, host: str, port: int) -> None:
         """Without HANTEI_URL, links point at wherever this server listens."""
         if settings.HANTEI_URL:
+            # The organizer may still sign in at this machine, past the proxy.
+            settings.CSRF_TRUSTED_ORIGINS += [
+                f"http://{name}:{port}" for name in ("127.0.0.1", "localhost")
+            ]
             return
         if ipaddress.ip_address(host).is_unspecified:
             host = "127.0.0.1"
@@ -96,6 +103,17 @@ class Command(HanteiCommand):
         host = f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append(host)
         settings.HANTEI_URL = f"http://{host}:{port}"
+
+
+def _proxy_options() -> dict[str, Any]:
+    # Not every tunnel says how it was reached, and HANTEI_URL does.
+    options: dict[str, Any] = {"url_scheme": "https" if settings.SECURE_SSL_REDIRECT else "http"}
+    if settings.HANTEI_PROXY:
+        options |= {
+            "trusted_proxy": settings.HANTEI_PROXY,
+            "trusted_proxy_headers": {"x-forwarded-for"},
+        }
+    return options
 
 
 def _port(text: str) -> int:

@@ -1,0 +1,115 @@
+"""What every request passes: limits on size and rate, faults of the database, and the log."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from evalsite.rates import Allowance
+
+logger = logging.getLogger("hantei.requests")
+
+_SLOW_SECONDS = 2
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def log_requests(get_response: Handler) -> Handler:
+    def logged(request: HttpRequest) -> HttpResponse:
+        start = time.perf_counter()
+        response = get_response(request)
+        seconds = time.perf_counter() - start
+        # An organizer's report may take its time. A judge should never wait.
+        is_slow = seconds > _SLOW_SECONDS and _route(request) == "judge"
+        logger.log(
+            logging.WARNING if is_slow else logging.INFO,
+            "%s %s %d %.0f ms",
+            *(request.method, request.path, response.status_code, 1000 * seconds),
+        )
+        return response
+
+    return logged
+
+
+class Guards:
+    """Must come before the CSRF check, which reads the body."""
+
+    def __init__(self, get_response: Handler) -> None:
+        self.get_response = get_response
+        # By link and never by address, which a whole lab may share.
+        self.links = Allowance(**settings.HANTEI_LINK_RATE)
+        self.sign_ins = Allowance(**settings.HANTEI_SIGN_IN_RATE)
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return self.get_response(request)
+
+    def process_view(
+        self, request: HttpRequest, view: Any, arguments: Any, named: dict[str, Any]
+    ) -> HttpResponse | None:
+        route = _route(request)
+        if route == "judge":
+            may_go_on = self.links.spend(named["token"][:64])
+        else:
+            is_sign_in = route == "admin:login" and request.method == "POST"
+            may_go_on = not is_sign_in or self.sign_ins.spend(request.META["REMOTE_ADDR"])
+        if not may_go_on:
+            return _refusal(request, 429, _("Too many requests. Wait a moment, and try again."))
+
+        takes_files = route.startswith("admin:judging_")
+        limit = settings.HANTEI_MAX_UPLOAD if takes_files else settings.HANTEI_MAX_ANSWER
+        length = request.META.get("CONTENT_LENGTH") or ""
+        if length.isdecimal() and (len(length) > 18 or int(length) > limit):
+            message = _(
+                "That is more than the %(size)d MB that can be sent here, and was not saved."
+            )
+            return _refusal(request, 413, message % {"size": limit >> 20})
+        return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        """A full disk, or a database that is away. The judge's page keeps trying."""
+        if not isinstance(error, OperationalError | InterfaceError):
+            return None
+        logger.error("The database failed on %s %s: %s", request.method, request.path, error)
+        connection.close()
+        message = _(
+            "The server cannot store anything at the moment, so what you sent is not saved yet. "
+            "Wait a little, and reload this page to send it again."
+        )
+        return _refusal(request, 503, message)
+
+
+def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
+    """For django-axes, after too many wrong passwords."""
+    minutes = settings.AXES_COOLOFF_TIME.total_seconds() // 60
+    message = _("Too many wrong passwords. Try again in %(minutes)d minutes.")
+    return _refusal(request, 429, message % {"minutes": minutes})
+
+
+def _route(request: HttpRequest) -> str:
+    return request.resolver_match.view_name if request.resolver_match else ""
+
+
+def _refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    content = render_to_string(
+        "judging/screens/refused.html", {"message": message, "status": status}
+    )
+    headers = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
+    if status != 413:
+        headers["Retry-After"] = "5"
+    response: HttpResponse
+    if status == 413 and request.headers.get("Accept") == "application/json":
+        # The page sends a request again until it gets a screen, which here would never help.
+        response = JsonResponse({"outcome": "refused", "html": content}, headers=headers)
+    else:
+        page = render_to_string("judging/base.html", {"content": content})
+        response = HttpResponse(page, headers=headers)
+    response.status_code = status
+    # Django would log it a second time.
+    response._has_been_logged = True  # type: ignore[attr-defined]
+    return response
