@@ -12,10 +12,11 @@ from judging.models.corpus import (
     Topic,
     Unit,
 )
+from judging.models.grades import GradeSet
 from judging.models.guards import FrozenError
 from judging.models.jobs import Job, JobFile, JobFilePiece
 from judging.models.organizer import Organizer
-from judging.models.retrieval import RunEntry
+from judging.models.retrieval import IndexPiece, RunEntry, SearchIndex
 from judging.models.scores import ChosenMetric, StoredScores
 from judging.models.study import Assignment, Participant, Study, Trial
 from judging.models.uploads import Upload
@@ -29,7 +30,9 @@ __all__ = [
     "Event",
     "Exclusion",
     "FrozenError",
+    "GradeSet",
     "ImportedScore",
+    "IndexPiece",
     "Job",
     "JobFile",
     "JobFilePiece",
@@ -42,6 +45,7 @@ __all__ = [
     "Qrel",
     "Question",
     "RunEntry",
+    "SearchIndex",
     "StoredScores",
     "Study",
     "System",

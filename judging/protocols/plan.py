@@ -43,6 +43,11 @@ class Trial:
     def systems(self) -> tuple[str, ...]:
         return tuple(item.system for item in self.items)
 
+    @property
+    def documents(self) -> tuple[str, ...]:
+        """Each item's document. A screen of several documents lists them in its `secret`."""
+        return tuple(self.secret.get("documents") or [self.document] * len(self.items))
+
     def arranged(self, order: Sequence[int]) -> list[Item]:
         return [self.items[index] for index in order]
 

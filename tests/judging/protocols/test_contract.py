@@ -22,6 +22,10 @@ def first_judge(study):
     return Judge(study.participants.first())
 
 
+def answers_of(judge):
+    return Answer.objects.filter(assignment__participant=judge.participant).count()
+
+
 def shown_word(study):
     return "Version" if study.rules.compares_systems else "Story"
 
@@ -57,7 +61,7 @@ def test_an_invalid_answer_is_refused_and_can_be_corrected(protocol):
     judge = first_judge(make_study(protocol)).show()
     valid = judge.filled()
     judge.post(**{name: judge.fields.get(name, "nonsense") for name in valid})
-    assert (judge.outcome, Answer.objects.count()) == ("invalid", 0)
+    assert (judge.outcome, answers_of(judge)) == ("invalid", 0)
     assert judge.answer().outcome == "saved"
 
 
@@ -65,7 +69,7 @@ def test_a_repeated_answer_is_stored_once(protocol):
     judge = first_judge(make_study(protocol)).show()
     form = judge.filled()
     assert [judge.post(**form).outcome for _ in range(3)] == ["saved"] * 3
-    assert Answer.objects.count() == 1
+    assert answers_of(judge) == 1
 
 
 def test_no_page_reveals_a_system_a_grade_or_a_key(protocol):
