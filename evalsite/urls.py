@@ -1,8 +1,10 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import path, re_path
 from django.views.generic import RedirectView
 
+from evalsite.health import health
 from judging.admin.study_design import PreviewPage
+from judging.views.joining import join
 from judging.views.judge import judge
 from judging.views.preview import preview_response
 
@@ -11,7 +13,9 @@ preview = admin.site.admin_view(PreviewPage.as_view(respond=preview_response))
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
+    re_path(r"^health/?$", health, name="health"),
     path("judge/<slug:token>/", judge, name="judge"),
+    path("join/<slug:token>/", join, name="join"),
     path("admin/judging/study/<int:pk>/preview/", preview, name="preview"),
     path("admin/", admin.site.urls),
 ]

@@ -60,6 +60,8 @@ class Exclusion(FrozenModel):
     block = models.PositiveIntegerField(_("block"), null=True, blank=True)
     excluded = models.BooleanField(_("excluded"), default=True)
     reason = models.TextField(_("reason"))
+    # Made by the study's own rules, which yield to any other row.
+    by_rule = models.BooleanField(default=False)
     organizer = models.ForeignKey(
         settings.AUTH_USER_MODEL,
         models.PROTECT,
@@ -92,6 +94,10 @@ class Event(FrozenModel):
         REPLACED = "replaced", _("Replaced a judge")
         EXCLUDED = "excluded", _("Excluded answers")
         READMITTED = "readmitted", _("Undid an exclusion")
+        MADE_OUTPUTS = "made_outputs", _("Made outputs of the answers")
+        REISSUED_PUBLIC = "reissued_public", _("Issued a new public link")
+        PASSED_ON = "passed_on", _("Passed a row to a newcomer")
+        ERASED = "erased", _("Erased a participant’s data")
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="events", verbose_name=_("study"))
     action = models.CharField(_("action"), max_length=30, choices=Action)
@@ -113,3 +119,8 @@ class Event(FrozenModel):
 
     def __str__(self) -> str:
         return str(self.get_action_display())
+
+    @property
+    def is_automatic(self) -> bool:
+        """Done by the study's own rules, and by nobody's command."""
+        return self.action == self.Action.PASSED_ON or bool(self.details.get("by_rule"))

@@ -236,3 +236,14 @@ class Assignment(FrozenModel):
 
     def __str__(self) -> str:
         return f"{self.participant} #{self.position}"
+
+    @property
+    def stands_alone(self) -> bool:
+        """It is the whole of one of several blocks, with no topic to read first."""
+        is_real = self.block > 0 and self.participant.blocks > 1
+        return is_real and self.block_size == 1 and not self.trial.context.get("topic")
+
+    @property
+    def opens_block(self) -> bool:
+        """A timed study stops before it, off the clock."""
+        return self.block_position == 1 and not self.stands_alone

@@ -4,12 +4,15 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from judging.models import Assignment, Event, Exclusion, Organizer, Participant, Study
 from judging.models.study import new_public_id, new_token
+from judging.protocols.recruitment import Recruitment
+from judging.services.recruiting.links import has_public_link, public_path
 from metrics.errors import InputError, Problem
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -20,10 +23,21 @@ def site_url() -> str:
 
 
 def link_of(participant: Participant) -> str:
+    """A crowd's free row has no link of its own: it is taken at the public one."""
+    if has_public_link(participant.study) and not hasattr(participant, "arrival"):
+        return site_url() + public_path(participant.study)
     return site_url() + reverse("judge", args=[participant.token])
 
 
+def crowd_link(study: Study) -> str:
+    """The public link, as the platform is to be given it."""
+    query = Recruitment.of(study.recruitment).link_query()
+    return site_url() + public_path(study) + (f"?{query}" if query else "")
+
+
 def link_rows(study: Study) -> list[dict[str, Any]]:
+    if has_public_link(study):
+        return [{"participant": "crowd", "group": "", "link": crowd_link(study)}]
     return [
         {"participant": each.key, "group": each.group, "link": link_of(each)}
         for each in study.participants.filter(revoked_at=None)
@@ -37,6 +51,13 @@ def current_exclusions(study: Study) -> dict[tuple[int, int | None], Exclusion]:
     return {key: row for key, row in latest.items() if row.excluded}
 
 
+def lock_study(pk: int) -> Study:
+    """Makes changes to who holds which row take turns. It comes before any participant's lock."""
+    # A full lock would make a judge's transaction that writes to the log wait for this one, while
+    # this one waits for the judge.
+    return Study.objects.select_for_update(no_key=True).get(pk=pk)
+
+
 @transaction.atomic
 def revoke_link(participant: Participant, organizer: Organizer | None = None) -> None:
     participant.revoked_at = timezone.now()
@@ -47,6 +68,7 @@ def revoke_link(participant: Participant, organizer: Organizer | None = None) ->
 @transaction.atomic
 def reissue_link(participant: Participant, organizer: Organizer | None = None) -> None:
     """Gives the judge a new link to the same work. The old link stops working."""
+    _require_real(lock_study(participant.study_id))
     _require_not_replaced(participant)
     participant.token, participant.revoked_at = new_token(), None
     participant.save(update_fields=["token", "revoked_at"])
@@ -75,17 +97,30 @@ def readmit(
     block: int | None = None,
 ) -> None:
     _check_exclusion(participant, reason, block)
+    lock_study(participant.study_id)
     _require_not_replaced(participant)
     participant.exclusions.create(block=block, excluded=False, reason=reason, organizer=organizer)
+    if block is None:
+        # Someone who was dismissed after finishing holds their row again.
+        dismissed = Participant.objects.filter(outcome="failed", answered__gte=F("total"))
+        dismissed.filter(pk=participant.pk).update(outcome="")
     _log(participant, Event.Action.READMITTED, organizer, block=block, reason=reason)
 
 
 @transaction.atomic
 def replace(dropout: Participant, reason: str, organizer: Organizer | None = None) -> Participant:
     """Gives a newcomer the dropout's whole row of the plan, which keeps the balance."""
-    study = Study.objects.select_for_update().get(pk=dropout.study_id)
+    _require_real(lock_study(dropout.study_id))
     _check_exclusion(dropout, reason, None)
     _require_not_replaced(dropout)
+    newcomer = hand_on(dropout, reason, organizer)
+    _log(dropout, Event.Action.REPLACED, organizer, replacement=newcomer.key, reason=reason)
+    return newcomer
+
+
+def hand_on(dropout: Participant, reason: str, organizer: Organizer | None = None) -> Participant:
+    """The work of `replace`, for a caller that has locked the study and writes its own log."""
+    study = dropout.study
     newcomer = study.participants.create(
         key=f"P{study.participants.count() + 1:0{len(dropout.key) - 1}}",
         group=dropout.group,
@@ -104,7 +139,6 @@ def replace(dropout: Participant, reason: str, organizer: Organizer | None = Non
     dropout.revoked_at = timezone.now()
     dropout.save(update_fields=["revoked_at"])
     dropout.exclusions.create(reason=reason, organizer=organizer)
-    _log(dropout, Event.Action.REPLACED, organizer, replacement=newcomer.key, reason=reason)
     return newcomer
 
 
@@ -115,6 +149,11 @@ def _check_exclusion(participant: Participant, reason: str, block: int | None) -
         raise InputError(
             _("%(judge)s has no block %(block)d.") % {"judge": participant, "block": block}
         )
+
+
+def _require_real(study: Study) -> None:
+    if study.simulated:
+        raise InputError(_("A dry run takes no real answers."))
 
 
 def _require_not_replaced(participant: Participant) -> None:

@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from judging.models import Assignment, Participant, Study, Trial
+from judging.services import controls
 from judging.services.freezing import assignments_for, frozen_context, plan_inputs
 from judging.services.plans import plan_of
+from judging.services.recruiting.previewing import ending_screen, surrounding_screen
 from judging.services.screen import Outcome, Screen
 from judging.services.sitting import answer_form, parse_position
 
@@ -17,8 +19,8 @@ def preview_screen(study: Study, data: Mapping[str, Any]) -> Screen:
     template, assignments = _first_seat(study, repr([study.created_at, *plan_inputs(study)]))
     judge = copy.copy(template)
     step, timed = data.get("step"), study.rules.timed
-    if step is None:
-        return Screen("instructions", judge)
+    if screen := surrounding_screen(judge, data):
+        return screen
 
     # The page carries its position, since there is no record of how far it has got.
     position = parse_position(data.get("assignment") or data.get("position") or "") or 1
@@ -28,12 +30,14 @@ def preview_screen(study: Study, data: Mapping[str, Any]) -> Screen:
         form = answer_form(judge.study, assignment, data)
         if not form.is_valid():
             return Screen("trial", judge, assignment, form, outcome=Outcome.INVALID)
+        if assignment.trial.role == "practice":
+            return controls.previewed_explanation(judge, assignment, form.payload())
         judge.answered += 1
         if judge.finished:
-            return Screen("finished", judge, outcome=Outcome.SAVED)
+            return ending_screen(judge)
         assignment = assignments[judge.answered]
     outcome = Outcome.SAVED if step == "answer" else Outcome.SHOWN
-    if timed and assignment.block_position == 1 and step != "show":
+    if timed and step != "show" and (assignment.opens_block or step == "begin"):
         return Screen("ready", judge, assignment, outcome=outcome)
     return Screen("trial", judge, assignment, answer_form(judge.study, assignment), outcome=outcome)
 

@@ -14,6 +14,8 @@ class Outcome(enum.StrEnum):
     INVALID = "invalid"
     STALE = "stale"
     CLOSED = "closed"
+    # The judge's row has passed to someone else.
+    LATE = "late"
 
 
 @dataclass

@@ -13,6 +13,7 @@ from django.utils import timezone
 from judging.models import Answer, Assignment, Participant, Study
 from judging.protocols.base import AnswerForm
 from judging.services import controls
+from judging.services.recruiting import intake
 from judging.services.screen import Outcome, Screen
 from metrics.text import unify_line_ends
 
@@ -23,16 +24,21 @@ _MAX_SECONDS = 10_000_000
 
 def arrive(token: str) -> Screen:
     """What a link shows. It writes nothing and starts no clock, since mail scanners fetch links."""
-    participant = _participant(token)
-    if participant.study.is_open and participant.started_at is None:
-        return Screen("instructions", participant)
-    return _ready(participant)
+    return _resumed(_participant(token))
+
+
+@transaction.atomic
+def reply(token: str, data: Mapping[str, Any]) -> Screen:
+    """Takes consent, a questionnaire or feedback."""
+    participant = _participant(token, lock=True)
+    return intake.take_reply(participant, data) or _resumed(participant)
 
 
 @transaction.atomic
 def begin(token: str) -> Screen:
     participant = _participant(token, lock=True)
-    if participant.study.is_open and participant.started_at is None:
+    intake.note_presence(participant)
+    if _is_unstarted(participant) and not intake.pending(participant):
         participant.started_at = timezone.now()
         participant.save(update_fields=["started_at"])
     return _ready(participant) if participant.study.rules.timed else _trial(participant)
@@ -41,7 +47,9 @@ def begin(token: str) -> Screen:
 @transaction.atomic
 def show(token: str, position: str = "") -> Screen:
     """The first unanswered trial or, in an untimed study, the earlier one at `position`."""
-    return _trial(_participant(token, lock=True), parse_position(position))
+    participant, wanted = _participant(token, lock=True), parse_position(position)
+    intake.note_presence(participant)
+    return controls.explanation_at(participant, wanted) or _trial(participant, wanted)
 
 
 def parse_position(text: str) -> int | None:
@@ -123,11 +131,23 @@ def _participant(token: str, *, lock: bool = False) -> Participant:
     return participants.get(token=token, revoked_at=None)
 
 
+def _is_unstarted(participant: Participant) -> bool:
+    return participant.study.is_open and not (participant.started_at or participant.outcome)
+
+
+def _resumed(participant: Participant) -> Screen:
+    if _is_unstarted(participant):
+        return intake.pending(participant) or Screen("instructions", participant)
+    return controls.unread_explanation(participant) or _ready(participant)
+
+
 def _ready(participant: Participant) -> Screen:
     if participant.finished or participant.outcome:
-        return Screen("finished", participant)
+        return intake.last_screen(participant)
     if not participant.study.is_open:
         return Screen("closed", participant)
+    if screen := intake.pending(participant):
+        return screen
     return Screen("ready", participant, _assignment(participant, participant.answered + 1))
 
 
@@ -139,8 +159,10 @@ def _trial(
         position = participant.answered + 1
     if position > participant.total or not study.is_open or participant.outcome:
         return _ready(participant)
+    if screen := intake.pending(participant):
+        return screen
     assignment = _assignment(participant, position)
-    if pause_between_blocks and study.rules.timed and assignment.block_position == 1:
+    if pause_between_blocks and study.rules.timed and assignment.opens_block:
         return Screen("ready", participant, assignment)
 
     earlier = _answers(participant, assignment)

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_http_methods
 
 from judging.models import Participant
 from judging.services import sitting
+from judging.services.recruiting import intake
 from judging.views.screens import problem_response, screen_response, unknown_link_response
 
 
@@ -25,8 +26,11 @@ def judge(request: HttpRequest, token: str) -> HttpResponse:
                 screen = sitting.show(token, request.POST.get("position", ""))
             case "problem":
                 return problem_response(taken=sitting.report_problem(token, request.POST))
+            case step if step in intake.STEPS:
+                screen = sitting.reply(token, request.POST)
             case _:
                 screen = sitting.arrive(token)
     except Participant.DoesNotExist:
-        return unknown_link_response(request)
+        former = intake.after_replacement(token)
+        return screen_response(request, former) if former else unknown_link_response(request)
     return screen_response(request, screen)

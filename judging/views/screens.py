@@ -10,7 +10,7 @@ from django.utils import translation
 from judging.services.screen import Outcome, Screen
 from judging.services.sitting import MAX_PROBLEM_LENGTH
 
-_STATUS = {Outcome.INVALID: 422, Outcome.STALE: 409, Outcome.CLOSED: 403}
+_STATUS = {Outcome.INVALID: 422, Outcome.STALE: 409, Outcome.CLOSED: 403, Outcome.LATE: 410}
 
 
 def screen_response(request: HttpRequest, screen: Screen, *, preview: bool = False) -> HttpResponse:
@@ -65,6 +65,7 @@ def _render(screen: Screen, *, whole_page: bool, preview: bool) -> str:
         "answered": participant.answered,
         "total": participant.total,
         "blocks": participant.blocks,
+        "practice": len(study.controls.get("practice", ())),
     }
     if assignment := screen.assignment:
         context |= {
@@ -74,6 +75,10 @@ def _render(screen: Screen, *, whole_page: bool, preview: bool) -> str:
             "block_size": assignment.block_size,
             "topic": assignment.trial.context.get("topic"),
         }
+        if assignment.stands_alone:
+            # Such blocks are counted as the screens of one.
+            counts = {"block_position": assignment.block, "block_size": participant.blocks}
+            context |= counts | {"blocks": 1, "block_number": 1, "stands_alone": True}
     name = f"judging/screens/{screen.kind}.html"
     if assignment and screen.form is not None:
         name = rules.template

@@ -1,0 +1,154 @@
+"""Someone at a crowd's public link: what they see, and what happens when they choose."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from judging.models import Study
+from judging.models.crowd import PLATFORM_ID_LENGTH, Arrival, PublicLink
+from judging.models.study import new_token
+from judging.protocols.recruitment import Recruitment
+from judging.services.participants import lock_study
+from judging.services.recruiting.intake import farewell
+from judging.services.recruiting.rows import rows_of, take_row
+
+_MAX_PARAMETER_LENGTH = 500
+_SECRET = re.compile(r"[0-9a-f]{32}")
+
+
+@dataclass
+class Landing:
+    """`kind` names a template in judging/screens. With none, the person goes on to their work."""
+
+    kind: str = ""
+    context: dict[str, Any] = field(default_factory=dict)
+    # Of their own link, once they have one.
+    token: str = ""
+    # For their cookie.
+    secret: str = ""
+
+
+def look(link: PublicLink, query: Mapping[str, Any], cookie: str) -> Landing:
+    """What fetching the link shows. It writes nothing."""
+    study, rules = link.study, Recruitment.of(link.study.recruitment)
+    platform_id = plain_id(query.get(rules.id_parameter, "")) if rules.id_parameter else ""
+    parameters = _parameters(rules, query, prefix="")
+    known = _known(study, rules, platform_id, cookie)
+    if known and known.participant:
+        # A cookie tells only that someone has used this browser, so the person is asked.
+        return Landing("" if platform_id else "returning", token=known.participant.token)
+    if known and platform_id:
+        return _declined(study, rules, known)
+    return _welcome(study, rules, platform_id, parameters)
+
+
+def choose(link: PublicLink, data: Mapping[str, Any]) -> Landing:
+    """Takes a row, or notes a refusal. Sending the same form again changes nothing."""
+    rules, step = Recruitment.of(link.study.recruitment), data.get("step")
+    typed = data.get("platform_id", "") if rules.id_parameter else ""
+    platform_id, parameters = plain_id(typed), _parameters(rules, data, prefix="parameter-")
+    secret = data.get("secret", "")
+    declines = step == "decline" and bool(rules.consent)
+    if not (step == "agree" or declines) or not _SECRET.fullmatch(secret):
+        return _welcome(link.study, rules, platform_id, parameters)
+    if rules.id_parameter and not platform_id:
+        if declines:
+            return _declined(link.study, rules, Arrival(parameters=parameters))
+        error = _("Enter your id exactly as the platform shows it.")
+        return Landing("welcome", _form(link.study, rules, "", parameters) | {"id_error": error})
+
+    with transaction.atomic():
+        study = link.study = lock_study(link.study_id)
+        arrival = _known(study, rules, platform_id, secret) or Arrival(
+            study=study, platform_id=platform_id, secret=new_token() if platform_id else secret
+        )
+        if arrival.participant is None:
+            if not study.is_open:
+                return Landing("full", _unavailable(study, rules))
+            arrival.parameters, now = parameters or arrival.parameters, timezone.now()
+            if declines:
+                arrival.save()
+                return _declined(study, rules, arrival)
+            if not (participant := take_row(link)):
+                return Landing("full", _unavailable(study, rules))
+            arrival.participant, arrival.arrived_at, arrival.seen_at = participant, now, now
+            arrival.consented_at = now if rules.consent else None
+            arrival.save()
+    assert arrival.participant is not None
+    return Landing(token=arrival.participant.token, secret="" if platform_id else arrival.secret)
+
+
+def plain_id(text: str) -> str:
+    """A platform id as it is stored, or nothing for one that could not be anybody's."""
+    text = unicodedata.normalize("NFKC", text[: 2 * PLATFORM_ID_LENGTH]).strip()
+    # Braces are a placeholder that the platform has not filled in, which everyone would share.
+    usable = len(text) <= PLATFORM_ID_LENGTH and text.isprintable() and not set(text) & set("{}")
+    return text if usable else ""
+
+
+def _known(study: Study, rules: Recruitment, platform_id: str, secret: str) -> Arrival | None:
+    arrivals = study.arrivals.select_related("participant")
+    if rules.id_parameter:
+        return arrivals.filter(platform_id=platform_id).first() if platform_id else None
+    return arrivals.filter(secret=secret).first() if _SECRET.fullmatch(secret) else None
+
+
+def _parameters(rules: Recruitment, data: Mapping[str, Any], *, prefix: str) -> dict[str, str]:
+    given = {name: data.get(prefix + name, "") for name in rules.other_parameters}
+    return {
+        name: value
+        for name, value in given.items()
+        if 0 < len(value) <= _MAX_PARAMETER_LENGTH and value.isprintable()
+    }
+
+
+def _welcome(
+    study: Study, rules: Recruitment, platform_id: str, parameters: dict[str, str]
+) -> Landing:
+    # Someone who has yet to type their id may be returning to a row of their own.
+    may_return = bool(rules.id_parameter and not platform_id)
+    if may_return or (study.is_open and any(row.is_available for row in rows_of(study))):
+        return Landing("welcome", _form(study, rules, platform_id, parameters))
+    return Landing("full", _unavailable(study, rules))
+
+
+def _form(
+    study: Study, rules: Recruitment, platform_id: str, parameters: dict[str, str]
+) -> dict[str, Any]:
+    return {
+        **_carried(rules, platform_id, parameters),
+        **welcome_context(rules, max(study.participants.values_list("total", flat=True))),
+        "secret": new_token(),
+        "asks_for_id": bool(rules.id_parameter and not platform_id),
+        "id_length": PLATFORM_ID_LENGTH,
+    }
+
+
+def welcome_context(rules: Recruitment, screens: int) -> dict[str, Any]:
+    if not rules.crowd:
+        return {"consent": rules.consent}
+    return {"consent": rules.consent, "screens": screens, "minutes": rules.abandon_minutes}
+
+
+def _declined(study: Study, rules: Recruitment, arrival: Arrival) -> Landing:
+    carried = _carried(rules, arrival.platform_id, arrival.parameters)
+    context = farewell(study, "declined", arrival) | carried | {"is_open": study.is_open}
+    return Landing("finished", context)
+
+
+def _carried(rules: Recruitment, platform_id: str, parameters: dict[str, str]) -> dict[str, Any]:
+    return {
+        "platform_id": platform_id,
+        "parameters": sorted(parameters.items()),
+        "is_prolific": rules.is_prolific,
+    }
+
+
+def _unavailable(study: Study, rules: Recruitment) -> dict[str, Any]:
+    return {"is_open": study.is_open, "is_prolific": rules.is_prolific}

@@ -1,0 +1,101 @@
+"""The rows of a crowd's plan: who holds each, and which one a newcomer gets."""
+
+import enum
+from collections import Counter
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from judging.models import Event, Participant, Study
+from judging.models.crowd import PublicLink
+from judging.protocols.recruitment import Recruitment
+from judging.services.participants import hand_on
+
+
+class Hold(enum.Enum):
+    FREE = enum.auto()
+    HELD = enum.auto()
+    # By the organizer, who has revoked it while it was free.
+    WITHHELD = enum.auto()
+    ABANDONED = enum.auto()
+    FAILED = enum.auto()
+
+
+class Row(NamedTuple):
+    """A row of the plan, under the latest participant to have it."""
+
+    participant_id: int
+    group: int
+    hold: Hold
+
+    @property
+    def is_available(self) -> bool:
+        return self.hold in (Hold.FREE, Hold.ABANDONED, Hold.FAILED)
+
+
+def rows_of(study: Study) -> list[Row]:
+    return _rows(study, study.participants.all())
+
+
+def take_row(link: PublicLink) -> Participant | None:
+    """A participant for a newcomer, unless the study is full. The caller has locked the study."""
+    study, rows = link.study, rows_of(link.study)
+    held = Counter(row.group for row in rows if row.hold == Hold.HELD)
+    place = {group: index for index, group in enumerate(link.filling_order)}
+
+    def precedence(row: Row) -> tuple[int, ...]:
+        # Between equally empty groups, an idle judge's row goes last: they may yet come back.
+        is_idle = row.hold == Hold.ABANDONED
+        return held[row.group], is_idle, place.get(row.group, 0), row.participant_id
+
+    for row in sorted((row for row in rows if row.is_available), key=precedence):
+        own = study.participants.filter(pk=row.participant_id)
+        holder = own.select_for_update().get()
+        # Its holder may have answered since the rows were read.
+        if _rows(study, own) == [row]:
+            return holder if row.hold == Hold.FREE else _pass_on(holder, row.hold)
+    return None
+
+
+def _pass_on(holder: Participant, hold: Hold) -> Participant:
+    with translation.override(holder.study.language):
+        reason = _("Failed, and the row passed to a newcomer.")
+        if hold == Hold.ABANDONED:
+            reason = _("Stopped answering, and the row passed to a newcomer.")
+    newcomer = hand_on(holder, reason)
+    holder.study.events.create(
+        action=Event.Action.PASSED_ON,
+        details={"participant": holder.key, "replacement": newcomer.key, "reason": reason},
+    )
+    return newcomer
+
+
+def _rows(study: Study, participants: QuerySet[Participant]) -> list[Row]:
+    patience = timedelta(minutes=Recruitment.of(study.recruitment).abandon_minutes)
+    deadline = timezone.now() - patience
+    latest = participants.filter(replacement=None).values_list(
+        *("pk", "group", "answered", "total", "outcome"),
+        *("revoked_at", "last_answer_at", "arrival__seen_at"),
+    )
+    return [Row(pk, group, _hold(deadline, *facts)) for pk, group, *facts in latest]
+
+
+def _hold(
+    deadline: datetime,
+    answered: int,
+    total: int,
+    outcome: str,
+    revoked_at: datetime | None,
+    last_answer_at: datetime | None,
+    seen_at: datetime | None,
+) -> Hold:
+    if seen_at is None:
+        return Hold.WITHHELD if revoked_at else Hold.FREE
+    if outcome:
+        return Hold.FAILED
+    if answered < total and max(seen_at, last_answer_at or seen_at) < deadline:
+        return Hold.ABANDONED
+    return Hold.HELD

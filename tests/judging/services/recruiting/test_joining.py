@@ -1,0 +1,239 @@
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from hypothesis import given
+from hypothesis import strategies as st
+
+from judging.models import Answer, Assignment
+from judging.models.crowd import Arrival
+from judging.services import participants
+from judging.services.freezing import close_study
+from judging.services.recruiting.links import filling_order, reissue_public_link
+from judging.services.simulating import delete_study, simulate_study
+from judging.services.tables import answers_table
+from metrics.errors import InputError
+from tests.crowd import CODES, PROLIFIC, Visitor, fail, idle
+from tests.factories import Judge, make_campaign, make_draft, make_study
+
+pytestmark = pytest.mark.django_db
+
+
+def crowd(seats=2, **recruitment):
+    return make_study("ranking", participants=seats, recruitment=recruitment or PROLIFIC)
+
+
+def row_of(participant):
+    return list(participant.assignments.order_by("position").values_list("trial", "order"))
+
+
+def test_fetching_the_link_takes_nothing():
+    visitor = Visitor(crowd(), "ann")
+    with CaptureQueriesContext(connection) as queries:
+        response = visitor.look().response
+    assert all(query["sql"].startswith("SELECT") for query in queries)
+    assert not response.cookies
+    assert "no-store" in response.headers["Cache-Control"]
+    assert response.headers["Referrer-Policy"] == "no-referrer"
+    assert "C0DE" not in response.text
+
+
+def test_a_platform_id_resumes_anywhere_and_one_browser_keeps_two_people_apart():
+    study = crowd()
+    ann = Visitor(study, "ann", STUDY_ID="s1", SESSION_ID="x1", other="ignored")
+    first = ann.start().participant
+    assert ann.press("agree").participant == first
+    assert Visitor(study, "bo", client=ann.client).start().participant != first
+    assert Visitor(study, " ａｎｎ").participant == first
+    assert first.arrival.parameters == {"STUDY_ID": "s1", "SESSION_ID": "x1"}
+    assert Arrival.objects.count() == 2
+
+
+def test_without_ids_a_cookie_offers_the_way_back_and_a_double_click_takes_one_row():
+    study = crowd(3, crowd=True)
+    ann = Visitor(study)
+    judge = ann.start()
+    assert ann.press("agree").participant == judge.participant
+    reissue_public_link(study)
+    assert ann.look().response.status_code == 404
+
+    bo = Visitor(study, client=ann.client)
+    assert f'href="{judge.url}"' in bo.html
+    bo.form = {"secret": bo.press("new").response.context["secret"]}
+    assert bo.start().participant != judge.participant
+    judge.client = bo.client
+    judge.answer()
+    assert Answer.objects.get().assignment.participant == judge.participant
+    assert Arrival.objects.count() == 2
+
+
+@pytest.mark.parametrize("bad", ["", "{{%PROLIFIC_PID%}}", "x" * 101, "a\0b", "a\nb"])
+def test_a_missing_or_unusable_id_is_asked_for(bad):
+    visitor = Visitor(crowd(), bad)
+    assert "Your Prolific ID" in visitor.html
+    assert visitor.press("agree", platform_id=bad).response.status_code == 422
+    assert not Arrival.objects.exists()
+    assert visitor.start(platform_id="typed").participant.arrival.platform_id == "typed"
+
+
+def test_declining_takes_no_row():
+    study = crowd(1, consent="Do you agree?", **PROLIFIC)
+    ann = Visitor(study, "ann").press("decline")
+    assert "complete?cc=C0DENOPE" in ann.html
+    assert "C0DENOPE" in Visitor(study, "ann").html
+    assert "Do you agree?" in ann.press("reconsider").html
+    bo = Visitor(study, "bo").start().participant
+    assert bo.arrival.consented_at
+    assert "This study is full" in ann.press("agree").html
+    assert Arrival.objects.get(platform_id="ann").participant is None
+
+
+def test_a_full_or_closed_study_says_so_but_still_gives_an_earned_code():
+    study = crowd(1)
+    waiting = Visitor(study, "bo")
+    judge = Visitor(study, "ann").start().finish()
+    idle(judge.participant, 10_000)
+    assert "This study is full" in waiting.press("agree").html
+    assert "This study is full" in waiting.look().html
+    close_study(study)
+    assert "This study is closed" in waiting.look().html
+    assert "C0DEDONE" in judge.client.get(Visitor(study, "ann").response.url).text
+    assert Arrival.objects.count() == 1
+
+
+def test_a_free_rows_own_link_does_not_work():
+    study = crowd()
+    judge = Judge(study.participants.first())
+    assert judge.client.get(judge.url).status_code == 404
+    assert {judge.post(step=step).outcome for step in ("begin", "show", "agree")} == {"unknown"}
+    [row] = participants.link_rows(study)
+    assert row["link"] == participants.link_of(judge.participant) + (
+        "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+    )
+
+
+def test_an_abandoned_row_passes_on_whole_and_the_latecomer_is_told():
+    study = crowd(1, abandon_minutes=30, **PROLIFIC)
+    slow = Visitor(study, "ann").start().answer()
+    unsent = slow.filled()
+    idle(slow.participant, 29)
+    assert "This study is full" in Visitor(study, "bo").html
+    idle(slow.participant, 31)
+    newcomer = Visitor(study, "bo").start().finish().participant
+    assert row_of(newcomer) == row_of(slow.participant)
+
+    assert slow.post(**unsent).outcome == "late"
+    back = slow.client.get(Visitor(study, "ann").response.url)
+    assert back.status_code == 410
+    assert "gone to someone else" in back.text
+    assert "C0DE" not in back.text
+    with pytest.raises(InputError, match="taken over"):
+        participants.readmit(slow.participant, "She asked")
+    table = answers_table(study).drop_duplicates(["participant", "trial"])
+    assert Counter(zip(table.participant, table.excluded, strict=True)) == {
+        ("P01", 1): 1,
+        ("P02", 0): 4,
+    }
+
+
+def test_coming_back_before_anyone_else_keeps_the_row():
+    study = crowd(1)
+    slow = Visitor(study, "ann").start().answer()
+    idle(slow.participant, 61)
+    waiting = Visitor(study, "bo")
+    slow.show()
+    assert "This study is full" in waiting.press("agree").html
+
+
+def test_the_row_of_someone_who_failed_is_free_at_once_and_they_keep_their_code():
+    study = crowd(1)
+    weak = Visitor(study, "ann").start().answer()
+    fail(weak.participant)
+    assert Visitor(study, "bo").start().participant.replaces == weak.participant
+    assert "complete?cc=C0DEFAIL" in weak.show().html
+
+
+def test_groups_fill_evenly_and_an_emptied_group_comes_first():
+    study = make_study("relevance", group_size=3, recruitment=PROLIFIC)
+    taken = [Visitor(study, f"p{n}").start().participant for n in range(8)]
+    assert [each.group for each in taken] == [1, 2, 3, 4, 1, 2, 3, 4]
+    idle(taken[2], 61)
+    assert Visitor(study, "next").start().participant.group == 3
+
+
+def test_half_of_a_panel_covers_every_item():
+    settings = {"participants": 8, "judges_per_item": 2, "recruitment": PROLIFIC}
+    study = make_study("ranking", make_campaign(documents=4), **settings)
+    taken = [Visitor(study, f"p{n}").start().participant for n in range(4)]
+    assert len({each.trial_id for each in Assignment.objects.filter(participant__in=taken)}) == 4
+
+
+@given(st.dictionaries(st.integers(1, 20), st.lists(st.integers(0, 9), min_size=1, unique=True)))
+def test_each_next_group_is_the_least_covered(trials):
+    order = filling_order(trials)
+    assert sorted(order) == sorted(trials)
+    for index, group in enumerate(order):
+        given_out = Counter(trial for earlier in order[:index] for trial in trials[earlier])
+        loads = {g: sum(map(given_out.__getitem__, trials[g])) / len(trials[g]) for g in order}
+        assert loads[group] == min(loads[later] for later in order[index:])
+
+
+def test_another_platform_has_its_own_names():
+    study = crowd(
+        crowd=True,
+        id_parameter="workerId",
+        other_parameters=["hit"],
+        completion_url="https://platform.example/done?c={code}&w={workerId}&h={hit}",
+        **CODES,
+    )
+    judge = Visitor(study, workerId="A&B", hit="7/8").start().finish()
+    assert 'href="https://platform.example/done?c=C0DEDONE&amp;w=A%26B&amp;h=7%2F8"' in judge.html
+
+
+def test_a_crowds_study_can_be_simulated_and_deleted():
+    draft = make_draft(recruitment=PROLIFIC | {"consent": "Agree?", "feedback": ["Well?"]})
+    dry_run = simulate_study(draft)
+    judge = dry_run.participants.first()
+    assert "C0DE" not in Judge(judge).show().html
+    for act in (participants.reissue_link, lambda judge: participants.replace(judge, "why")):
+        with pytest.raises(InputError, match="dry run"):
+            act(judge)
+    delete_study(dry_run)
+    delete_study(draft)
+    assert not draft.campaign.studies.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_200_simultaneous_arrivals_never_share_a_row():
+    campaign = make_campaign(documents=2, topics=1)
+    study = make_study("relevance", campaign, group_size=40, recruitment=PROLIFIC)
+    for n in range(20):
+        idle(Visitor(study, f"gone{n}").start().participant, 61)
+    # Twenty people click twice, so 180 want the 160 rows, of which some must first be passed on.
+    visitors = [Visitor(study, f"p{n % 180}") for n in range(200)]
+    start = threading.Barrier(len(visitors))
+    # PostgreSQL takes 100 connections unless it is told otherwise.
+    connections = threading.Semaphore(50 if connection.vendor == "postgresql" else 200)
+
+    def arrive(visitor):
+        start.wait()
+        with connections:
+            try:
+                visitor.press("agree")
+            finally:
+                connection.close()
+
+    with ThreadPoolExecutor(len(visitors)) as pool:
+        list(pool.map(arrive, visitors))
+    seated = {
+        (each.query["PROLIFIC_PID"], each.participant)
+        for each in visitors
+        if "This study is full" not in each.html
+    }
+    people, holders = map(set, zip(*seated, strict=True))
+    assert len(seated) == len(people) == len(holders) == 160
+    assert holders == set(study.participants.filter(replacement=None))
+    assert Counter(each.group for each in holders) == dict.fromkeys([1, 2, 3, 4], 40)
