@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from metrics.errors import InputError, Problem, suggest
-from metrics.formats.answers import appraise_ranking, wmt_ranking
+from metrics.formats.answers import appraise_esa, appraise_ranking, pearmut, wmt_ranking
 from metrics.formats.decoding import PathLike
 from metrics.formats.tables import Table, read_table
 from metrics.i18n import gettext as _
@@ -23,7 +23,9 @@ class Format(NamedTuple):
 
 FORMATS = {
     "appraise-ranking": Format(appraise_ranking.read, ("ranking",)),
+    "appraise-esa": Format(appraise_esa.read, ("spans", "rating")),
     "wmt-ranking": Format(wmt_ranking.read, ("ranking",)),
+    "pearmut": Format(pearmut.read, ("spans", "rating")),
 }
 
 

@@ -18,7 +18,7 @@ def read_json_lines(text: str, name: str, wanted: Wanted) -> Grid:
     structures: dict[str, int] = {}
     rows: list[list[str]] = []
     broken = []
-    for number, record in enumerate(_records(text), start=1):
+    for number, record in enumerate(json_records(text), start=1):
         if not isinstance(record, dict):
             broken.append(number)
             record = {}
@@ -45,17 +45,17 @@ def read_json_lines(text: str, name: str, wanted: Wanted) -> Grid:
     return Grid(name, [header, *rows], first_row=0, warnings=warnings, header_is_first=True)
 
 
-def _records(text: str) -> Iterator[Any]:
+def json_records(text: str) -> Iterator[Any]:
     """A value for each line, or each item if the whole file is one array. None is a bad line."""
-    if text.lstrip().startswith("[") and isinstance(array := _load(text), list):
+    if text.lstrip().startswith("[") and isinstance(array := load_json(text), list):
         yield from array
         return
     # JSON allows no raw carriage return in a string, so each one ends a line.
     for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n"):
-        yield _load(line.removeprefix("\ufeff")) if line.strip() else {}
+        yield load_json(line.removeprefix("\ufeff")) if line.strip() else {}
 
 
-def _load(text: str) -> Any:
+def load_json(text: str) -> Any:
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):

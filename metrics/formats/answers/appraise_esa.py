@@ -1,0 +1,168 @@
+"""Appraise's CSV export of scores, with error spans (ESA, MQM) or without (direct assessment).
+
+It has no header. A row is: user, system, item, type, source language, target language, score,
+[document, flag, [spans,]] start, end. The export's `--batch-info` adds two more cells.
+"""
+
+import ast
+import json
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from metrics.errors import InputError, Problem
+from metrics.formats.decoding import PathLike, read_text
+from metrics.formats.spans import (
+    CATEGORY_SEPARATOR,
+    Span,
+    checked_span,
+    is_offset,
+    span_objects,
+    spans_cell,
+    wrong_offsets,
+)
+from metrics.formats.tables import Table, abridged, column_name
+from metrics.formats.tables.delimited import read_delimited
+from metrics.formats.tables.header import Grid, Wanted, width
+from metrics.i18n import gettext as _
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FIRST = ("user", "system", "item", "type", "source language", "target language", "score")
+_PLAIN = (*_FIRST, "start", "end")
+_IN_DOCUMENTS = (*_FIRST, "document", "flag", "start", "end")
+_WITH_SPANS = (*_FIRST, "document", "flag", "spans", "start", "end")
+_BATCH_CELLS = 2
+# Python's parser is slow, and no judge marks enough to come near this.
+_LONGEST_LITERAL = 50_000
+
+
+def read(path: PathLike, encoding: str | None = None) -> Table:
+    import pandas as pd
+
+    name = Path(path).name
+    text = read_text(path, encoding=encoding, name=name)
+    table, problems = _named_cells(read_delimited(text, name, Wanted((), (), {})))
+    keys = {column: table.keys(column, problems) for column in _FIRST[:-1]}
+    score, start, end = (table.numbers(column, problems) for column in ("score", "start", "end"))
+    spans = table.parse("spans", _spans, problems, allow_blank=True, default="")
+    parent = table.keys("document", problems, allow_blank=True)
+    if problems:
+        raise InputError(*problems)
+
+    languages = (keys["source language"] + "-" + keys["target language"]).str.lower()
+    frame = pd.DataFrame(
+        {
+            "participant": keys["user"],
+            "system": keys["system"],
+            "document": keys["item"],
+            "parent": parent,
+            "condition": languages,
+            "criterion": "score",
+            "value": score,
+            "seconds": (end - start).round(6).where((start > 0) & (end >= start)),
+            "spans": spans,
+        }
+    )
+    reasons = _reasons(frame, keys["type"], table.frame["flag"], end)
+    if languages[reasons == ""].nunique() < 2:
+        frame["condition"] = ""
+    frame = frame.assign(excluded=(reasons != "").astype(int), exclusion_reason=reasons)
+    return Table(name, frame, headings={"value": "score"})
+
+
+def _named_cells(grid: Grid) -> tuple[Table, list[Problem]]:
+    import pandas as pd
+
+    rows: dict[int, list[str]] = {}
+    misfits = []
+    for number, row in enumerate(grid.rows, start=grid.first_row):
+        cells = row[: width(row)]
+        if not cells or _is_header(cells):
+            continue
+        layout = _layout(cells)
+        if len(cells) in (len(layout), len(layout) + _BATCH_CELLS):
+            named = dict(zip(layout, cells, strict=False))
+            rows[number] = [named.get(column, "").lstrip("\ufeff") for column in _WITH_SPANS]
+        else:
+            misfits.append((number, len(cells), layout))
+
+    def describe(misfit: tuple[int, int, tuple[str, ...]]) -> Problem:
+        number, count, layout = misfit
+        cause = _("The row should have %(needed)d cells, but has %(count)d.")
+        remedy = _("Appraise writes: %(names)s.") % {"names": ", ".join(layout)}
+        return Problem(cause % {"needed": len(layout), "count": count}, remedy, grid.name, number)
+
+    if not rows and not misfits:
+        remedy = _("Check that it is Appraise's export of scores.")
+        raise InputError(Problem(_("The table is empty."), remedy, grid.name))
+    index = pd.Index(list(rows), dtype="int64")
+    frame = pd.DataFrame(list(rows.values()), index, list(_WITH_SPANS), dtype=object)
+    return Table(grid.name, frame), abridged(misfits, describe)
+
+
+def _is_header(cells: list[str]) -> bool:
+    """Appraise writes none, but people add one."""
+    return len(cells) >= len(_FIRST) and column_name(cells[len(_FIRST) - 1]) == "score"
+
+
+def _layout(cells: list[str]) -> tuple[str, ...]:
+    flag, spans = (cell.strip() for cell in [*cells[8:10], "", ""][:2])
+    if len(cells) in (len(_WITH_SPANS), len(_WITH_SPANS) + _BATCH_CELLS) or spans.startswith("["):
+        return _WITH_SPANS
+    return _IN_DOCUMENTS if flag.lower() in ("true", "false") else _PLAIN
+
+
+def _spans(cell: str) -> str:
+    return spans_cell(map(_span, span_objects(_literal(cell.strip()), cell)))
+
+
+def _literal(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        if len(text) > _LONGEST_LITERAL:
+            return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+
+
+def _span(given: dict[str, Any]) -> Span:
+    """Appraise's ends are inclusive. It counts UTF-16 units, and exports no text to convert by."""
+    start, end = ends = given.get("start_i"), given.get("end_i")
+    category = given.get("error_type")
+    if isinstance(category, list):
+        category = CATEGORY_SEPARATOR.join(map(str, category))
+    if "missing" in ends:
+        return checked_span(None, None, given.get("severity"), category)
+    if not (is_offset(start) and is_offset(end) and start <= end):
+        raise wrong_offsets(start, end)
+    return checked_span(start, end + 1, given.get("severity"), category)
+
+
+def _reasons(
+    frame: "pd.DataFrame", kind: "pd.Series", flag: "pd.Series", end: "pd.Series"
+) -> "pd.Series":
+    """Why WMT leaves each row out, or "". The first rule that applies gives the reason."""
+    import pandas as pd
+
+    parent = frame["parent"]
+    rules = [
+        (kind.str.upper() != "TGT", _("quality control: the type is not TGT")),
+        (frame["system"].str.contains("tutorial"), _("tutorial")),
+        (parent == "canary", _("the canary document")),
+        (parent.str.contains("#incomplete"), _("the document is marked #incomplete")),
+        (parent.str.contains("#dup"), _("the document is marked #dup")),
+        (flag.str.strip().str.lower() == "true", _("a score for a whole document")),
+    ]
+    reasons = pd.Series("", frame.index, dtype=object)
+    for applies, reason in reversed(rules):
+        reasons[applies] = reason
+    by_time = frame.loc[end[reasons == ""].sort_values(kind="stable").index]
+    answer = ["participant", "system", "condition", "parent", "document"]
+    reasons[by_time.index[by_time.duplicated(answer, keep="last")]] = _("answered again later")
+    return reasons

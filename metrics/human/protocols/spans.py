@@ -1,0 +1,205 @@
+"""Error spans with a score (ESA, MQM): a rating, and beside it the weighted errors."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metrics.errors import Problem
+from metrics.formats.spans import WEIGHTS, Span, parse_spans, spans_cell, weighted_errors
+from metrics.formats.tables import Table
+from metrics.formats.tables.values import cell_text
+from metrics.human import columns, error_spans
+from metrics.human.analysis import Measure
+from metrics.human.judges import arrays
+from metrics.human.means import output_means, sections_of_means, voices
+from metrics.human.protocol import OUTPUT, Protocol, Summary
+from metrics.human.protocols import rating
+from metrics.human.wording import listing, quoted
+from metrics.i18n import gettext as _
+from metrics.i18n import gettext_noop, ngettext
+from metrics.stats.agreement import Agreement, krippendorff_alpha
+from metrics.stats.estimate import Blank
+
+_ERRORS = "weighted_errors"
+_SCORE = Measure("mean", gettext_noop("Mean score"), True, gettext_noop("points"), primary=True)
+_WEIGHTED = Measure(
+    _ERRORS, gettext_noop("Weighted errors"), False, gettext_noop("per output"), minimum=0
+)
+_HEADINGS = {
+    "category": gettext_noop("Category"),
+    "n": gettext_noop("Answers"),
+    "minor": gettext_noop("Minor errors"),
+    "major": gettext_noop("Major errors"),
+    "omissions": gettext_noop("Omissions among them"),
+    _ERRORS: _WEIGHTED.label,
+    "error_free": gettext_noop("Share with no error"),
+}
+_MOST_SEVERITIES_NAMED = 10
+
+
+def _spans_column(table: Table, column: str, problems: list[Problem]) -> Any:
+    """Each cell in one spelling. A blank one means that no marks were asked for."""
+    if column in table.frame:
+        cells = ["[]" if cell == [] else cell_text(cell) for cell in table.frame[column].tolist()]
+        table = replace(table, frame=pd.DataFrame({column: cells}, table.frame.index, dtype=object))
+    respelled = table.parse(
+        column, lambda cell: spans_cell(parse_spans(cell)), problems, allow_blank=True, default=""
+    )
+    return respelled.to_numpy()
+
+
+def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
+    parsed = {cell: parse_spans(cell) for cell in set(answers["spans"]) - {""}}
+    totals = answers["spans"].map({cell: weighted_errors(spans) for cell, spans in parsed.items()})
+    answers = answers.assign(**{_ERRORS: answers[_ERRORS].fillna(totals.astype(float))})
+    summary = rating.PROTOCOL.summarize(answers, table)
+    measures = [replace(_SCORE, **_limits(answers)), *summary.measures[1:]]
+    summary = replace(summary, measures=tuple(measures), details={}, shown={})
+    if len(answers) and answers[_ERRORS].isna().all():
+        note = _("The answers have no error spans, so only their scores are analyzed.")
+        return replace(summary, notes=[*summary.notes, note])
+
+    marked = answers[answers["spans"] != ""]
+    marked = marked.assign(
+        marks=[parsed[cell] for cell in marked["spans"]], share=error_spans.shares(marked)
+    )
+    return _with_spans(_with_weighted_errors(summary, answers), marked)
+
+
+def _limits(answers: pd.DataFrame) -> dict[str, Any]:
+    """Another tool's scale may be any."""
+    is_percent = (answers["criterion"] == "score").all() and answers["value"].between(0, 100).all()
+    return {"minimum": 0, "maximum": 100} if is_percent else {}
+
+
+def _with_weighted_errors(summary: Summary, answers: pd.DataFrame) -> Summary:
+    judged, measure = voices(answers, [_ERRORS]), {_ERRORS: _ERRORS}
+    sections = zip(summary.sections, sections_of_means(judged, measure), strict=True)
+    unknown = int(answers[_ERRORS].isna().sum())
+    note = ngettext(
+        "%(count)d answer has no list of error spans, and is left out of the weighted errors.",
+        "%(count)d answers have no list of error spans, and are left out of the weighted errors.",
+        unknown,
+    )
+    by_judge = judged.groupby("participant", observed=True)[[_ERRORS]].mean()
+    return replace(
+        summary,
+        measures=(*summary.measures, _WEIGHTED),
+        sections=[replace(own, findings=own.findings | more.findings) for own, more in sections],
+        judged=summary.judged.assign(**{_ERRORS: judged[_ERRORS]}),
+        item_scores=summary.item_scores.assign(**{_ERRORS: output_means(judged, measure)[_ERRORS]}),
+        judge_columns=by_judge.set_axis(by_judge.index.astype(object)),
+        notes=[*summary.notes, note % {"count": unknown}] if unknown else summary.notes,
+    )
+
+
+def _with_spans(summary: Summary, marked: pd.DataFrame) -> Summary:
+    spans = error_spans.span_table(marked)
+    details = {
+        "spans": spans.drop(columns=["share", "counts_as"]),
+        "errors_by_severity": error_spans.by_severity(marked, spans),
+    }
+    shown = {"errors_by_severity": gettext_noop("Errors by severity")} if len(marked) else {}
+    if (spans["category"] != "").any():
+        details["errors_by_category"] = error_spans.by_category(spans, subcategories=False)
+        details["errors_by_subcategory"] = error_spans.by_category(spans, subcategories=True)
+        shown["errors_by_category"] = gettext_noop("Errors by category")
+
+    # A judge who answered an output twice is compared by all that they marked.
+    voice = [*OUTPUT, "participant"]
+    marks: dict[tuple[str, ...], list[Span]] = {}
+    for key, own in zip(_keys(marked, voice), marked["marks"], strict=True):
+        marks.setdefault(key, []).extend(own)
+    judged = summary.judged
+    return replace(
+        summary,
+        judged=judged.assign(marks=[marks.get(key) for key in _keys(judged, voice)]),
+        details=details,
+        shown=shown,
+        headings=_HEADINGS,
+        notes=[*summary.notes, *_about_severities(Counter(spans["severity"]))],
+        facts=summary.facts | {"spans": len(spans)},
+    )
+
+
+def _keys(table: pd.DataFrame, names: list[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(table[name].tolist() for name in names), strict=True)
+
+
+def _about_severities(counts: Counter[str]) -> Iterator[str]:
+    if count := counts.pop("critical", 0):
+        yield _("Critical errors count as major: %(count)d.") % {"count": count}
+    if others := sorted(counts.keys() - WEIGHTS.keys()):
+        yield _(
+            "Spans that are neither minor nor major (%(names)s) count as no error: %(count)d."
+        ) % {
+            "names": listing(map(quoted, others[:_MOST_SEVERITIES_NAMED])),
+            "count": sum(counts[name] for name in others),
+        }
+
+
+def _agreement(judged: pd.DataFrame) -> dict[str, Agreement]:
+    values, item, _judge = arrays(judged)
+    found = {
+        f"krippendorff_alpha_{level}": krippendorff_alpha(values, item, level)
+        for level in ("interval", "ordinal")
+    }
+    if _ERRORS in judged and (known := judged[_ERRORS].notna().to_numpy()).any():
+        errors = judged[_ERRORS].to_numpy()[known]
+        found["weighted_errors_alpha"] = krippendorff_alpha(errors, item[known], "interval")
+    if "marks" in judged and judged["marks"].notna().any():
+        found["span_overlap_f1"] = _span_overlap(judged.dropna(subset="marks"))
+    return found
+
+
+def _span_overlap(judged: pd.DataFrame) -> Agreement:
+    outputs: dict[int, list[list[Span]]] = {}
+    for item, marks in zip(judged["item"], judged["marks"], strict=True):
+        outputs.setdefault(item, []).append(marks)
+    counts = [error_spans.overlap(judges) for judges in outputs.values() if len(judges) > 1]
+    if not counts:
+        return Agreement(np.nan, 0, Blank.NO_OVERLAP.value)
+    shared, marked = map(sum, zip(*counts, strict=True))
+    if not marked:
+        return Agreement(np.nan, len(counts), Blank.NO_VARIATION.value)
+    return Agreement(2 * shared / marked, len(counts))
+
+
+def _task(settings: Mapping[str, Any]) -> Iterator[str]:
+    if not settings:
+        yield _("The task was to score systems' outputs and, where asked, to mark their errors.")
+    else:
+        yield _(
+            "The task was to mark the errors and omissions of an output as minor or major, and "
+            "then to score it from 0 to 100."
+        )
+    if settings.get("scheme") == "mqm":
+        yield _("Each error was also given a category, in the manner of MQM.")
+    if settings.get("context"):
+        yield _(
+            "A segment was shown within its document, with up to %(count)d segments on each side."
+        ) % {"count": settings["context"]}
+    yield _(
+        "Weighted errors count 1 for a minor error and 5 for a major one, and are averaged like "
+        "the scores."
+    )
+
+
+PROTOCOL = Protocol(
+    task=_task,
+    required=("participant", "document", "system", "criterion", "value"),
+    identity=(*OUTPUT, "participant", "trial"),
+    result_columns=("n", "judges", "documents"),
+    summarize=_summarize,
+    agreement=_agreement,
+    columns={"spans": _spans_column, _ERRORS: columns.amount},
+    allows_repeats=True,
+    terms={
+        "weighted_errors_alpha": gettext_noop("Krippendorff's alpha on weighted errors (interval)"),
+        "span_overlap_f1": gettext_noop("Overlap of the marked characters (F1)"),
+    },
+)
