@@ -6,11 +6,10 @@ import re
 import socket
 import subprocess
 import sys
-import uuid
 from http.cookiejar import CookieJar
 from pathlib import Path
 from urllib.error import HTTPError
-from urllib.parse import urlencode, urljoin, urlsplit
+from urllib.parse import urlencode, urljoin
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
@@ -132,28 +131,3 @@ def test_commands_on_files_leave_no_data_folder(tmp_path):
     assert "same,chrf,100.0," in run(tmp_path, *score)
     run(tmp_path, "analyze", "ranks.csv", "--protocol", "ranking", "--out", "out")
     assert not (tmp_path / "hantei-data").exists()
-
-
-@pytest.fixture
-def empty_postgres():
-    server = os.environ.get("HANTEI_TEST_POSTGRES")
-    if not server:
-        pytest.skip("set HANTEI_TEST_POSTGRES to a PostgreSQL server's URL (docs/development.md)")
-    import psycopg
-
-    name = f"hantei_{uuid.uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-        yield urlsplit(server)._replace(path=f"/{name}").geturl()
-        connection.execute(f"DROP DATABASE {name}")
-
-
-def test_postgresql_gives_the_same_results_as_sqlite(tmp_path, empty_postgres):
-    for name, url in [("sqlite", ""), ("postgres", empty_postgres)]:
-        run(tmp_path, "import_campaign", ROOT / "judging/samples/demo-ja", DATABASE_URL=url)
-        run(tmp_path, "simulate", "demo-ja/ranking", DATABASE_URL=url)
-        export = ["export_study", "demo-ja/ranking-simulated", "--tables-only"]
-        run(tmp_path, *export, "--out", name, DATABASE_URL=url)
-    for table in ("plan.csv", "results.csv"):
-        on_sqlite, on_postgres = (tmp_path / name / table for name in ("sqlite", "postgres"))
-        assert on_postgres.read_bytes() == on_sqlite.read_bytes()

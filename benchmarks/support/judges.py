@@ -19,6 +19,10 @@ _HIDDEN_FIELD = re.compile(
 _HEADERS = {"Accept": "application/json", "Content-Type": "application/x-www-form-urlencoded"}
 
 
+class UnreachableError(Exception):
+    """The page would keep the answer and send it again, as the next call of `answer` does."""
+
+
 class HttpJudge:
     """One browser, with one connection that it keeps open."""
 
@@ -27,7 +31,9 @@ class HttpJudge:
         self.path = path
         self.chance = random.Random(path)
         self.form: dict[str, str] = {}
-        self.saved = 0
+        # What the server said that it had saved, and an answer that it has not yet said so of.
+        self.saved: list[int] = []
+        self.unsent: dict[str, str] = {}
         self._post("shown", step="begin")
 
     def is_at_a_trial(self) -> bool:
@@ -38,17 +44,38 @@ class HttpJudge:
 
     def answer(self, seconds: float = 1) -> None:
         """One cycle: the answer is saved, and the reply brings the next screen."""
-        relevant = self.chance.choice("01")
-        self._post("saved", step="answer", relevant=relevant, seconds=str(seconds), **self.form)
-        self.saved += 1
+        if not self.unsent:
+            self.unsent = self.form | {
+                "relevant": self.chance.choice("01"),
+                "seconds": str(seconds),
+            }
+        self._post("saved", step="answer", **self.unsent)
+        self.saved.append(int(self.unsent["relevant"]))
+        self.unsent = {}
 
     def _post(self, expected: str, **data: str) -> None:
-        self.connection.request("POST", self.path, urlencode(data).encode(), _HEADERS)
-        response = self.connection.getresponse()
-        body = response.read()
+        try:
+            self.connection.request("POST", self.path, urlencode(data).encode(), _HEADERS)
+            response = self.connection.getresponse()
+            body = response.read()
+        except (OSError, http.client.HTTPException) as error:
+            self.connection.close()
+            raise UnreachableError(error) from error
+        if response.status in (502, 503):
+            raise UnreachableError(body.decode())
         if response.status != 200 or (reply := json.loads(body))["outcome"] != expected:
             raise RuntimeError(f"Expected “{expected}”, and got {response.status}: {body[:200]!r}")
         self.form = dict(_HIDDEN_FIELD.findall(reply["html"]))
+
+
+def acknowledged(judges: Sequence[HttpJudge]) -> list[tuple[str, int, int]]:
+    """What `Installation.stored_answers` must give, for all of a study's judges in order."""
+    digits = max(2, len(str(len(judges))))
+    return [
+        (f"P{number:0{digits}}", position, value)
+        for number, judge in enumerate(judges, 1)
+        for position, value in enumerate(judge.saved, 1)
+    ]
 
 
 class Cycle(NamedTuple):

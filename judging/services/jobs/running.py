@@ -57,9 +57,11 @@ def run_job(job_id: int) -> None:
         row = Job.objects.filter(pk=job_id, state=Job.State.RUNNING)
         claimed = waiting.update(state=Job.State.RUNNING, started_at=timezone.now())
         if claimed and (job := row.first()):
+            logger.info("Job %d (%s) started.", job.pk, job.kind)
             with translation.override(job.language):
                 outcome = _outcome(job, row)
             row.update(finished_at=timezone.now(), **outcome)
+            logger.info("Job %d (%s) ended: %s.", job.pk, job.kind, outcome["state"])
     finally:
         lock.release()
     lock.discard()

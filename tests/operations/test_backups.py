@@ -1,0 +1,107 @@
+import json
+import time
+import zipfile
+
+import pytest
+
+from benchmarks.support.judges import HttpJudge, acknowledged, judging
+from tests.operations.states import contents
+
+
+def own_tables(installation):
+    return {name: rows for name, rows in contents(installation).items() if "judging_" in name}
+
+
+def test_a_backup_taken_under_load_goes_to_the_other_database_and_back(
+    with_task_b, empty, database, tmp_path
+):
+    first = with_task_b(database)
+    with first.serve() as server:
+        judges = [HttpJudge(server.port, path) for path in first.paths]
+        with judging(judges, interval=0.15) as cycles:
+            while len(cycles) < 6:
+                time.sleep(0.05)
+            before = acknowledged(judges)
+            first.run("backup", tmp_path / "first.zip")
+    second = empty("postgres" if database == "sqlite" else "sqlite")
+    second.run("restore", tmp_path / "first.zip")
+    restored = second.stored_answers()
+    assert set(before) <= set(restored) <= set(acknowledged(judges))
+    assert (second.folder / "first-password").read_text() == (
+        first.folder / "first-password"
+    ).read_text()
+
+    # The same links go on from the last answer restored, under new ids.
+    with second.serve() as server:
+        judge = HttpJudge(server.port, first.paths[0])
+        assert judge.is_at_a_trial()
+        judge.answer()
+    second.run("backup", tmp_path / "second.zip")
+    third = empty(database)
+    third.run("restore", tmp_path / "second.zip")
+    mine = [position for who, position, _ in third.stored_answers() if who == "P01"]
+    assert mine == list(range(1, sum(who == "P01" for who, *_ in restored) + 2))
+    assert own_tables(third)["judging_study"] == own_tables(first)["judging_study"]
+
+
+def rewritten(source, target, change):
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(name, old.read(name)))
+    return target.read_bytes()
+
+
+def test_restore_refuses_damage_and_never_overwrites(with_task_b, empty, tmp_path):
+    source, target = with_task_b(), empty()
+    good, bad = tmp_path / "good.zip", tmp_path / "bad.zip"
+    source.run("backup", good)
+    whole = good.read_bytes()
+    with zipfile.ZipFile(good) as zipped:
+        place = zipped.getinfo("tables/judging_trial.jsonl").header_offset + 300
+
+    def without_a_row(name, content):
+        return content.partition(b"\n")[2] if "assignment" in name else content
+
+    def from_the_future(name, content):
+        return (
+            json.dumps(json.loads(content) | {"format_version": 2})
+            if "manifest" in name
+            else content
+        )
+
+    for content, message in [
+        (whole[: len(whole) // 2], "damaged"),
+        (whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :], "damaged"),
+        (rewritten(good, bad, without_a_row), "899 of 900 rows"),
+        (rewritten(good, bad, from_the_future), "later version"),
+    ]:
+        bad.write_bytes(content)
+        with pytest.raises(SystemExit, match=message):
+            target.run("restore", bad)
+    assert contents(target) == {}
+
+    with pytest.raises(SystemExit, match="no data here"):
+        target.run("backup", good)
+    with pytest.raises(SystemExit, match="no study"):
+        target.run("open_study", "makes/the-tables")
+    target.run("restore", good)
+    assert own_tables(target) == own_tables(source)
+    with pytest.raises(SystemExit, match="already holds data"):
+        target.run("restore", good)
+    with pytest.raises(SystemExit, match="not a backup"):
+        target.run("backup", target.folder / "hantei.sqlite3")
+    assert own_tables(target) == own_tables(source)
+
+
+def test_sqlite_is_backed_up_before_an_upgrade_and_that_backup_is_upgraded(with_task_b, empty):
+    source, target = with_task_b(), empty()
+    assert not (source.folder / "backups").exists()
+    source.run("migrate", "django_tasks_database", "0019")
+    before = own_tables(source)
+    source.run("close_study", "made-up/task-b")
+    latest = max((source.folder / "backups").iterdir())
+    with zipfile.ZipFile(latest) as zipped:
+        assert b"0021_" not in zipped.read("manifest.json")
+    target.run("restore", latest)
+    assert own_tables(target) == before != own_tables(source)
+    assert len(contents(target)["django_migrations"]) == len(contents(source)["django_migrations"])
