@@ -14,7 +14,7 @@ from metrics.stats import jackknife
 from metrics.stats.estimate import ALPHA, Codes, Flags, Floats, ratio
 from metrics.stats.multiplicity import holm
 
-from .scenarios import Scenario
+from .studies import Scenario
 
 LEAST_COVERAGE = 0.93
 

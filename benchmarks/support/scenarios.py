@@ -1,214 +1,36 @@
 """The designs that the calibration simulates, and the world that each one's judges live in."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import NamedTuple
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from judging.power import simulation
-from judging.power.designs import GroupDesign, PanelDesign
+from judging.power.designs import GroupDesign, PanelDesign, RatingDesign
 from judging.power.layouts import Layout
 from judging.power.simulation import World
-from metrics.automatic.bootstrap import Draws
-from metrics.automatic.names import parse_metrics
-from metrics.automatic.series import Series
-from metrics.human.protocol import Finding
-from metrics.stats.estimate import Codes, Floats, cross
-from metrics.stats.jackknife import judges_are_fixed
-from metrics.text import get_language
+from metrics.stats.estimate import Floats, cross
 
-Random = np.random.Generator
-RELEVANT, OTHERS = 14, 36
+from .opinions import KeyPoints, Pairs, Questions, Revisions, Sliders, Spans
+from .studies import Automatic, CountedF, NormalF, Ranks, Ratings, Time
+
+Plan = Callable[[], Layout]
 
 
-class Study(NamedTuple):
-    """`system` and `values` are what the naive test reads."""
-
-    system: Codes
-    values: Floats
-    findings: dict[str, Finding]
-
-
-@dataclass(frozen=True)
-class Scenario:
-    """Subclasses say what a judge answers, and which analysis reads it."""
-
-    name: str
-    plan: Callable[[], Layout]
-    world: World
-    # How far apart two systems are set, to measure power.
-    gap: float
-    dropouts: float = 0.2
-    workloads: Floats | None = None
-    # The true quality of the first systems. The others' is 0.
-    leaders: tuple[float, ...] = ()
-
-    measure = ""
-
-    @cached_property
-    def layout(self) -> Layout:
-        return self.plan()
-
-    @property
-    def quality(self) -> Floats:
-        return np.pad(np.array(self.leaders), (0, self.layout.system.max() + 1 - len(self.leaders)))
-
-    def run(self, quality: Floats, random: Random) -> Study:
-        layout = self.layout
-        if self.workloads is not None:
-            layout = layout.with_workloads(self.workloads, random)
-        # A study that has lost a whole system is a study of another design.
-        while not np.bincount(
-            (left := layout.with_dropouts(self.dropouts, random)).system, minlength=len(quality)
-        ).all():
-            pass
-        return self.study(left, quality, random)
-
-    def study(self, layout: Layout, quality: Floats, random: Random) -> Study:
-        values = self.draw(layout, quality, random, judges_are_fixed(layout.system, layout.judge))
-        return Study(layout.system, values, self.analyze(layout, values))
-
-    def draw(self, layout: Layout, quality: Floats, random: Random, these_judges: bool) -> Floats:
-        found = self.world.impressions(layout, quality, random, these_judges=these_judges)
-        return self.answers(layout, found, random)
-
-    def truth(self, random: Random) -> dict[str, Floats]:
-        """Each system's plain mean over 2,000 whole studies, in which no analysis has a part."""
-        layout = self.layout
-        fixed = self.workloads is None and judges_are_fixed(layout.system, layout.judge)
-        total = sum(self.draw(layout, self.quality, random, fixed) for _ in range(2000)) / 2000
-        return {self.measure: np.bincount(layout.system, total) / np.bincount(layout.system)}
-
-    def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
-        return impressions
-
-    def analyze(self, layout: Layout, values: Floats) -> dict[str, Finding]:
-        raise NotImplementedError
-
-
-class NormalF(Scenario):
-    """F with normal errors, so that systems can differ in variance and in nothing else."""
-
-    measure = "F"
-
-    def study(self, layout: Layout, quality: Floats, random: Random) -> Study:
-        """Intervals and comparisons may name different populations. Each is held to its own."""
-        study = super().study(layout, quality, random)
-        finding = study.findings[self.measure]
-        if finding.population != finding.interval_population:
-            values = self.draw(layout, quality, random, "these judges" in finding.population)
-            pairs = self.analyze(layout, values)[self.measure].differences
-            study.findings[self.measure] = replace(finding, differences=pairs)
-        return study
-
-    def analyze(self, layout: Layout, values: Floats) -> dict[str, Finding]:
-        logarithmic = self.measure == "TIME"
-        return {self.measure: simulation.analyze_blocks(layout, values, logarithmic=logarithmic)}
-
-
-class CountedF(NormalF):
-    """F from right and wrong answers to 50 texts, which is skewed and bounded."""
-
-    def study(self, layout: Layout, quality: Floats, random: Random) -> Study:
-        """The naive test is given each single answer, as right or wrong."""
-        fixed = judges_are_fixed(layout.system, layout.judge)
-        impressions = self.world.impressions(layout, quality, random, these_judges=fixed)
-        found, wrong = simulation.as_marks(impressions, RELEVANT, OTHERS, random)
-        right = np.arange(RELEVANT + OTHERS) < (found + OTHERS - wrong)[:, None]
-        findings = self.analyze(layout, _f(found, wrong))
-        return Study(layout.system.repeat(RELEVANT + OTHERS), right.ravel() * 1.0, findings)
-
-    def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
-        return _f(*simulation.as_marks(impressions, RELEVANT, OTHERS, random))
-
-
-def _f(found: Codes, wrong: Codes) -> Floats:
-    return 2 * found / (RELEVANT + found + wrong)
-
-
-class Time(NormalF):
-    measure = "TIME"
-
-    def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
-        return 600 * np.exp(impressions)
-
-
-@dataclass(frozen=True)
-class Ranks(Scenario):
-    anchors: int = 0
-
-    measure = "Mean rank"
-
-    def truth(self, random: Random) -> dict[str, Floats]:
-        return super().truth(random) | {"Expected Wins": np.full(len(self.quality), 0.5)}
-
-    def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
-        return simulation.as_ranks(layout, impressions)
-
-    def analyze(self, layout: Layout, values: Floats) -> dict[str, Finding]:
-        found = simulation.analyze_ranks(layout, values, self.anchors)
-        # With anchors mean rank is the primary measure, and only equals' Expected Wins are known.
-        wins = {} if self.anchors or self.leaders else {"Expected Wins": found["expected_wins"]}
-        return {self.measure: found["mean_rank"], **wins}
-
-
-@dataclass(frozen=True)
-class Ratings(Scenario):
-    points: int = 5
-
-    measure = "Mean rating"
-
-    def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
-        return simulation.as_ratings(impressions, self.points)
-
-    def analyze(self, layout: Layout, values: Floats) -> dict[str, Finding]:
-        return {self.measure: simulation.analyze_ratings(layout, values)}
-
-
-class _Bootstrapped(NamedTuple):
-    """As much of an estimate as the calibration reads."""
-
-    low: Floats
-    high: Floats
-    p: Floats
-
-
-class Automatic(Scenario):
-    """A score that is a mean over segments, each from 0 to 1. There are no judges."""
-
-    measure = "ROUGE-1"
-
-    def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
-        return 1 / (1 + np.exp(-impressions))
-
-    def analyze(self, layout: Layout, values: Floats) -> dict[str, Finding]:
-        table = values.reshape(layout.system.max() + 1, -1)
-        rows, metric = np.arange(table.shape[1]), parse_metrics("rouge1", get_language("en"))[0]
-        series = [
-            Series("", False, metric, "", "", rows, np.column_stack([scores, np.ones(len(rows))]))
-            for scores in table
-        ]
-        draws = Draws(series, rows, layout.document[rows], 1000, int(values[0] * 2**32))
-        scores = np.array([draws.estimate(one)[1][:3] for one in series])
-        pairs = np.full((3, len(series), len(series)), np.nan)
-        for a, b in np.transpose(np.triu_indices(len(series), 1)):
-            pairs[:, a, b] = draws.estimate(series[a], series[b])[1][:3]
-        estimates = _Bootstrapped(*scores.T), _Bootstrapped(*pairs)
-        return {self.measure: Finding(*estimates, "bootstrap", "documents", "documents")}
-
-
-def groups(*counts: int) -> Callable[[], Layout]:
+def groups(*counts: int) -> Plan:
     return partial(Layout.of_groups, GroupDesign(*counts))
 
 
-def panel(*counts: int, **settings: int) -> Callable[[], Layout]:
+def panel(*counts: int, **settings: int) -> Plan:
     return partial(Layout.of_panel, PanelDesign(*counts, **settings))
 
 
-def ratings(*counts: int) -> Callable[[], Layout]:
-    return partial(Layout.of_ratings, *counts)
+def ratings(documents: int, systems: int, judges: int, each: int, size: int = 1) -> Plan:
+    return partial(Layout.of_panel, RatingDesign(documents, systems, 0, size, judges, each))
+
+
+def parents(sizes: list[int], systems: int, judges: int, each: int = 1) -> Plan:
+    return partial(Layout.of_parents, sizes, systems, judges, each)
 
 
 def segments(sizes: list[int], systems: int = 6) -> Layout:
@@ -230,6 +52,11 @@ AGREEMENT = replace(OPINION, material=0.9, taste=0.1, noise=0.4, erratic=1)
 SCORE = World(0.3, 0, 0.5, document=0.5, erratic=2)
 ERRATIC_F, ERRATIC_TIME = replace(F, erratic=2), replace(TIME, erratic=2)
 PARENTS = [2, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8, 9, 10, 12, 15, 20, 40]
+# Of logarithms.
+EFFORT = World(0.4, 0.15, 0.5, judge=0.5, document=0.4)
+# Three judges who stay the same from study to study, and so does the truth for them.
+THREE = {"leniencies": (-0.5, 0.0, 0.5), "dropouts": 0}
+STEADY_OPINION, STEADY_EFFORT = (replace(w, judge=0, taste=0) for w in (EVEN_OPINION, EFFORT))
 
 # fmt: off
 SCENARIOS = [
@@ -277,6 +104,46 @@ SCENARIOS = [
             ratings(200, 6, 40, 1), OPINION, 1.8, workloads=falling(40, 1)),
     Ratings("Ratings 6 systems, 200 documents, 40 uneven judges (1/k²), unequal",
             ratings(200, 6, 40, 1), OPINION, 1.8, workloads=falling(40, 2)),
+    Ratings("Scale of 7, 4 side by side, 8 systems, 30 documents, 6 judges, unequal",
+            ratings(30, 8, 6, 2, size=4), OPINION, 1.2, points=7),
+    Ratings("Scale of 5, 3 side by side, 7 systems, 40 documents, 15 uneven judges, unequal",
+            ratings(40, 7, 15, 1, size=3), OPINION, 2, workloads=falling(15, 0.7)),
+    Sliders("Slider 6 systems, 30 documents, 3 judges",
+            ratings(30, 6, 3, 1), STEADY_OPINION, 1.2, **THREE),
+    Sliders("Slider 4 side by side, 4 systems, 25 documents, 12 judges, 2 an item",
+            ratings(25, 4, 12, 2, size=4), EVEN_OPINION, 1),
+    Sliders("Slider 8 systems, 150 documents, 60 uneven judges (1/k)",
+            ratings(150, 8, 60, 1), EVEN_OPINION, 1, workloads=falling(60, 1)),
+    Pairs("Bradley–Terry 8 systems, 20 choices each, 3 judges",
+          panel(20, 8, size=2), EVEN_OPINION, 2),
+    Pairs("Bradley–Terry 6 systems, 20 choices each, 3 judges, two far ahead",
+          panel(20, 6, size=2), EVEN_OPINION, 2, leaders=(1.5, 1.5)),
+    Pairs("Bradley–Terry 2 systems, 16 choices with ties, 3 judges",
+          panel(16, 2, size=2), EVEN_OPINION, 1, dropouts=0, indifference=1),
+    Pairs("Bradley–Terry 4 systems, 14 documents, all pairs with ties, 3 judges, unequal",
+          panel(14, 4, size=2, trials_per_document=6), OPINION, 2, indifference=0.7),
+    Pairs("Bradley–Terry 5 systems against an anchor, 30 documents, 12 judges, 2 an item",
+          panel(30, 5, 1, size=2, participants=12, judges_per_item=2), EVEN_OPINION, 2),
+    Pairs("Bradley–Terry 6 systems, 100 choices each with ties, 20 uneven judges, unequal",
+          panel(100, 6, size=2), OPINION, 2, workloads=falling(20, 0.7), indifference=0.7),
+    Spans("Spans 6 systems, 17 documents of 2 to 40 segments, 12 judges",
+          parents(PARENTS, 6, 12), EVEN_OPINION, 2.5),
+    Spans("Spans 4 systems, 17 documents of 2 to 40 segments, 3 judges",
+          parents(PARENTS, 4, 3), STEADY_OPINION, 2, **THREE),
+    Spans("Spans 4 systems, 60 documents of 1 to 8 segments, 20 judges",
+          parents([1, 2, 3, 5, 8] * 12, 4, 20), EVEN_OPINION, 1),
+    Spans("Spans 4 systems, 30 segments, 3 judges",
+          ratings(30, 4, 3, 1), STEADY_OPINION, 1.5, **THREE),
+    Revisions("Revision 4 systems, 12 documents, 3 judges",
+              ratings(12, 4, 3, 1), STEADY_EFFORT, 2, **THREE),
+    Revisions("Revision 6 systems, 60 documents, 12 judges, 2 an item",
+              ratings(60, 6, 12, 2), EFFORT, 0.8),
+    KeyPoints("Key points 6 systems, 12 documents, 3 judges",
+              ratings(12, 6, 3, 1), STEADY_OPINION, 2, **THREE),
+    KeyPoints("Key points 4 systems, 30 documents, 12 judges, 2 an item",
+              ratings(30, 4, 12, 2), EVEN_OPINION, 1),
+    Questions("Questions 12 documents × 6 systems, 4 each, groups of 2", groups(12, 6, 2), LOGIT, 2),
+    Questions("Questions 8 × 8, one each, groups of 3", groups(8, 8, 3), LOGIT, 3, questions=1),
     Automatic("Bootstrap 6 systems, 30 segments, unequal",
               partial(segments, [1] * 30), SCORE, 1, dropouts=0),
     Automatic("Bootstrap 6 systems, 17 documents of 2 to 40 segments, unequal",

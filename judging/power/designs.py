@@ -75,6 +75,7 @@ class PanelDesign:
 
     protocol = "ranking"
     measures = ("mean_rank",)
+    smallest_size = 2
 
     @property
     def judges(self) -> int:
@@ -108,7 +109,7 @@ class PanelDesign:
             conditions=1000,
             criteria=1000,
         )
-        shape = _outside(self, 2, size=MAX_LINEUP)
+        shape = _outside(self, self.smallest_size, size=MAX_LINEUP)
         shape = shape or _outside(self, 0, anchors=self.size - (self.systems > 0))
         problems += shape or _outside(self, self.free_places, systems=MAX_RANKED_SYSTEMS)
         if not problems and self.participants > self.screens:
@@ -126,6 +127,23 @@ class PanelDesign:
             "documents_x2": replace(self, documents=2 * self.documents),
             "documents_x4": replace(self, documents=4 * self.documents),
         }
+
+
+@dataclass(frozen=True)
+class RatingDesign(PanelDesign):
+    """Ratings, which are dealt to a panel as rankings are. A slider is a scale of 101 points."""
+
+    size: int = 1
+    points: int = 5
+
+    protocol = "rating"
+    measures = ("mean",)
+    smallest_size = 1
+
+    def check(self) -> None:
+        if problems := _outside(self, 2, points=101) + _outside(self, 0, anchors=0):
+            raise InputError(*problems)
+        super().check()
 
 
 Design = GroupDesign | PanelDesign

@@ -1,10 +1,11 @@
 """Hantei's real plans as arrays of codes, with a row for each value that a judge will give."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from judging.design import assign_judges, balanced_plan, ranking_trials
+from judging.design import Lineup, assign_judges, balanced_plan, ranking_trials
 from judging.power.designs import GroupDesign, PanelDesign
 from metrics.stats.estimate import Codes, Flags, Floats
 
@@ -34,9 +35,14 @@ class Layout:
     def of_panel(cls, design: PanelDesign, seed: int = 1) -> "Layout":
         """One condition. The anchors have the first codes."""
         units = round(design.documents * design.segments)
-        trials = ranking_trials(
-            units, design.anchors, design.systems, design.size, seed, design.trials_per_document
-        )
+        if design.size == 1:
+            trials = [
+                Lineup(unit, (each,)) for unit in range(units) for each in range(design.systems)
+            ]
+        else:
+            trials = ranking_trials(
+                units, design.anchors, design.systems, design.size, seed, design.trials_per_document
+            )
         work = assign_judges(
             [trial.unit for trial in trials],
             design.participants,
@@ -53,22 +59,27 @@ class Layout:
         return cls(*np.array(rows).T)
 
     @classmethod
-    def of_ratings(
-        cls, documents: int, systems: int, judges: int, judges_per_item: int, seed: int = 1
+    def of_parents(
+        cls, sizes: Sequence[int], systems: int, judges: int, judges_per_item: int, seed: int = 1
     ) -> "Layout":
-        """One output on a screen, dealt to a panel as any other trial is."""
-        outputs = [(document, system) for document in range(documents) for system in range(systems)]
+        """One output on a screen, where a system's segments of a parent go to the same judges."""
+        runs = [(parent, system) for parent in range(len(sizes)) for system in range(systems)]
+        lengths = [sizes[parent] for parent, _system in runs]
         work = assign_judges(
-            [document for document, _system in outputs],
+            [parent for parent, _system in runs],
             judges,
             judges_per_item,
             seed,
-            lineups=[[system] for _document, system in outputs],
+            lineups=[[system] for _parent, system in runs],
+            sizes=lengths,
         )
+        starts = np.cumsum([0, *lengths])
         rows = [
-            (outputs[trial][1], judge, outputs[trial][0], trial, judge, place)
+            (runs[run][1], judge, runs[run][0], trial, judge, place)
             for judge, load in enumerate(work)
-            for place, trial in enumerate(load)
+            for place, (run, trial) in enumerate(
+                (run, trial) for run in load for trial in range(starts[run], starts[run + 1])
+            )
         ]
         return cls(*np.array(rows).T)
 

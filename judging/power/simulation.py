@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from judging.power.layouts import Layout
+from metrics.human.means import finding_of_means
+from metrics.human.pairs import finding_of_pairs
 from metrics.human.plan import Blocks
 from metrics.human.protocol import Finding, jackknife_terms
+from metrics.stats.bradley_terry import BradleyTerry
 from metrics.stats.estimate import Codes, Floats, cross
-from metrics.stats.flips import is_coarse
-from metrics.stats.jackknife import jackknife_means, judges_are_fixed
+from metrics.stats.jackknife import judges_are_fixed
 from metrics.stats.rankings import Rankings
 
 
@@ -91,13 +93,14 @@ def analyze_ranks(layout: Layout, ranks: Floats, anchors: int) -> dict[str, Find
     }
 
 
+def analyze_pairs(layout: Layout, ranks: Floats) -> Finding:
+    ranking = cross(layout.trial, layout.judge)
+    model = BradleyTerry(ranks, layout.system, ranking)
+    return finding_of_pairs(model, layout.system, layout.judge, layout.document)
+
+
 def analyze_ratings(layout: Layout, ratings: Floats) -> Finding:
-    jackknife = jackknife_means(
-        ratings,
-        layout.system,
-        layout.judge,
-        layout.document,
-        these_judges=judges_are_fixed(layout.system, layout.judge),
-        coarse=is_coarse(len(np.unique(ratings))),
-    )
-    return Finding.by_jackknife(jackknife)
+    """Segments of a document are told apart only where a screen shows one output."""
+    alone = cross(layout.trial, layout.system).max() == cross(layout.trial).max()
+    output = layout.trial if alone else layout.document
+    return finding_of_means(ratings, layout.system, layout.judge, layout.document, output)

@@ -84,7 +84,9 @@ def _planned(study: Study, _inputs: str) -> Planned:
 def _screens(study: Study) -> tuple[Settings, list[Trial]]:
     """Who sees which screen is the slow part of a plan, and a forecast does without it."""
     if not study.is_draft:
-        return study.frozen["settings"], [trial.planned() for trial in study.trials.iterator()]
+        return study.frozen["settings"], [
+            trial.planned() for trial in study.trials.filter(role="").iterator()
+        ]
     settings = clean_settings(study.rules.settings_form, study.settings)
     scope = Scope(load_corpus(study.campaign), dict(settings), study.seed)
     study.rules.allocation.check(scope)

@@ -89,6 +89,10 @@ _BLANKS = {
     Blank.NOT_CONNECTED: gettext_noop(
         "Two systems were never ranked against each other, nor linked through other systems."
     ),
+    Blank.UNBOUNDED: gettext_noop(
+        "A system, or a group of them, only won or only lost against the rest, so nothing shows "
+        "how far apart they are."
+    ),
     Blank.NO_OVERLAP: gettext_noop("Too few items were answered by the same two or more judges."),
     Blank.CONTINUOUS_SCALE: gettext_noop(
         "Kappa counts identical answers, which does not suit a scale with so many values."

@@ -12,6 +12,7 @@ import pandas as pd
 
 from metrics.human.columns import codes, document_codes, names
 from metrics.human.protocol import OUTPUT, Finding, Section, sample_sizes, sections_of
+from metrics.stats.estimate import Codes, Floats
 from metrics.stats.flips import is_coarse
 from metrics.stats.jackknife import jackknife_means, judges_are_fixed
 
@@ -63,26 +64,36 @@ def section_of_means(
     """
     system, judge = codes(rows, "system"), codes(rows, "participant")
     document, output = document_codes(rows), codes(rows, *OUTPUT)
-    systems = names(rows["system"])
-    these_judges = judges_are_fixed(system, judge)
-
-    def finding(column: str) -> Finding:
-        known = rows[column].notna().to_numpy()
-        values = rows[column].to_numpy(float)[known]
-        return Finding.by_jackknife(
-            jackknife_means(
-                values,
-                system[known],
-                judge[known],
-                document[known],
-                item=output[known],
-                systems=len(systems),
-                these_judges=these_judges,
-                coarse=is_coarse(len(np.unique(values))) if coarse is None else coarse,
-            )
+    findings = {
+        key: finding_of_means(
+            rows[column].to_numpy(float), system, judge, document, output, coarse=coarse
         )
-
+        for key, column in measures.items()
+    }
     sizes = sample_sizes(system, judge, document)
     sizes["n"] = np.bincount(system, rows["n"]).astype(np.intp)
-    findings = {key: finding(column) for key, column in measures.items()}
-    return Section(condition, criterion, systems, findings, sizes)
+    return Section(condition, criterion, names(rows["system"]), findings, sizes)
+
+
+def finding_of_means(
+    values: Floats,
+    system: Codes,
+    judge: Codes,
+    document: Codes,
+    output: Codes,
+    *,
+    coarse: bool | None = None,
+) -> Finding:
+    """One measure of `section_of_means`, on plain arrays."""
+    known = ~np.isnan(values)
+    jackknife = jackknife_means(
+        values[known],
+        system[known],
+        judge[known],
+        document[known],
+        item=output[known],
+        systems=int(system.max()) + 1,
+        these_judges=judges_are_fixed(system, judge),
+        coarse=is_coarse(len(np.unique(values[known]))) if coarse is None else coarse,
+    )
+    return Finding.by_jackknife(jackknife)

@@ -25,6 +25,8 @@ from metrics.stats.estimate import (
 from metrics.stats.flips import MOST_DOCUMENTS, MOST_ITEMS, flip_pairs
 
 FEW_JUDGES = 10
+# Past this many entries, a matrix that is mostly filled is quicker to multiply in full.
+_SMALL = 100_000
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,13 @@ class _Spread:
 
         def products(entries: Floats) -> Floats:
             matrix = sparse.csr_array((entries, place), shape=shape)
+            if 2 * len(entries) > shape[0] * shape[1] > _SMALL:
+                full = matrix.toarray()
+                return full @ full.T
             return (matrix @ matrix.T).toarray()
 
-        deltas, shared = products(influence.delta), products(np.ones(len(influence.delta)))
+        # A cluster may move a system that it does not hold, and is then not one of its own.
+        deltas, shared = products(influence.delta), products((influence.share > 0) * 1.0)
         squares, count = deltas.diagonal(), shared.diagonal()
         both = np.add.outer(squares, squares)
         pair_count = np.add.outer(count, count) - shared
@@ -64,7 +70,7 @@ class _Spread:
         concentration = (np.add.outer(shares.diagonal(), shares.diagonal()) + 2 * shares) / 4
         return cls(
             variance=ratio(count - 1, count) * squares,
-            count=count,
+            count=np.where(np.isnan(squares), 1, count),
             pair_variance=ratio(pair_count - 1, pair_count)
             * without_rounding(both - 2 * deltas, both),
             effective_count=ratio(1, concentration),

@@ -1,4 +1,4 @@
-"""Rankings, in which 1 is best: mean rank and Expected Wins."""
+"""Rankings, in which 1 is best: mean rank, Expected Wins and, for pairs, Bradley–Terry."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -13,6 +13,7 @@ from metrics.human import columns, wording
 from metrics.human.analysis import Measure
 from metrics.human.columns import codes, document_codes, names
 from metrics.human.judges import arrays, kappas
+from metrics.human.pairs import BRADLEY_TERRY, bradley_terry
 from metrics.human.protocol import (
     OUTPUT,
     Finding,
@@ -26,6 +27,7 @@ from metrics.human.protocol import (
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop, ngettext
 from metrics.stats.agreement import Agreement, kendall_w, krippendorff_alpha
+from metrics.stats.bradley_terry import MOST_SYSTEMS
 from metrics.stats.estimate import cross
 from metrics.stats.jackknife import judges_are_fixed
 from metrics.stats.rankings import Rankings
@@ -44,11 +46,17 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     ranking = codes(answers, *_RANKING)
     sizes = np.bincount(ranking)
     used = answers[sizes[ranking] > 1]
-    sections, uneven = [], False
+    sections, uneven, unscored = [], False, []
+    pairwise = bool(sizes.max(initial=0) == 2)
+    fitted = pairwise and used["system"].nunique() <= MOST_SYSTEMS
     for condition, criterion, rows in sections_of(used):
         section, fair = _section(condition, criterion, rows)
         sections.append(section)
         uneven |= not fair
+        if fitted:
+            finding, sentences = bradley_terry(rows, codes(rows, *_RANKING))
+            section.findings[BRADLEY_TERRY.key] = finding
+            unscored += _placed(sentences, condition, criterion)
 
     kept = table[~table["excluded"]]
     asked = codes(kept, *_RANKING)
@@ -68,17 +76,20 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
         "anchors": sorted(anchors),
     }
     worst = float(max(sizes.max(initial=1), used["value"].to_numpy().max(initial=1)))
+    measures = [replace(_MEAN_RANK, maximum=worst), _EXPECTED_WINS, *[BRADLEY_TERRY] * fitted]
+    primary = _EXPECTED_WINS if uneven else _MEAN_RANK
+    notes = list(_notes(facts, sections, uneven))
+    if pairwise:
+        facts["tied_pairs"] = int(used.duplicated([*_RANKING, "value"]).sum())
+        notes += [*_about_pairs(facts, fitted), *unscored]
     return Summary(
-        measures=(
-            replace(_MEAN_RANK, primary=not uneven, maximum=worst),
-            replace(_EXPECTED_WINS, primary=uneven),
-        ),
+        measures=tuple(replace(each, primary=each.key == primary.key) for each in measures),
         sections=sections,
         used=used,
         judged=used.assign(item=codes(used, *_TRIAL, "system")),
         item_scores=_item_scores(used),
         details={"rank_counts": _rank_counts(used), "head_to_head": _head_to_head(used)},
-        notes=list(_notes(facts, sections, uneven)),
+        notes=notes,
         facts=facts,
     )
 
@@ -166,6 +177,24 @@ def _notes(facts: dict[str, Any], sections: list[Section], uneven: bool) -> Iter
         )
 
 
+def _placed(sentences: list[str], condition: str, criterion: str) -> list[str]:
+    place = " · ".join(wording.one_line(name) for name in (criterion, condition) if name)
+    note = wording.paragraph(sentences)
+    return [f"{place}: {note}" if place else note] if sentences else []
+
+
+def _about_pairs(facts: dict[str, Any], fitted: bool) -> Iterator[str]:
+    if not fitted:
+        sentence = _("Bradley–Terry scores are given for at most %(limit)d systems.")
+        yield sentence % {"limit": MOST_SYSTEMS}
+    elif facts["tied_pairs"]:
+        sentence = _(
+            "Ties: %(tied_pairs)d of %(rankings)d comparisons. Bradley–Terry counts one as half a "
+            "win for each side, mean rank as first place for both, and Expected Wins not at all."
+        )
+        yield sentence % facts
+
+
 def _agreement(judged: pd.DataFrame) -> dict[str, Agreement]:
     ranks, item, judge = arrays(judged)
     first, second = pairs_within(codes(judged, *_RANKING))
@@ -198,8 +227,11 @@ def _check(table: Table, answers: pd.DataFrame) -> list[Problem]:
 
 
 def _task(settings: Mapping[str, Any]) -> Iterator[str]:
-    yield _("The task was to rank several systems' outputs for the same source.")
-    if size := settings.get("size"):
+    if (size := settings.get("size")) == 2:
+        yield _("The task was to choose the better of two systems' outputs for the same source.")
+    else:
+        yield _("The task was to rank several systems' outputs for the same source.")
+    if size and size != 2:
         yield _("A screen showed %(size)d outputs.") % {"size": size}
     if (ties := settings.get("ties")) is not None:
         yield _("Ties were allowed.") if ties else _("Only identical texts could be tied.")

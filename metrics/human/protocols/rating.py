@@ -1,9 +1,15 @@
 """Ratings on a scale, where higher is better: the mean, and the mean of each judge's z-scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from metrics.errors import Problem
+from metrics.formats.tables import Table
+from metrics.human import columns, wording
 from metrics.human.analysis import Measure
 from metrics.human.judges import arrays, kappas
 from metrics.human.means import output_means, section_of_means, voices, z_scores
@@ -18,17 +24,28 @@ from metrics.i18n import gettext_noop, ngettext
 from metrics.stats.agreement import Agreement, kendall_w, krippendorff_alpha
 from metrics.stats.flips import is_coarse
 
-_MEASURES = (
-    Measure("mean", gettext_noop("Mean rating"), True, gettext_noop("points"), primary=True),
-    Measure("mean_z", gettext_noop("Mean z-score"), True, gettext_noop("standard deviations")),
-)
+_MEAN = Measure("mean", gettext_noop("Mean rating"), True, gettext_noop("points"), primary=True)
+_MEAN_Z = Measure("mean_z", gettext_noop("Mean z-score"), True, gettext_noop("standard deviations"))
+_ENDS = ["scale_min", "scale_max"]
+_MOST_POINTS = 11
+_BESIDE = {
+    "source": gettext_noop("The source was shown beside them."),
+    "reference": gettext_noop("The reference %(name)s was shown beside them, and not the source."),
+    "both": gettext_noop("The source and the reference %(name)s were shown beside them."),
+    "neither": gettext_noop("Neither the source nor a reference was shown."),
+}
 _COLUMNS = {"mean": "value", "mean_z": "z"}
 
 
 def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     z = z_scores(answers)
     scale = answers.groupby("criterion", observed=True)["value"].transform("nunique")
-    judged = voices(answers.assign(z=z, scale=scale), ["z", "scale"])
+    lowest, highest = answers.reindex(columns=_ENDS).to_numpy(float).T
+    points = np.fmax(scale, highest - lowest + 1)
+    judged = voices(answers.assign(z=z, scale=scale, points=points), ["z", "scale", "points"])
+    mean = _MEAN
+    if len(answers) and not np.isnan([lowest, highest]).any():
+        mean = replace(mean, minimum=float(lowest.min()), maximum=float(highest.max()))
     item_scores = output_means(judged, _COLUMNS)
     value_counts = answers.groupby([*OUTPUT[:3], "value"], observed=True).size()
     systems_seen = answers.groupby("participant", observed=True)["system"].nunique()
@@ -39,7 +56,7 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
         "single_system_judges": int((systems_seen == 1).sum()),
     }
     return Summary(
-        measures=_MEASURES,
+        measures=(mean, _MEAN_Z),
         sections=[
             section_of_means(
                 condition, criterion, rows, _COLUMNS, coarse=is_coarse(rows["scale"].max())
@@ -82,20 +99,48 @@ def _notes(facts: dict[str, int], systems: int) -> Iterator[str]:
 
 def _agreement(judged: pd.DataFrame) -> dict[str, Agreement]:
     values, item, judge = arrays(judged)
+    points = int(judged["points"].max())
+    # The report quotes the first.
+    levels = ("ordinal", "interval") if points <= _MOST_POINTS else ("interval", "ordinal")
     return {
-        "krippendorff_alpha_ordinal": krippendorff_alpha(values, item, "ordinal"),
-        "krippendorff_alpha_interval": krippendorff_alpha(values, item, "interval"),
+        **{f"krippendorff_alpha_{each}": krippendorff_alpha(values, item, each) for each in levels},
         "kendall_w": kendall_w(values, item, judge),
-        **kappas(values, item, judge, points=int(judged["scale"].max())),
+        **kappas(values, item, judge, points=points),
     }
 
 
+def _check(table: Table, answers: pd.DataFrame) -> list[Problem]:
+    outside = (answers["value"] < answers["scale_min"]) | (answers["value"] > answers["scale_max"])
+    cause = _("The rating is outside its scale, which runs from scale_min to scale_max.")
+    return table.flag(
+        answers.index[outside], "value", cause, _("Correct it, or leave the cell empty.")
+    )
+
+
+def _task(settings: Mapping[str, Any]) -> Iterator[str]:
+    if not (scale := settings.get("scale")):
+        yield _("The task was to rate systems' outputs on a scale.")
+    elif scale == "slider":
+        yield _("The task was to rate systems' outputs from 0 to 100, on a slider.")
+    else:
+        sentence = _("The task was to rate systems' outputs from 1 (worst) to %(points)s (best).")
+        yield sentence % {"points": scale}
+    if (size := settings.get("size")) == 1:
+        yield _("Outputs were shown one at a time.")
+    elif size:
+        yield _("A screen showed %(size)d outputs.") % {"size": size}
+    if sentence := _BESIDE.get(str(settings.get("beside")), ""):
+        yield _(sentence) % {"name": wording.quoted(str(settings.get("reference")))}
+
+
 PROTOCOL = Protocol(
-    task=lambda settings: [_("The task was to rate systems' outputs on a scale.")],
+    task=_task,
     required=("participant", "document", "system", "criterion", "value"),
     identity=(*OUTPUT, "participant", "trial"),
     result_columns=("n", "judges", "documents"),
     summarize=_summarize,
     agreement=_agreement,
+    columns=dict.fromkeys(_ENDS, columns.number),
+    check=_check,
     allows_repeats=True,
 )

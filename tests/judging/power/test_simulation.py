@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from judging.power import simulation
-from judging.power.designs import GroupDesign, PanelDesign
+from judging.power.designs import GroupDesign, PanelDesign, RatingDesign
 from judging.power.layouts import Layout
 from metrics.human import analyze
 
@@ -59,7 +59,9 @@ def test_ranks_are_analyzed_as_their_table_is(design, panel_table):
 
 @pytest.mark.parametrize(("judges", "points"), [(3, 2), (12, 5)])
 def test_ratings_are_analyzed_as_their_table_is(judges, points, panel_table):
-    layout, impressions, _ = drawn(Layout.of_ratings(20, 4, judges, 2))
+    layout, impressions, _ = drawn(
+        Layout.of_panel(RatingDesign(20, 4, participants=judges, judges_per_item=2))
+    )
     ratings = simulation.as_ratings(impressions, points)
     analysis = analyze(panel_table(layout, ratings), "rating")
     assert_same(analysis, "mean", simulation.analyze_ratings(layout, ratings))
@@ -67,7 +69,10 @@ def test_ratings_are_analyzed_as_their_table_is(judges, points, panel_table):
 
 
 def test_for_these_judges_the_truth_is_their_own_mean():
-    layout, random = Layout.of_ratings(5, 3, 4, 4), np.random.default_rng(0)
+    layout, random = (
+        Layout.of_panel(RatingDesign(5, 3, participants=4, judges_per_item=4)),
+        np.random.default_rng(0),
+    )
     world, quality = simulation.World(0, 1, 0, judge=1), np.array([0, 0, 2.0])
     values = world.impressions(layout, quality, random, these_judges=True)
     assert values.std() > 1
