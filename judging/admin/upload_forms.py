@@ -27,7 +27,10 @@ TABLE_LABELS = {
     "outputs": gettext_lazy("Outputs"),
     "topics": gettext_lazy("Topics"),
     "qrels": gettext_lazy("Grades"),
+    "runs": gettext_lazy("Search results"),
     "limits": gettext_lazy("Limits"),
+    "keypoints": gettext_lazy("Key points"),
+    "questions": gettext_lazy("Questions"),
     "scores": gettext_lazy("Scores"),
 }
 _LINE_LABELS = {
@@ -41,12 +44,19 @@ _MEANINGS = {
     "document": gettext_lazy("its key"),
     "text": gettext_lazy("the text itself"),
     "title": gettext_lazy("the headline"),
-    "parent": gettext_lazy("what it is a segment of"),
+    "parent": gettext_lazy("what it is a part of"),
     "system": gettext_lazy("its name"),
     "topic": gettext_lazy("its key"),
     "condition": gettext_lazy("a label such as a rate"),
     "sentences": gettext_lazy("sentence numbers"),
     "grade": gettext_lazy("A, B or C"),
+    "run": gettext_lazy("the search’s name"),
+    "rank": gettext_lazy("1 is the best"),
+    "point": gettext_lazy("its key"),
+    "weight": gettext_lazy("how much it counts"),
+    "question": gettext_lazy("its key"),
+    "choices": gettext_lazy("separated by |"),
+    "answer": gettext_lazy("the right choice’s text"),
 }
 _COMMON_LANGUAGES = ("en", "ja", "zh", "zh-Hant")
 

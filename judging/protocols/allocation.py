@@ -41,7 +41,10 @@ class GroupSettings(forms.Form):
 
 
 class BalancedGroups(Allocation):
-    """TSC's plan: a group for each system, and each topic–system block goes to one group."""
+    """TSC's plan: a group for each system, and each topic–system block goes to one group.
+
+    Where trials have no topic, each whole document is one, and its segments keep their order.
+    """
 
     name = "balanced-groups"
     has_blocks = True
@@ -60,7 +63,9 @@ class BalancedGroups(Allocation):
                 visits = []
                 for number, cell in enumerate(row, 1):
                     block = blocks[topics[cell.topic], systems[cell.system]]
-                    visits += [Visit(i, number, (0,)) for i in chance.sample(block, len(block))]
+                    if trials[block[0]].topic:
+                        block = chance.sample(block, len(block))
+                    visits += [Visit(index, number, (0,)) for index in block]
                 seats.append(Seat(group, visits))
         return seats
 
@@ -78,7 +83,7 @@ class BalancedGroups(Allocation):
 
     @staticmethod
     def cell(trial: Trial) -> tuple[str, str]:
-        return trial.topic or trial.document, trial.items[0].system
+        return trial.topic or trial.parent or trial.document, trial.items[0].system
 
 
 class PanelSettings(forms.Form):

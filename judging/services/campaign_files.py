@@ -97,7 +97,7 @@ def _files(campaign: Campaign) -> Iterator[tuple[str, bytes]]:
     submitters: list[str] = []
     for name, kind in TABLES.items():
         rows = [
-            [*key, *(values[column.field] for column in kind.values)]
+            [*key, *(column.write(values[column.field]) for column in kind.values)]
             for _id, key, values in stored_rows(campaign, kind)
             if name != "outputs" or key[0] not in baselines
         ]

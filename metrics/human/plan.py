@@ -45,13 +45,16 @@ class Blocks:
     group: Codes
     place: Floats
     systems: int
+    # What the plan's topics are, for naming the populations.
+    unit: str = "topic"
 
     @classmethod
-    def of(cls, blocks: pd.DataFrame) -> "Blocks":
+    def of(cls, blocks: pd.DataFrame, unit: str = "topic") -> "Blocks":
         system, judge, topic, group = (
             codes(blocks, column) for column in ("system", "participant", "topic", "group")
         )
-        return cls(system, judge, topic, group, blocks["block"].to_numpy(), int(system.max()) + 1)
+        place = blocks["block"].to_numpy()
+        return cls(system, judge, topic, group, place, int(system.max()) + 1, unit)
 
     def finding(self, values: Floats, *, logarithmic: bool = False) -> Finding:
         """For a measure that depends on the judge. A block whose value is NaN is left out."""
@@ -59,7 +62,7 @@ class Blocks:
         these_judges = judges_are_fixed(self.system, self.judge) and judges_are_fixed(
             self.system[known], self.judge[known]
         )
-        finding = Finding.by_jackknife(self._jackknife(values, these_judges), "topic")
+        finding = Finding.by_jackknife(self._jackknife(values, these_judges), self.unit)
         if logarithmic:
             values = np.log(np.where(values > 0, values, np.nan))
             differences = self._jackknife(values, these_judges).differences()
@@ -75,7 +78,8 @@ class Blocks:
         means = pd.Series(values).groupby([self.system, self.topic]).mean()
         table[means.index.get_level_values(0), means.index.get_level_values(1)] = means
         scores = self._jackknife(values, these_judges=True).intervals()
-        return Finding(scores, paired_differences(table), "paired_t", "topics", "topics")
+        units = f"{self.unit}s"
+        return Finding(scores, paired_differences(table), "paired_t", units, units)
 
     def _jackknife(self, values: Floats, these_judges: bool) -> Jackknife:
         known = ~np.isnan(values)
@@ -104,7 +108,7 @@ class Blocks:
         # The residuals hold a judge's liking for a system in full only if the two meet just once.
         meets_again = cross(judge, system).max() + 1 < len(system)
         test = "cell_model+position" if model.uses_position else "cell_model"
-        return differences, test, population(bool(meets_again), "topic")
+        return differences, test, population(bool(meets_again), self.unit)
 
 
 def _is_plan(cell: Codes, topic: Codes, judge: Codes, group: Codes) -> bool:

@@ -1,5 +1,6 @@
 """The cells that only campaign tables have."""
 
+import json
 import re
 import unicodedata
 
@@ -9,6 +10,7 @@ from judging.models import Unit
 from judging.models.corpus import KEY_LENGTH
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.cells import clean_key, parse_list, parse_number, shorten
+from metrics.text import unify_line_ends
 
 _UNITS = dict.fromkeys(["sentence", "sentences", "文", "句", "句子"], Unit.SENTENCE.value) | (
     dict.fromkeys(
@@ -46,6 +48,20 @@ def parse_count(text: str) -> int:
         cause = _("“%(text)s” is not a whole number from 1 up.") % {"text": shorten(text)}
         raise InputError(Problem(cause, _("Write a count, such as 3.")))
     return int(number)
+
+
+def parse_choices(text: str) -> list[str]:
+    choices = parse_list(text)
+    # A JSON array can spell what no database stores.
+    if any(re.search(r"[\x00\ud800-\udfff]", choice) for choice in choices):
+        cause = _("A choice holds a character that cannot be stored.")
+        raise InputError(Problem(cause, _("Remove the escape, such as \\u0000, that gives it.")))
+    return [unify_line_ends(choice) for choice in choices]
+
+
+def write_choices(choices: list[str]) -> str:
+    joined = "|".join(choices)
+    return joined if parse_list(joined) == choices else json.dumps(choices, ensure_ascii=False)
 
 
 def parse_sentence_numbers(text: str) -> list[int]:

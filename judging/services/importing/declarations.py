@@ -35,6 +35,8 @@ class Column:
     creates: bool = False
     # Its few values are made up by the user, so two that look alike are probably one.
     is_label: bool = False
+    # From a stored value to a cell that `parse` reads back, where the plain one would not be.
+    write: Callable[[Any], Any] = lambda value: value
 
     @property
     def field(self) -> str:

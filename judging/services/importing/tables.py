@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from judging import models
-from judging.services.importing import checks
+from judging.services.importing import checks, content_checks
 from judging.services.importing.cell_kinds import (
+    parse_choices,
     parse_count,
     parse_key,
     parse_sentence_numbers,
     parse_unit,
+    write_choices,
 )
 from judging.services.importing.declarations import Column, TableKind
 from metrics.formats.tables import parse_boolean, parse_grade
@@ -123,6 +125,37 @@ LIMITS = TableKind(
     examples=(("d1", "", "character", "40"),),
 )
 
+KEYPOINTS = TableKind(
+    "keypoints",
+    models.KeyPoint,
+    "document__campaign",
+    key=(DOCUMENT, Column("point", parse_key, stored_as="key")),
+    values=(
+        Column("text", str),
+        Column("weight", float, required=False, default=1.0),
+        Column("parent", parse_key, required=False),
+    ),
+    check=content_checks.check_keypoints,
+    examples=(
+        ("d1", "p1", "The bridge has reopened.", "2", ""),
+        ("d1", "p2", "The repairs took two years.", "", "p1"),
+    ),
+)
+
+QUESTIONS = TableKind(
+    "questions",
+    models.Question,
+    "document__campaign",
+    key=(DOCUMENT, Column("question", parse_key, stored_as="key")),
+    values=(
+        Column("text", str),
+        Column("choices", parse_choices, default=[], write=write_choices),
+        Column("answer", str),
+    ),
+    check=content_checks.check_questions,
+    examples=(("d1", "q1", "What has reopened?", "A bridge|A tunnel|A station", "A bridge"),),
+)
+
 SCORES = TableKind(
     "scores",
     models.ImportedScore,
@@ -136,5 +169,8 @@ SCORES = TableKind(
     examples=(("my-system", "d1", "", "", "my-metric", "0.5", "true"),),
 )
 
-TABLES = {kind.name: kind for kind in (DOCUMENTS, TOPICS, OUTPUTS, QRELS, RUNS, LIMITS, SCORES)}
+TABLES = {
+    kind.name: kind
+    for kind in (DOCUMENTS, TOPICS, OUTPUTS, QRELS, RUNS, LIMITS, KEYPOINTS, QUESTIONS, SCORES)
+}
 STORED_KINDS = (SYSTEMS, *TABLES.values())

@@ -18,7 +18,10 @@ _TABLE_NAMES = {
     "outputs": "output summaries translations 出力 要約 訳文 翻訳 输出 輸出 摘要 译文 譯文",
     "topics": "topic queries トピック 課題 主题 主題",
     "qrels": "grades 適合判定 適合度 相关性 相關性",
+    "runs": "run 検索結果 检索结果 檢索結果",
     "limits": "上限 制限 限制",
+    "keypoints": "keypoint key_points key-points points 要点 要點",
+    "questions": "question quiz 設問 質問 问题 問題 题目 題目",
     "scores": "スコア 得点 得分 分数 分數",
 }
 # The likeliest first, in case a table has several.
@@ -30,6 +33,13 @@ _HEADINGS = {
     "condition": "条件 條件 要約率",
     "description": "説明 描述 说明 說明",
     "grade": "relevance 適合度 判定 相关性 相關性 等级 等級",
+    "rank": "順位 排名 名次",
+    "point": "keypoint 要点 要點",
+    "weight": "重み 配点 权重 權重",
+    "parent": "親 上位 上级 上級",
+    "question": "設問 質問 问题 問題 题目 題目",
+    "choices": "options 選択肢 选项 選項",
+    "answer": "正解 正答 答案",
     "unit": "単位 单位 單位",
     "limit": "上限 制限 限制",
     "metric": "指標 指标",
@@ -39,6 +49,8 @@ _TEXT_HEADINGS = {
     "documents": "source body content article 本文 原文 正文 テキスト 文本 内容 內容 記事 文章",
     "outputs": "output summary translation hypothesis 出力 要約 要約文 訳文 翻訳 输出 輸出 摘要 "
     "译文 譯文 テキスト 文本",
+    "keypoints": "content 内容 內容 テキスト 文本",
+    "questions": "prompt 問題文 設問文 質問文 题干 題幹 テキスト 文本",
 }
 _KEY_ENDINGS = ("", "id", "key", "name", "名", "番号", "编号", "編號", "名称", "名稱")
 
@@ -105,6 +117,7 @@ def _words(table: str, column: str) -> list[str]:
     if column == "text":
         return _TEXT_HEADINGS.get(table, "").split()
     words = [column, *_HEADINGS.get(column, "").split()]
-    endings = _KEY_ENDINGS if column in ("document", "system", "topic", "metric") else ("",)
+    is_key = column in ("document", "system", "topic", "metric", "point", "question")
+    endings = _KEY_ENDINGS if is_key else ("",)
     # “article_id” before “id”, which may only number the rows.
     return [word + ending for ending in reversed(endings) for word in words]

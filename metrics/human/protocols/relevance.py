@@ -9,59 +9,29 @@ import pandas as pd
 from metrics.errors import Problem
 from metrics.formats.tables import Table
 from metrics.formats.tables.table import abridged
-from metrics.human import columns
+from metrics.human import columns, timed
 from metrics.human.analysis import Measure
 from metrics.human.columns import as_plain, codes, names
-from metrics.human.judges import arrays, kappas
 from metrics.human.notes import about_times
-from metrics.human.plan import Blocks, block_places
+from metrics.human.plan import Blocks
 from metrics.human.protocol import OUTPUT, Protocol, Section, Summary, sections_of
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop, ngettext
-from metrics.stats.agreement import Agreement, krippendorff_alpha
 from metrics.stats.estimate import distinct, ratio
 
 _RELEVANT_AT = {"A": ["A"], "B": ["A", "B"]}
-_BLOCK = ["participant", "condition", "topic", "system"]
 _MEASURES = (
     Measure("recall", gettext_noop("Recall"), True, minimum=0, maximum=1),
     Measure("precision", gettext_noop("Precision"), True, minimum=0, maximum=1),
     Measure("f", gettext_noop("F"), True, primary=True, minimum=0, maximum=1),
-    Measure(
-        "time", gettext_noop("TIME"), False, gettext_noop("seconds"), minimum=0, logarithmic=True
-    ),
-    Measure("length", gettext_noop("LENGTH"), False, gettext_noop("characters"), minimum=0),
+    *timed.MEASURES,
 )
 _KEYS = [measure.key for measure in _MEASURES]
-_COUNTED = {
-    "missing_cells": gettext_noop(
-        "Pairs of a topic and a system with no finished block: %(count)d. Systems are thus "
-        "averaged over different topics; the comparisons allow for that where they can."
-    ),
-    "blocks_without_time": gettext_noop(
-        "Blocks left out of TIME because an answer has no time: %(count)d."
-    ),
-    "blocks_of_zero_time": gettext_noop(
-        "Blocks left out of the comparisons of TIME because they took no time: %(count)d."
-    ),
-    "blocks_without_length": gettext_noop(
-        "Blocks left out of LENGTH because a summary has no length: %(count)d."
-    ),
-}
 
 
 def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
-    block = codes(table, *_BLOCK)
     texts = table["document"].where(table["document"] != "")
-    answers = table.assign(
-        block=block_places(table, block)[block],
-        block_size=table["block_size"].fillna(
-            texts.groupby(codes(table, "condition", "topic")).transform("nunique")
-        ),
-    ).loc[answers.index]
-    by_block = answers.groupby(codes(answers, *_BLOCK))
-    finished = by_block["value"].transform("size") >= by_block["block_size"].transform("max")
-    used = answers[finished]
+    used, unfinished = timed.by_completion(answers, table, texts)
     blocks = _blocks(used)
     scored = blocks[blocks["relevant"] > 0]
 
@@ -69,7 +39,7 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     item_scores = cells[_KEYS].mean().assign(n=cells["texts"].sum()).reset_index()
     item_scores.insert(4, "parent", "")
     item_scores.insert(5, "document", "")
-    facts = _facts(answers[~finished], blocks)
+    facts = _facts(unfinished, blocks)
     return Summary(
         measures=_MEASURES,
         sections=[_section(*each) for each in sections_of(scored)],
@@ -83,20 +53,18 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
         .pivot_table("f", "participant", "criterion")
         .reindex(columns=list(_RELEVANT_AT))
         .rename(columns=lambda level: f"f_{level.lower()}"),
-        notes=[*_notes(facts), *about_times(used)],
+        notes=[*timed.block_notes(facts), *_notes(facts), *about_times(used)],
         facts=facts,
     )
 
 
 def _blocks(answers: pd.DataFrame) -> pd.DataFrame:
     """A row for each block at each answer level."""
-    block = codes(answers, *_BLOCK)
+    block, layout = timed.layout(answers)
 
     def total(values: Any) -> Any:
         return np.bincount(block, np.asarray(values, dtype=float))
 
-    first = np.unique(block, return_index=True)[1]
-    layout = answers.iloc[first][["participant", "group", "block", *_BLOCK[1:]]]
     texts, marked = np.bincount(block), total(answers["value"])
     levels = []
     for level, grades in _RELEVANT_AT.items():
@@ -122,8 +90,7 @@ def _blocks(answers: pd.DataFrame) -> pd.DataFrame:
 def _section(condition: str, level: str, rows: pd.DataFrame) -> Section:
     blocks = Blocks.of(rows)
     findings = {key: blocks.finding(rows[key].to_numpy()) for key in ("recall", "precision", "f")}
-    findings["time"] = blocks.finding(rows["time"].to_numpy(), logarithmic=True)
-    findings["length"] = blocks.finding_by_topic(rows["length"].to_numpy())
+    findings |= timed.time_and_length(blocks, rows)
     sizes = {
         "answer_level": level,
         "blocks": np.bincount(blocks.system),
@@ -135,35 +102,17 @@ def _section(condition: str, level: str, rows: pd.DataFrame) -> Section:
 
 
 def _facts(unfinished: pd.DataFrame, blocks: pd.DataFrame) -> dict[str, Any]:
-    once = blocks[blocks["criterion"] == "A"]
-    cells = len(once.drop_duplicates(["condition", "topic", "system"]))
-    by_condition = once.groupby("condition", observed=True)
-    possible = (by_condition["topic"].nunique() * by_condition["system"].nunique()).sum()
     return {
         "criteria": list(_RELEVANT_AT),
-        "blocks": len(once),
-        "unfinished_blocks": len(unfinished.drop_duplicates(_BLOCK)),
-        "unfinished_answers": len(unfinished),
+        **timed.block_facts(unfinished, blocks[blocks["criterion"] == "A"]),
         "blocks_without_relevant_text": {
             level: int(((blocks["criterion"] == level) & (blocks["relevant"] == 0)).sum())
             for level in _RELEVANT_AT
         },
-        "missing_cells": int(possible) - cells,
-        "blocks_without_time": int(once["time"].isna().sum()),
-        "blocks_of_zero_time": int((once["time"] == 0).sum()),
-        "blocks_without_length": int(once["length"].isna().sum()),
     }
 
 
 def _notes(facts: dict[str, Any]) -> Iterator[str]:
-    if count := facts["unfinished_blocks"]:
-        yield ngettext(
-            "%(count)d unfinished block is left out (answers in it: %(answers)d).",
-            "%(count)d unfinished blocks are left out (answers in them: %(answers)d).",
-            count,
-        ) % {"count": count, "answers": facts["unfinished_answers"]}
-        if not facts["blocks"]:
-            yield _("No block is finished yet. Results need a judge's answer to all its texts.")
     for level, count in facts["blocks_without_relevant_text"].items():
         if count:
             yield ngettext(
@@ -173,15 +122,6 @@ def _notes(facts: dict[str, Any]) -> Iterator[str]:
                 "and are left out of that level.",
                 count,
             ) % {"count": count, "level": level}
-    for fact, sentence in _COUNTED.items():
-        if facts[fact]:
-            yield _(sentence) % {"count": facts[fact]}
-
-
-def _agreement(judged: pd.DataFrame) -> dict[str, Agreement]:
-    values, item, judge = arrays(judged)
-    alpha = krippendorff_alpha(values, item, "nominal")
-    return {"krippendorff_alpha_nominal": alpha, **kappas(values, item, judge, points=2)}
 
 
 def _check(table: Table, answers: pd.DataFrame) -> list[Problem]:
@@ -210,18 +150,10 @@ PROTOCOL = Protocol(
         )
     ],
     required=("participant", "topic", "system", "document", "value", "grade", "seconds", "length"),
-    identity=(*_BLOCK, "document"),
+    identity=(*timed.BLOCK, "document"),
     result_columns=("answer_level", "blocks", "n", "judges", "topics"),
     summarize=_summarize,
-    agreement=_agreement,
-    columns={
-        "value": columns.yes_or_no,
-        "grade": columns.grade,
-        "length": columns.amount,
-        "block_size": columns.amount,
-        "block": columns.place,
-        "position": columns.place,
-        "answered_at": columns.moment,
-    },
+    agreement=timed.yes_or_no_agreement,
+    columns=timed.COLUMNS | {"grade": columns.grade},
     check=_check,
 )

@@ -1,0 +1,31 @@
+"""Narrowing a study to the documents that have what it asks about."""
+
+from collections.abc import Collection
+
+from django.utils.translation import gettext as _
+
+from judging.protocols.scope import Scope
+
+
+def narrow_to(scope: Scope, having: Collection[str], lack: str, remedy: str) -> bool:
+    """Leaves out the other documents, unless the study names them: that is a problem.
+
+    `lack` words it, with a place for their `names`. Gives whether any document is left.
+    """
+    named = scope.settings["documents"]
+    known = scope.corpus.documents
+    if lacking := [key for key in named if key in known and key not in having]:
+        names = ", ".join(lacking[:10]) + (", …" if len(lacking) > 10 else "")
+        scope.refuse(lack % {"names": names}, remedy)
+    elif not having:
+        scope.refuse(_("No document has what this protocol asks about."), remedy)
+    scope.settings["documents"] = named or [key for key in known if key in having]
+    return bool(having) and not lacking
+
+
+def systems_of(scope: Scope) -> list[str]:
+    """The study's systems, which are also written into its settings."""
+    scope.settings["systems"] = systems = scope.systems()
+    if not systems:
+        scope.refuse(_("The study has no systems."), _("Import outputs, or add a baseline."))
+    return systems
