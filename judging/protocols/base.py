@@ -72,6 +72,8 @@ class Protocol(ABC):
     detail_columns: tuple[str, ...] = ()
     # False where judges work on the documents themselves, so that no systems are compared.
     compares_systems: bool = True
+    # False where practice and hidden checks make no sense, as for settling other judges' answers.
+    takes_controls: bool = True
 
     @property
     def template(self) -> str:
