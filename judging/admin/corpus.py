@@ -1,4 +1,4 @@
-"""Browsing and searching a campaign's texts. They change only by importing again."""
+"""Browsing and searching a campaign's texts. But for key points, they change only by importing."""
 
 from typing import Any
 
@@ -9,10 +9,13 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from judging.admin.content import KeyPointsPage
 from judging.admin.corpus_lists import CorpusAdmin, RowPage, excerpt, key_filter
-from judging.admin.pages import admin_url
+from judging.admin.pages import admin_url, route
+from judging.content import as_tree
 from judging.models import Campaign, Document, Limit, Output, Qrel, System, Topic
 from judging.services.campaigns import conditions_of, cuts_of, grade_sets_of
+from judging.services.keypoints import points_of
 from metrics.text import length
 
 _by_document = key_filter("document", gettext_lazy("document"), "document__key")
@@ -57,6 +60,8 @@ class DocumentPage(RowPage):
             "outputs": row.outputs.count(),
             "grades": row.qrels.count(),
             "limits": row.limits.all(),
+            "tree": as_tree(points_of(row)),
+            "questions": row.questions.all(),
         }
 
 
@@ -67,6 +72,10 @@ class DocumentAdmin(CorpusAdmin):
     search_fields = ["key", "title", "text", "parent"]
     search_help_text = gettext_lazy("Key, title or text")
     row_page = DocumentPage
+
+    def get_urls(self) -> list[Any]:
+        editor = route("<int:pk>/keypoints/", KeyPointsPage, "document_keypoints")
+        return [*super().get_urls(), editor]
 
     @admin.display(description=gettext_lazy("title"), ordering="title")
     def heading(self, row: Document) -> str:
