@@ -35,6 +35,29 @@ class Question(NamedTuple):
     answer: str
 
 
+class Vote(NamedTuple):
+    """One assessor's grade for one text."""
+
+    grade: str
+    unsure: bool = False
+
+
+@dataclass(frozen=True)
+class Assessed:
+    """The answers of an assessment study, for a study that follows on from it."""
+
+    # topic → document, best first → the grades that count
+    votes: dict[str, dict[str, list[Vote]]]
+    judges_per_item: int
+    simulated: bool = False
+
+    def agreed_grade(self, topic: str, document: str) -> str:
+        """Empty where a grade is missing or unsure, or where two differ."""
+        votes = self.votes[topic][document]
+        is_settled = len(votes) >= self.judges_per_item and len(set(votes)) == 1
+        return votes[0].grade if is_settled and not votes[0].unsure else ""
+
+
 class OutputKey(NamedTuple):
     system: str
     document: str
@@ -69,6 +92,7 @@ class Corpus:
     grades: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
     # run → topic → documents, best first
     runs: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    assessed: Assessed | None = None
     # By document.
     keypoints: dict[str, list[KeyPoint]] = field(default_factory=dict)
     questions: dict[str, list[Question]] = field(default_factory=dict)

@@ -69,7 +69,13 @@ class NewStudyPage(_DraftFormPage, CampaignPage):
         if protocol not in all_protocols():
             raise Http404
         key, language = free_key(campaign, protocol), default_language(campaign)
-        return Study(campaign=campaign, protocol=protocol, key=key, language=language)
+        study = Study(campaign=campaign, protocol=protocol, key=key, language=language)
+        # A page about one search run or one set of grades links here with its name.
+        asked = (
+            self.request.GET.keys() & {"run", "set"} & set(study.rules.settings_form.base_fields)
+        )
+        study.settings = {name: self.request.GET[name] for name in asked}
+        return study
 
 
 class EditStudyPage(StudyPage, _DraftFormPage):

@@ -19,6 +19,7 @@ from judging.protocols.scope import ScopeSettings
 from judging.protocols.settings import KeyListField
 from judging.services.campaigns import conditions_of, grade_sets_of
 from judging.services.drafts import check_free_key
+from judging.services.grading.sources import assessment_keys, run_names
 from judging.services.studies import MAX_INSTRUCTIONS
 from metrics.errors import InputError
 from metrics.text import unify_line_ends
@@ -31,6 +32,12 @@ _KEYS_OF: dict[str, Callable[[Campaign], Iterable[str]]] = {
     "topics": lambda campaign: campaign.topics.values_list("key", flat=True),
     "documents": lambda campaign: campaign.documents.values_list("key", flat=True),
     "conditions": conditions_of,
+}
+# The settings that name one of these.
+_NAMES_OF: dict[str, Callable[[Campaign], list[str]]] = {
+    "set": grade_sets_of,
+    "run": run_names,
+    "study": assessment_keys,
 }
 
 
@@ -99,8 +106,11 @@ class StudyForm(forms.Form):
                 field.widget = forms.MultipleHiddenInput()
             elif len(keys) <= MOST_CHECKBOXES and kind != "documents":
                 field.widget = forms.CheckboxSelectMultiple(choices=[(key, key) for key in keys])
-        elif name == "set" and (sets := grade_sets_of(campaign)):
-            keys = sets if not self.study.pk else list(dict.fromkeys([*sets, stored]))
+        elif (kind := getattr(field, "one_of", "")) in _KEYS_OF:
+            keys = list(dict.fromkeys(["", *_KEYS_OF[kind](campaign), stored or ""]))
+            field.widget = forms.Select(choices=[(key, key or "—") for key in keys])
+        elif name in _NAMES_OF and (names := _NAMES_OF[name](campaign)):
+            keys = names if not self.study.pk else list(dict.fromkeys([*names, stored]))
             field.widget = forms.Select(choices=[(key, key) for key in keys])
 
     def clean_key(self) -> str:
@@ -152,6 +162,8 @@ class StudyForm(forms.Form):
     def _is_rare(self, name: str) -> bool:
         """A setting that may be left empty, and by default is."""
         field = self.fields[name]
+        if getattr(field, "is_main", False):
+            return False
         if isinstance(field, forms.NullBooleanField):
             return True
         is_ticked = isinstance(field, KeyListField | forms.BooleanField)

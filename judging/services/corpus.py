@@ -2,15 +2,22 @@
 
 from collections.abc import Iterable
 
+from django.db.models import Q
+
 from judging import models
 from judging.corpus import Corpus, Document, KeyPoint, OutputKey, Question, Topic
 from metrics.text import Passage
 
 
-def load_corpus(campaign: models.Campaign) -> Corpus:
+def load_corpus(campaign: models.Campaign, only: Q | None = None) -> Corpus:
+    """`only` is a condition on documents, which leaves out the others and their outputs."""
     systems = list(campaign.systems.all())
-    documents = campaign.documents.values_list("key", "text", "sentence_spans", "title", "parent")
-    outputs = models.Output.objects.filter(system__campaign=campaign).values_list(
+    wanted, made = campaign.documents.all(), models.Output.objects.filter(system__campaign=campaign)
+    if only is not None:
+        wanted = wanted.filter(only)
+        made = made.filter(document__in=wanted)
+    documents = wanted.values_list("key", "text", "sentence_spans", "title", "parent")
+    outputs = made.values_list(
         "system__key", "document__key", "topic__key", "condition", "text", "sentence_spans"
     )
     corpus = Corpus(

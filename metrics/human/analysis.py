@@ -1,9 +1,12 @@
 """What an analysis gives back, in a form that a report can show without knowing the protocol."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+
+if TYPE_CHECKING:
+    from metrics.human.excluded import WithExcluded
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Analysis:
     # The titles of the protocol's own tables that readers are shown, and their columns' labels.
     shown: dict[str, str] = field(default_factory=dict)
     headings: dict[str, str] = field(default_factory=dict)
+    with_excluded: "WithExcluded | None" = None
 
     @property
     def compares_systems(self) -> bool:

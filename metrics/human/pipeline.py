@@ -10,6 +10,7 @@ from metrics.human import notes, tables
 from metrics.human.analysis import Analysis
 from metrics.human.answers import normalize, superseded
 from metrics.human.columns import as_plain, document_codes, names
+from metrics.human.excluded import add_excluded
 from metrics.human.glossary import describe_population, glossary
 from metrics.human.judges import agreement_table, judges_table
 from metrics.human.protocol import Summary
@@ -22,6 +23,11 @@ def analyze(answers: pd.DataFrame, protocol: str, *, seed: int = 0) -> Analysis:
 
     Cells may be text or typed values. Raises InputError with every fault in the table.
     """
+    analysis = _analyze(answers, protocol, seed)
+    return add_excluded(analysis, answers, lambda table: _analyze(table, protocol, seed))
+
+
+def _analyze(answers: pd.DataFrame, protocol: str, seed: int) -> Analysis:
     declared = find_protocol(protocol)
     table = normalize(answers, declared)
     outdated = superseded(table, declared)

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from metrics import __version__
 from metrics.human.wording import language, paragraph, simulated_mark, with_direction
 from metrics.i18n import gettext as _
-from metrics.report import automatic, datasheet, findings, procedure, tables
+from metrics.report import automatic, datasheet, excluded, findings, procedure, tables
 from metrics.report.figures import Figure
 from metrics.report.material import MOST_METRICS, Material, Section
 from metrics.report.methods import methods
@@ -54,6 +54,12 @@ class _Page:
             "caveats": list(findings.caveats(material)),
             "sections": sections,
             "own_tables": [self.table(table) for table in tables.own_tables(material)],
+            "excluded": analysis.with_excluded
+            and {
+                "title": excluded.title(),
+                "sentences": analysis.with_excluded.sentences,
+                "tables": [self.table(each) for each in excluded.tables(material)],
+            },
             "scores": material.scores and self.scores(),
             "agreement": self.table(tables.agreement_table(material)),
             "more": [
