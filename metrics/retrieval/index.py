@@ -40,9 +40,13 @@ class Catalog:
     places: NDArray[np.integer]
 
     def search(
-        self, query: Sequence[str], postings: Mapping[str, Postings], depth: int
+        self,
+        query: Sequence[str],
+        postings: Mapping[str, Postings],
+        depth: int,
+        among: NDArray[np.integer] | None = None,
     ) -> list[Hit]:
-        """The best of the documents that share a word with the query.
+        """The best of the documents that share a word with the query, or of those numbered `among`.
 
         As in trec_eval, of two with the same score the later key comes first.
         """
@@ -56,7 +60,7 @@ class Catalog:
                 weights.append((1 + math.log(times)) * idf)
                 products[documents] += weights[-1] * idf * (1 + np.log(counts, dtype=float))
                 shares_a_word[documents] = True
-        found = np.flatnonzero(shares_a_word)
+        found = np.flatnonzero(shares_a_word) if among is None else among[shares_a_word[among]]
         norms = self.norms[found] * math.hypot(*weights)
         # In single precision, scores that differ only by rounding are the ties that they should be.
         scores = (products[found] / np.where(norms > 0, norms, 1)).astype(np.float32)
@@ -82,9 +86,11 @@ class Index:
         """How many documents hold each word."""
         return dict(zip(self.numbers, np.diff(self.starts).tolist(), strict=True))
 
-    def search(self, query: Sequence[str], depth: int) -> list[Hit]:
+    def search(
+        self, query: Sequence[str], depth: int, among: NDArray[np.integer] | None = None
+    ) -> list[Hit]:
         postings = {word: self.postings(word) for word in query if word in self.numbers}
-        return self.catalog.search(query, postings, depth)
+        return self.catalog.search(query, postings, depth, among)
 
 
 def build_index(documents: Iterable[tuple[str, Iterable[str]]]) -> Index:

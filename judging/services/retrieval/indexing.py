@@ -34,8 +34,8 @@ class StoredIndex:
     def search(self, query: str, depth: int) -> list[Hit]:
         return self.search_words(self.language.content_words(query), depth)
 
-    def search_words(self, words: Sequence[str], depth: int) -> list[Hit]:
-        return self.catalog.search(words, self.postings(words), depth)
+    def search_words(self, query: Sequence[str], depth: int) -> list[Hit]:
+        return self.catalog.search(query, self.postings(query), depth)
 
     def postings(self, words: Iterable[str]) -> dict[str, Postings]:
         wanted = defaultdict(set)

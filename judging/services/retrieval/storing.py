@@ -1,7 +1,8 @@
 """What named runs and named sets of grades share: checking their keys, and replacing them whole."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -26,7 +27,14 @@ class Stored:
     name: str
     topics: int
     rows: int
-    warnings: list[Problem] = field(default_factory=list)
+    warnings: list[Problem]
+
+    @property
+    def summary(self) -> str:
+        return _("“%(name)s” is stored. Topics: %(topics)d. Rows: %(rows)d.") % vars(self)
+
+    def job_result(self) -> dict[str, Any]:
+        return {"summary": self.summary, "notes": list(map(str, self.warnings))}
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,8 @@ def study_texts(campaign: Campaign, study: Study) -> Texts:
     by_lines = campaign.sentences == Campaign.Splitting.LINES
     outputs: dict[Place, dict[str, Passage]] = defaultdict(dict)
     parents, changed, rewritten = {}, 0, set()
-    for trial in study.trials.order_by("number").iterator():
+    # Trials with a role are practice and hidden checks, whose texts may be damaged on purpose.
+    for trial in study.trials.filter(role="").order_by("number").iterator():
         place = Place(trial.document, trial.topic, trial.condition)
         parents[trial.document] = trial.parent
         document, source = corpus.documents.get(trial.document), trial.context.get("source")

@@ -1,0 +1,39 @@
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from judging.management.base import DatabaseCommand
+from judging.models import RunEntry
+from judging.services.retrieval import import_run, pool
+from judging.services.studies import find_campaign
+from metrics.automatic.progress import ProgressDisplay
+from metrics.management.options import add_storing_options
+from metrics.retrieval import POOL_DEPTH
+
+
+class Command(DatabaseCommand):
+    help = (
+        "Searches a campaign's documents with each topic, and stores the best of them as a run "
+        "for an assessment study. Or stores a run that was made elsewhere."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("campaign", metavar="CAMPAIGN")
+        add("--run", default=RunEntry.DEFAULT_RUN, help="its name (default: %(default)s)")
+        add("--depth", type=int, default=POOL_DEPTH, help="texts a topic (default: %(default)s)")
+        add("--run-file", metavar="FILE", help="a TREC run, or a table of topic, document, rank")
+        add_storing_options(parser)
+
+    def handle(self, *args: Any, run: str, depth: int, replace: bool, **options: Any) -> None:
+        campaign = find_campaign(options["campaign"])
+        if options["run_file"] is not None:
+            reading = {name: options[name] for name in ("encoding", "part", "skip_unknown")}
+            stored = import_run(
+                campaign, options["run_file"], run, depth, replace=replace, **reading
+            )
+        else:
+            with ProgressDisplay(sys.stderr) as progress:
+                stored = pool(campaign, run, depth, progress, replace=replace)
+        self.warn(stored.warnings)
+        self.say(stored.summary)

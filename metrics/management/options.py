@@ -1,0 +1,29 @@
+"""The options of the commands that read runs and relevance grades."""
+
+from argparse import ArgumentParser
+
+
+def add_encoding(parser: ArgumentParser) -> None:
+    parser.add_argument("--encoding", help="such as cp932, gb18030, cp950, utf-16 (default: UTF-8)")
+
+
+def add_a_from(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--a-from",
+        type=int,
+        default=2,
+        metavar="N",
+        help="in TREC qrels, the lowest number that means A (default: 2; for 0/1 grades give 1)",
+    )
+
+
+def add_storing_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--replace", action="store_true", help="replace what is stored under that name")
+    add("--part", metavar="NAME", help="the run or set to read, where the file holds several")
+    add(
+        "--skip-unknown",
+        action="store_true",
+        help="leave out the rows whose topic or document the campaign lacks",
+    )
+    add_encoding(parser)
