@@ -1,5 +1,7 @@
 """A campaign's texts, under the organizer's own keys. Studies copy from here when they open."""
 
+import hashlib
+
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -131,7 +133,7 @@ class System(models.Model):
     # The settings that Hantei builds this system's outputs from, one entry for each condition.
     # Empty for a system whose outputs were brought in.
     baselines = models.JSONField(_("baseline settings"), default=list, blank=True)
-    # For outputs that were made of a study's answers: which study, and whose.
+    # Where its outputs were made of studies' answers: the `name` that was given, and the `studies`.
     origin = models.JSONField(_("origin"), default=dict, blank=True)
 
     class Meta:
@@ -174,6 +176,8 @@ class Output(AboutOutput):
     sentence_spans = models.JSONField(default=list)
     # For an extract given by number: which of the document's sentences it holds, from 1.
     sentence_numbers = models.JSONField(_("sentence numbers"), default=list, blank=True)
+    # For one made of an answer: its `study`, `trial` and `participant`, and the text's `digest`.
+    origin = models.JSONField(_("origin"), default=dict, blank=True)
 
     class Meta:
         ordering = ["id"]
@@ -184,6 +188,15 @@ class Output(AboutOutput):
 
     def __str__(self) -> str:
         return f"{self.system} / {self.document}"
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()[:16]
+
+    @property
+    def is_as_answered(self) -> bool:
+        """Whether it was made of an answer, and no import has replaced its text since."""
+        return bool(self.origin) and self.origin["digest"] == self.digest
 
 
 class Limit(models.Model):

@@ -1,0 +1,42 @@
+// Revision: the live view of the changes, and the tick for an output that needs none.
+
+import { openResult, saveByKey } from "./desk.js";
+import { changes, piecesOf } from "./diff.js";
+
+function change(tag, text) {
+  const className = /^\n+$/.test(text) ? "break" : "";
+  return text && Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+export function enhance(form) {
+  const { text: area, unchanged } = form.elements;
+  const { original, untouched } = form.querySelector(".desk").dataset;
+  const error = form.querySelector(".error");
+  const shown = openResult(form);
+  const before = piecesOf(original);
+  let frame;
+
+  function draw() {
+    const found = area.value === original ? [] : changes(before, piecesOf(area.value));
+    shown.replaceChildren(
+      ...found.flatMap((each) => each.kept ?? [change("del", each.removed), change("ins", each.added)]).filter(Boolean),
+    );
+  }
+
+  function update() {
+    unchanged.disabled = area.value !== original;
+    if (unchanged.disabled) unchanged.checked = false;
+    cancelAnimationFrame(frame);
+    frame = requestAnimationFrame(draw);
+  }
+
+  area.addEventListener("input", update);
+  form.addEventListener("input", () => (error.textContent = ""));
+  form.addEventListener("submit", (event) => {
+    if (area.value !== original || unchanged.checked) return;
+    event.preventDefault();
+    error.textContent = untouched;
+  });
+  saveByKey(form);
+  update();
+}
