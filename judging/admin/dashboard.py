@@ -10,6 +10,7 @@ from judging.admin.pages import OpenedStudyPage, StudyPage
 from judging.admin.study_design import DesignPage
 from judging.models import ProblemReport
 from judging.services.monitoring import study_progress
+from judging.services.recruiting.links import has_public_link
 
 
 class DashboardPage(StudyPage):
@@ -30,6 +31,7 @@ class DashboardPage(StudyPage):
         return super().get_context_data(
             progress=progress,
             has_groups=self.study.rules.allocation.has_blocks,
+            is_crowd=has_public_link(self.study),
             flagged=flagged,
             only_flagged=only_flagged,
             page=self.paginated(flagged if only_flagged else progress.judges, 100),

@@ -14,10 +14,12 @@ from judging.admin.pages import ActionPage, OpenedStudyPage, admin_url
 from judging.models import Participant
 from judging.services import participants
 from judging.services.monitoring import study_progress, work_by_block
+from judging.services.recruiting.erasing import has_data
+from judging.services.recruiting.links import has_public_link
 from metrics.errors import Problem
 
 
-class _AboutJudge(OpenedStudyPage):
+class AboutJudge(OpenedStudyPage):
     tab = "progress"
 
     @cached_property
@@ -32,14 +34,14 @@ class _AboutJudge(OpenedStudyPage):
         return super().get_context_data(judge=self.judge, successor=self.successor, **context)
 
 
-class JudgePage(_AboutJudge):
+class JudgePage(AboutJudge):
     template_name = "admin/studies/judge.html"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         judge, work = self.judge, work_by_block(self.judge)
         progress = study_progress(self.study)
         own = next(each for each in progress.judges if each.participant == judge)
-        openers = judge.assignments.filter(block_position=1).select_related("trial")
+        openers = judge.assignments.filter(block_position=1, block__gt=0).select_related("trial")
         blocks = [
             (first, work[first.block], own.exclusions.get(first.block))
             for first in openers.order_by("position")
@@ -48,6 +50,7 @@ class JudgePage(_AboutJudge):
             title=judge.key,
             own=own,
             usual_pace=progress.pace,
+            is_erasable=not self.study.simulated and has_data(judge),
             exclusion=own.exclusions.get(None),
             blocks=blocks if self.study.rules.allocation.has_blocks else [],
             link=participants.link_of(judge),
@@ -57,7 +60,7 @@ class JudgePage(_AboutJudge):
         )
 
 
-class _JudgeAction(ActionPage, _AboutJudge):
+class _JudgeAction(ActionPage, AboutJudge):
     # With the placeholder `judge`.
     question: Any
     concerns_the_link = True
@@ -138,6 +141,8 @@ class ReplacePage(_JudgeAction):
     def perform(self, values: dict[str, Any]) -> HttpResponse:
         newcomer = participants.replace(self.judge, values["reason"], self.organizer)
         message = _("%(newcomer)s replaces %(judge)s. Send this link to the new judge.")
+        if has_public_link(self.study):
+            message = _("%(newcomer)s replaces %(judge)s. The next arrival can take the row.")
         return self.done(
             message % {"newcomer": newcomer, "judge": self.judge},
             admin_url("study_judge", self.study.pk, newcomer.pk),

@@ -9,7 +9,10 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import OpenedStudyPage, download
-from judging.services.participants import link_of, link_rows, site_url
+from judging.models import Study
+from judging.protocols.recruitment import Recruitment
+from judging.services.participants import crowd_link, link_of, link_rows, site_url
+from judging.services.recruiting.links import has_public_link
 from metrics.formats.writing import csv_bytes
 
 
@@ -23,10 +26,36 @@ def is_local(url: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
+def public_link_context(study: Study) -> dict[str, Any]:
+    """For admin/recruitment/public_link.html."""
+    return {
+        "public_link": crowd_link(study),
+        "recruitment": Recruitment.of(study.recruitment),
+        "address": site_url(),
+        "is_local": is_local(site_url()),
+    }
+
+
+class PublicLinkPage(OpenedStudyPage):
+    """What a crowd has in place of a list of links."""
+
+    template_name = "admin/recruitment/link.html"
+    title = gettext_lazy("Links")
+    tab = "links"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(**public_link_context(self.study), **context)
+
+
 class LinksPage(OpenedStudyPage):
     template_name = "admin/studies/links.html"
     title = gettext_lazy("Links")
     tab = "links"
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if has_public_link(self.study):
+            return PublicLinkPage.as_view()(request, **kwargs)
+        return super().get(request, *args, **kwargs)
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         page = self.paginated(self.study.participants.filter(revoked_at=None), 120)

@@ -43,6 +43,8 @@ class OpenPage(ActionPage, StudyPage):
     def perform(self, values: dict[str, Any]) -> HttpResponse:
         open_study(self.study, self.organizer)
         message = _("The study is open. Give each judge their own link.")
+        if self.study.recruitment.get("crowd"):
+            message = _("The study is open. Publish its link.")
         return self.done(message, admin_url("study_links", self.study.pk))
 
 

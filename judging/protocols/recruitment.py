@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from django import forms
 from django.core.validators import RegexValidator, URLValidator
@@ -26,6 +26,7 @@ _PROLIFIC = {
     "other_parameters": ["STUDY_ID", "SESSION_ID"],
     "completion_url": "https://app.prolific.com/submissions/complete?cc={code}",
 }
+_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _validate_parameter = RegexValidator(
     r"\A[A-Za-z0-9_.-]{1,50}\Z",
     gettext_lazy("A parameter’s name has at most 50 letters, digits, dots, hyphens or “_”."),
@@ -82,9 +83,6 @@ class Recruitment:
         return _PLACEHOLDER.sub(
             lambda found: quote(values.get(found[1], ""), safe=""), self.completion_url
         )
-
-
-_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
 def _code_field(label: Any) -> forms.CharField:
@@ -165,6 +163,9 @@ class RecruitmentSettings(forms.Form):
     def clean_completion_url(self) -> str:
         if url := self.cleaned_data["completion_url"]:
             URLValidator(["https", "http"])(_PLACEHOLDER.sub("", url))
+            # A visitor chooses the parameters' values, and must not choose the site.
+            if "{" in urlsplit(url).netloc:
+                raise forms.ValidationError(_("A placeholder may come only after the site’s name."))
         return url
 
     def clean(self) -> dict[str, Any]:
@@ -178,11 +179,10 @@ class RecruitmentSettings(forms.Form):
 def _conflicts(values: Mapping[str, Any]) -> list[tuple[str, str]]:
     table = as_table(values)
     given, found = Recruitment.of(table), []
-    if given.is_prolific:
-        message = _("Prolific has its own. Leave this empty, or choose no platform.")
-        found += [(name, message) for name in ("id_parameter", "other_parameters") if name in table]
-    elif not given.crowd:
+    if given.is_prolific or not given.crowd:
         message = _("This needs the public link for a crowd.")
+        if given.is_prolific:
+            message = _("Prolific has its own. Leave this empty, or choose no platform.")
         found += [(name, message) for name in ("id_parameter", "other_parameters") if name in table]
     if given.completion_url and not given.codes["finished"]:
         found.append(("finished_code", _("Give the completion code that the platform expects.")))
@@ -192,7 +192,7 @@ def _conflicts(values: Mapping[str, Any]) -> list[tuple[str, str]]:
             for ending in ("failed", "declined")
             if given.codes[ending] == given.codes["finished"]
         ]
-    if given.codes["finished"] and given.codes["finished"] in _query_values(given.completion_url):
+    if given.codes["finished"] and given.codes["finished"] in _path_and_query(given.completion_url):
         found.append(("completion_url", _("Write {code} in place of the code itself.")))
     known = {"code", given.id_parameter or "code", *given.other_parameters}
     found += [
@@ -203,7 +203,7 @@ def _conflicts(values: Mapping[str, Any]) -> list[tuple[str, str]]:
     return found
 
 
-def _query_values(url: str) -> list[str]:
+def _path_and_query(url: str) -> list[str]:
     return re.split(r"[/?&=#]", url)[3:]
 
 

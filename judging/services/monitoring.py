@@ -14,6 +14,8 @@ from django.utils import timezone
 from judging.models import Answer, Exclusion, Participant, Study
 from judging.services.activity import as_text
 from judging.services.participants import current_exclusions
+from judging.services.recruiting.links import has_public_link
+from judging.services.recruiting.rows import AVAILABLE, Hold, rows_of
 
 # A judge's pace and flags come from an even spread of their answers, and from the latest ones,
 # so that the cost grows with the number of judges and hardly with the number of answers.
@@ -44,6 +46,11 @@ class Status(enum.StrEnum):
     REVOKED = "revoked"
     EXCLUDED = "excluded"
     REPLACED = "replaced"
+    FAILED = "failed"
+    DECLINED = "declined"
+    # A crowd's row that nobody has taken, and one whose judge has been idle for too long.
+    FREE = "free"
+    ABANDONED = "abandoned"
 
 
 @dataclass
@@ -79,6 +86,8 @@ class JudgeProgress:
     exclusions: dict[int | None, Exclusion]
     flags: list[Flag] = field(default_factory=list)
     expected_finish: datetime | None = None
+    # Their row is there for the next arrival of a crowd.
+    is_on_offer: bool = False
 
     @property
     def last_activity(self) -> datetime | None:
@@ -93,7 +102,8 @@ class JudgeProgress:
     @property
     def leaves_a_gap(self) -> bool:
         """Their row of the plan will be missing from the results until someone replaces them."""
-        return self.status in (Status.REVOKED, Status.EXCLUDED)
+        gone = (Status.REVOKED, Status.EXCLUDED, Status.FAILED, Status.DECLINED)
+        return self.status in gone and not self.is_on_offer
 
 
 @dataclass
@@ -111,7 +121,7 @@ class Tally:
             sum(each.answered for each in seats),
             sum(each.total for each in seats),
             len(seats),
-            sum(each.finished for each in seats),
+            sum(each.finished and not each.outcome for each in seats),
         )
 
 
@@ -137,11 +147,14 @@ def study_progress(study: Study) -> StudyProgress:
     for (participant, block), exclusion in current_exclusions(study).items():
         exclusions.setdefault(participant, {})[block] = exclusion
 
+    holds = {r.participant_id: r.hold for r in rows_of(study)} if has_public_link(study) else {}
     judges, groups = [], dict[int, list[JudgeProgress]]()
     for each in participants:
         own = exclusions.get(each.pk, {})
-        status = _status(each, is_replaced=each.pk in replaced, is_excluded=None in own)
+        hold = holds.get(each.pk)
+        status = _status(each, hold, is_replaced=each.pk in replaced, is_excluded=None in own)
         judges.append(JudgeProgress(each, status, work[each.pk], latest[each.pk], own))
+        judges[-1].is_on_offer = hold in AVAILABLE
         groups.setdefault(each.group, []).append(judges[-1])
 
     counted = [each for each in judges if None not in each.exclusions]
@@ -155,7 +168,7 @@ def study_progress(study: Study) -> StudyProgress:
         tally=Tally.of(judges),
         groups={group: Tally.of(members) for group, members in groups.items()},
         pace=median(paces) if paces else None,
-        waiting=sum(each.status == Status.WAITING for each in judges),
+        waiting=sum(each.status == Status.WAITING or each.is_on_offer for each in judges),
         active=sum(now - (each.last_activity or now) <= ACTIVE_WITHIN for each in working),
         last_activity=max(filter(None, (each.last_activity for each in judges)), default=None),
         expected_finish=max(filter(None, (each.expected_finish for each in working)), default=None),
@@ -190,16 +203,22 @@ def _work_by(answers: QuerySet[Answer], key: str) -> dict[int, Work]:
     return found
 
 
-def _status(participant: Participant, *, is_replaced: bool, is_excluded: bool) -> Status:
+def _status(
+    participant: Participant, hold: Hold | None, *, is_replaced: bool, is_excluded: bool
+) -> Status:
     if is_replaced:
         return Status.REPLACED
+    if participant.outcome:
+        return Status(participant.outcome)
     if is_excluded:
         return Status.EXCLUDED
     if participant.finished:
         return Status.FINISHED
     if participant.revoked_at:
         return Status.REVOKED
-    return Status.WORKING if participant.started_at else Status.WAITING
+    if hold in (Hold.FREE, Hold.ABANDONED):
+        return Status.FREE if hold == Hold.FREE else Status.ABANDONED
+    return Status.WORKING if participant.started_at or hold else Status.WAITING
 
 
 def _flag_answers(judges: list[JudgeProgress], paces: list[float]) -> None:

@@ -23,9 +23,12 @@ from metrics.errors import InputError, Problem
 
 def has_data(participant: Participant) -> bool:
     """Whether anybody has left anything under this pseudonym."""
-    shown = participant.assignments.exclude(shown_at=None)
-    has_begun = participant.started_at or participant.outcome or shown.exists()
-    return bool(has_begun or Arrival.objects.filter(participant=participant).exists())
+    return bool(
+        participant.started_at
+        or participant.outcome
+        or Arrival.objects.filter(participant=participant).exists()
+        or participant.assignments.exclude(shown_at=None).exists()
+    )
 
 
 @transaction.atomic

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,7 +17,7 @@ from judging.models.study import new_token
 from judging.protocols.recruitment import Recruitment
 from judging.services.participants import lock_study
 from judging.services.recruiting.intake import farewell
-from judging.services.recruiting.rows import rows_of, take_row
+from judging.services.recruiting.rows import has_room, take_row
 
 _MAX_PARAMETER_LENGTH = 500
 _SECRET = re.compile(r"[0-9a-f]{32}")
@@ -113,7 +114,7 @@ def _welcome(
 ) -> Landing:
     # Someone who has yet to type their id may be returning to a row of their own.
     may_return = bool(rules.id_parameter and not platform_id)
-    if may_return or (study.is_open and any(row.is_available for row in rows_of(study))):
+    if may_return or (study.is_open and has_room(study)):
         return Landing("welcome", _form(study, rules, platform_id, parameters))
     return Landing("full", _unavailable(study, rules))
 
@@ -123,7 +124,7 @@ def _form(
 ) -> dict[str, Any]:
     return {
         **_carried(rules, platform_id, parameters),
-        **welcome_context(rules, max(study.participants.values_list("total", flat=True))),
+        **welcome_context(rules, study.participants.aggregate(most=Max("total"))["most"]),
         "secret": new_token(),
         "asks_for_id": bool(rules.id_parameter and not platform_id),
         "id_length": PLATFORM_ID_LENGTH,

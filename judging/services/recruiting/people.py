@@ -34,7 +34,7 @@ class Person:
     participant: Participant | None
     outcome: Standing
     is_excluded: bool = False
-    seconds: float = 0
+    seconds: float = 0.0
 
     @property
     def key(self) -> str:
@@ -76,7 +76,7 @@ def people_of(study: Study) -> list[Person]:
             has_stopped = is_idle or each.pk not in holds or not study.is_open
             outcome = _standing(each, has_stopped=has_stopped)
             is_excluded = (each.pk, None) in exclusions
-            worked = round(seconds.get(each.pk, 0), 3)
+            worked = round(seconds.get(each.pk, 0.0), 3)
             people.append(Person(own.get(each.pk), each, outcome, is_excluded, worked))
     refusals = [each for each in arrivals if each.participant_id is None]
     return people + [Person(each, None, Standing.DECLINED) for each in refusals]

@@ -2,10 +2,10 @@
 
 import enum
 from collections import Counter
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from datetime import timedelta
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Case, F, Q, QuerySet, When
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -15,13 +15,16 @@ from judging.protocols.recruitment import Recruitment
 from judging.services.participants import hand_on
 
 
-class Hold(enum.Enum):
+class Hold(enum.IntEnum):
     FREE = enum.auto()
     HELD = enum.auto()
     # By the organizer, who has revoked it while it was free.
     WITHHELD = enum.auto()
     ABANDONED = enum.auto()
     FAILED = enum.auto()
+
+
+AVAILABLE = (Hold.FREE, Hold.ABANDONED, Hold.FAILED)
 
 
 class Row(NamedTuple):
@@ -31,13 +34,13 @@ class Row(NamedTuple):
     group: int
     hold: Hold
 
-    @property
-    def is_available(self) -> bool:
-        return self.hold in (Hold.FREE, Hold.ABANDONED, Hold.FAILED)
-
 
 def rows_of(study: Study) -> list[Row]:
     return _rows(study, study.participants.all())
+
+
+def has_room(study: Study) -> bool:
+    return _with_holds(study, study.participants.all()).filter(hold__in=AVAILABLE).exists()
 
 
 def take_row(link: PublicLink) -> Participant | None:
@@ -51,7 +54,7 @@ def take_row(link: PublicLink) -> Participant | None:
         is_idle = row.hold == Hold.ABANDONED
         return held[row.group], is_idle, place.get(row.group, 0), row.participant_id
 
-    for row in sorted((row for row in rows if row.is_available), key=precedence):
+    for row in sorted((row for row in rows if row.hold in AVAILABLE), key=precedence):
         own = study.participants.filter(pk=row.participant_id)
         holder = own.select_for_update().get()
         # Its holder may have answered since the rows were read.
@@ -74,28 +77,19 @@ def _pass_on(holder: Participant, hold: Hold) -> Participant:
 
 
 def _rows(study: Study, participants: QuerySet[Participant]) -> list[Row]:
+    latest = _with_holds(study, participants).values_list("pk", "group", "hold")
+    return [Row(pk, group, Hold(hold)) for pk, group, hold in latest]
+
+
+def _with_holds(study: Study, participants: QuerySet[Participant]) -> QuerySet[Any]:
     patience = timedelta(minutes=Recruitment.of(study.recruitment).abandon_minutes)
     deadline = timezone.now() - patience
-    latest = participants.filter(replacement=None).values_list(
-        *("pk", "group", "answered", "total", "outcome"),
-        *("revoked_at", "last_answer_at", "arrival__seen_at"),
+    is_idle = Q(arrival__seen_at__lt=deadline) & ~Q(last_answer_at__gte=deadline)
+    hold = Case(
+        When(arrival=None, revoked_at=None, then=Hold.FREE.value),
+        When(arrival=None, then=Hold.WITHHELD.value),
+        When(~Q(outcome=""), then=Hold.FAILED.value),
+        When(is_idle, answered__lt=F("total"), then=Hold.ABANDONED.value),
+        default=Hold.HELD.value,
     )
-    return [Row(pk, group, _hold(deadline, *facts)) for pk, group, *facts in latest]
-
-
-def _hold(
-    deadline: datetime,
-    answered: int,
-    total: int,
-    outcome: str,
-    revoked_at: datetime | None,
-    last_answer_at: datetime | None,
-    seen_at: datetime | None,
-) -> Hold:
-    if seen_at is None:
-        return Hold.WITHHELD if revoked_at else Hold.FREE
-    if outcome:
-        return Hold.FAILED
-    if answered < total and max(seen_at, last_answer_at or seen_at) < deadline:
-        return Hold.ABANDONED
-    return Hold.HELD
+    return participants.filter(replacement=None).annotate(hold=hold)

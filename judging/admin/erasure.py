@@ -1,0 +1,95 @@
+"""Finding a person by their platform id, and erasing them."""
+
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from judging.admin.judges import AboutJudge
+from judging.admin.pages import ActionPage, OpenedStudyPage, admin_url
+from judging.admin.registry import STUDY_PAGES
+from judging.models.crowd import Arrival
+from judging.services.recruiting.erasing import erase_arrival, erase_participant, has_data
+from judging.services.recruiting.joining import plain_id
+from metrics.errors import InputError, Problem
+
+
+class _ErasureStep(ActionPage, OpenedStudyPage):
+    def back_url(self) -> str:
+        return admin_url("study_recruitment", self.study.pk)
+
+
+class _IdForm(forms.Form):
+    platform_id = forms.CharField(
+        label=gettext_lazy("Platform id"), widget=forms.TextInput(attrs={"autocomplete": "off"})
+    )
+
+
+# The id is posted, since an address would be kept in a proxy's log and the browser's history.
+@STUDY_PAGES.add("recruitment/find/", "find_person")
+class FindPersonPage(_ErasureStep):
+    title = gettext_lazy("Erase someone’s data")
+    explanation = [
+        gettext_lazy("Find the person first. You will be asked again before anything is erased."),
+        gettext_lazy("A judge with no platform id is erased from their own page."),
+    ]
+    button = gettext_lazy("Find")
+    form_class = _IdForm
+
+    def perform(self, values: dict[str, Any]) -> HttpResponse:
+        known = self.study.arrivals.exclude(platform_id="")
+        arrival = known.filter(platform_id=plain_id(values["platform_id"])).first()
+        if arrival is None:
+            raise InputError(_("Nobody with this id has come to this study."))
+        return redirect(admin_url("study_erase_arrival", self.study.pk, arrival.pk))
+
+
+class _ErasePage(_ErasureStep):
+    template_name = "admin/recruitment/erase.html"
+    title = gettext_lazy("Erase this person’s data?")
+    explanation = [
+        gettext_lazy(
+            "Their platform id, consent, questionnaire, feedback, problem reports and answers are "
+            "deleted, and so are this study’s stored exports. Their row can be filled again."
+        ),
+        gettext_lazy(
+            "They leave the payment table, so pay them first. Files that you have downloaded, and "
+            "backups, are not touched. This cannot be undone."
+        ),
+    ]
+    button = gettext_lazy("Erase their data")
+    is_destructive = True
+
+    def erased(self) -> HttpResponse:
+        return self.done(_("The person’s data are erased."))
+
+
+@STUDY_PAGES.add("judges/<int:judge>/erase/", "erase")
+class EraseJudgePage(_ErasePage, AboutJudge):
+    def obstacles(self) -> list[Problem]:
+        is_erasable = not self.study.simulated and has_data(self.judge)
+        return [] if is_erasable else [Problem(_("There is nothing to erase."))]
+
+    def perform(self, values: dict[str, Any]) -> HttpResponse:
+        erase_participant(self.judge, self.organizer)
+        return self.erased()
+
+
+@STUDY_PAGES.add("recruitment/arrivals/<int:arrival>/erase/", "erase_arrival")
+class EraseArrivalPage(_ErasePage):
+    @cached_property
+    def arrival(self) -> Arrival:
+        return get_object_or_404(self.study.arrivals, pk=self.kwargs["arrival"])
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(
+            arrival=self.arrival, judge=self.arrival.participant, **context
+        )
+
+    def perform(self, values: dict[str, Any]) -> HttpResponse:
+        erase_arrival(self.arrival, self.organizer)
+        return self.erased()
