@@ -100,6 +100,8 @@ class Corpus:
     limits: dict[tuple[str, str], dict[str, int]] = field(default_factory=dict)
     rate: float | None = None
     unit: str = ""
+    # The documents of practice items and known answers, which no real trial may show.
+    withheld: frozenset[str] = frozenset()
 
     @cached_property
     def conditions(self) -> list[str]:

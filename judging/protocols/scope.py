@@ -69,6 +69,7 @@ class Scope:
     def documents(self, among: Iterable[str] | None = None) -> list[str]:
         """The study's documents in campaign order, after the sample if it asks for one."""
         wanted = set(self._named_or_all("documents", self.corpus.documents))
+        wanted -= self.corpus.withheld
         if among is not None:
             wanted.intersection_update(among)
         keys = [key for key in self.corpus.documents if key in wanted]
