@@ -21,8 +21,7 @@ def corpus_for(study: Study, settings: Settings) -> Corpus:
 def corpus_version(study: Study) -> Hashable:
     """While this stays the same, so does what `corpus_for` gives."""
     if study.protocol == "adjudication":
-        default = study.rules.settings_form.base_fields["study"].initial
-        return assessment_version(study.campaign, study.settings.get("study", default))
+        return assessment_version(study.campaign, study.settings["study"])
     return study.campaign.revision
 
 

@@ -27,6 +27,13 @@ def find_assessment(campaign: Campaign, key: str) -> Study | None:
     return campaign.studies.filter(protocol="assessment", key=key).first()
 
 
+def assessment_of(study: Study) -> Study | None:
+    """An assessment itself, or the one that an adjudication settles."""
+    if study.protocol == "assessment":
+        return study
+    return find_assessment(study.campaign, study.settings["study"])
+
+
 def assessment_version(campaign: Campaign, key: str) -> Hashable:
     """A closed study's answers change only through something that its log records."""
     study = find_assessment(campaign, key)
