@@ -9,6 +9,8 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 LAPTOP = {"width": 1366, "height": 768}
+# Preloading makes an inline <style>, which the pages forbid, and serves only rules on media.
+AXE_OPTIONS = {"rules": {"target-size": {"enabled": True}}, "preload": False}
 
 expect.set_options(timeout=15_000)
 
@@ -56,7 +58,7 @@ def page(new_page):
 @pytest.fixture
 def assert_accessible():
     def check(page):
-        results = Axe().run(page, options={"rules": {"target-size": {"enabled": True}}})
+        results = Axe().run(page, options=AXE_OPTIONS)
         assert results.violations_count == 0, results.generate_report()
 
     return check
