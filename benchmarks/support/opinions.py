@@ -1,6 +1,7 @@
 """Simulated studies whose answers are lopsided: near a ceiling, mostly zero, or one of three."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 from scipy import special
@@ -9,7 +10,6 @@ from judging.power import simulation
 from judging.power.layouts import Layout
 from metrics.human.protocol import Finding
 from metrics.stats.estimate import Floats, cross
-from metrics.stats.jackknife import judges_are_fixed
 from metrics.stats.wins import pairs_within
 
 from .studies import NormalF, Random, Scenario, Study
@@ -34,8 +34,9 @@ class Pairs(Scenario):
     def truth(self, random: Random) -> dict[str, Floats]:
         """The scores of many studies pooled, by Zermelo's iteration and not by Hantei's code."""
         layout, wins = self.layout, np.zeros((len(self.quality),) * 2)
-        fixed = self.workloads is None and judges_are_fixed(layout.system, layout.judge)
-        ranks = sum(self.draw(layout, self.quality, random, fixed) for _ in range(_WHOLE_STUDIES))
+        ranks = sum(
+            self.draw(layout, self.quality, random, self.fixed) for _ in range(_WHOLE_STUDIES)
+        )
         a, b = pairs_within(cross(layout.trial, layout.judge))
         for own, other in ((a, b), (b, a)):
             won = (1 + (ranks[other] - ranks[own]) / _WHOLE_STUDIES) / 2
@@ -44,17 +45,22 @@ class Pairs(Scenario):
         for _ in range(1000):
             games = (wins + wins.T) / np.add.outer(strength, strength)
             strength = np.sqrt(strength * wins.sum(axis=1) / games.sum(axis=1))
-        return {self.measure: np.log(strength) - np.log(strength).mean()}
+        scores = np.log(strength) - np.log(strength).mean()
+        return {self.measure: scores, "Expected Wins": np.full(len(scores), 0.5)}
 
     def analyze(self, layout: Layout, values: Floats) -> dict[str, Finding]:
-        return {self.measure: simulation.analyze_pairs(layout, values)}
+        findings = {self.measure: simulation.analyze_pairs(layout, values)}
+        # With ties Expected Wins is the primary measure. Only that of equals is known.
+        if self.indifference and not self.leaders:
+            findings["Expected Wins"] = simulation.analyze_ranks(layout, values, 0)["expected_wins"]
+        return findings
 
 
 class Means(Scenario):
     """`answers` gives a row for each of `measures`, and the naive test reads the first."""
 
-    measures: tuple[str, ...]
-    skewed: tuple[str, ...] = ()
+    # Each with the bounds that its analysis knows of.
+    measures: ClassVar[dict[str, tuple[float, float] | None]]
 
     def study(self, layout: Layout, quality: Floats, random: Random) -> Study:
         study = super().study(layout, quality, random)
@@ -62,8 +68,9 @@ class Means(Scenario):
 
     def truth(self, random: Random) -> dict[str, Floats]:
         layout = self.layout
-        fixed = self.workloads is None and judges_are_fixed(layout.system, layout.judge)
-        total = sum(self.draw(layout, self.quality, random, fixed) for _ in range(_WHOLE_STUDIES))
+        total = sum(
+            self.draw(layout, self.quality, random, self.fixed) for _ in range(_WHOLE_STUDIES)
+        )
         return {
             measure: np.bincount(layout.system, row / _WHOLE_STUDIES) / np.bincount(layout.system)
             for measure, row in zip(self.measures, total, strict=True)
@@ -71,7 +78,7 @@ class Means(Scenario):
 
     def analyze(self, layout: Layout, values: Floats) -> dict[str, Finding]:
         return {
-            measure: simulation.analyze_ratings(layout, row)
+            measure: simulation.analyze_ratings(layout, row, self.measures[measure])
             for measure, row in zip(self.measures, values, strict=True)
         }
 
@@ -82,16 +89,25 @@ def _slid(impressions: Floats, usual: float) -> Floats:
 
 
 class Sliders(Means):
-    measures = ("Mean rating",)
+    measures: ClassVar = {"Mean rating": (0, 100)}
 
     def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
         return np.array([_slid(impressions, 77)])
 
 
+class Ceilings(Means):
+    """Five points, of which most answers take the highest."""
+
+    measures: ClassVar = {"Mean rating": (1, 5)}
+
+    def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
+        return np.array([1.0 + np.digitize(impressions, [-2.4, -2, -1.6, -1.1])])
+
+
 class Spans(Means):
     """Scores near 85, and more than half of the segments with no error."""
 
-    measures = ("Mean score", "Weighted errors")
+    measures: ClassVar = {"Mean score": (0, 100), "Weighted errors": (0, np.inf)}
 
     def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
         rate = 0.35 * np.exp(-0.7 * impressions)
@@ -102,7 +118,7 @@ class Spans(Means):
 class Revisions(Means):
     """Three outputs in ten are left as they are."""
 
-    measures = ("Edit rate", "TIME")
+    measures: ClassVar = {"Edit rate": (0, np.inf), "TIME": None}
 
     def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
         edited = random.random(len(impressions)) > 0.3
@@ -118,7 +134,7 @@ class Revisions(Means):
 class KeyPoints(Means):
     """Six weighted points, each absent, partly present or present, in one to four sentences."""
 
-    measures = ("Weighted coverage", "Per sentence")
+    measures: ClassVar = {"Weighted coverage": (0, 1), "Per sentence": (0, np.inf)}
 
     def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
         felt = impressions[:, None] + random.logistic(size=(len(impressions), 6))

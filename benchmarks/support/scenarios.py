@@ -11,7 +11,7 @@ from judging.power.layouts import Layout
 from judging.power.simulation import World
 from metrics.stats.estimate import Floats, cross
 
-from .opinions import KeyPoints, Pairs, Questions, Revisions, Sliders, Spans
+from .opinions import Ceilings, KeyPoints, Pairs, Questions, Revisions, Sliders, Spans
 from .studies import Automatic, CountedF, NormalF, Ranks, Ratings, Time
 
 Plan = Callable[[], Layout]
@@ -105,9 +105,11 @@ SCENARIOS = [
     Ratings("Ratings 6 systems, 200 documents, 40 uneven judges (1/k²), unequal",
             ratings(200, 6, 40, 1), OPINION, 1.8, workloads=falling(40, 2)),
     Ratings("Scale of 7, 4 side by side, 8 systems, 30 documents, 6 judges, unequal",
-            ratings(30, 8, 6, 2, size=4), OPINION, 1.2, points=7),
+            ratings(30, 8, 6, 2, size=4), OPINION, 2, points=7),
     Ratings("Scale of 5, 3 side by side, 7 systems, 40 documents, 15 uneven judges, unequal",
             ratings(40, 7, 15, 1, size=3), OPINION, 2, workloads=falling(15, 0.7)),
+    Ceilings("Scale of 5, four answers in five at the top, 6 systems, 30 documents, 3 judges",
+             ratings(30, 6, 3, 2), STEADY_OPINION, 2, **THREE),
     Sliders("Slider 6 systems, 30 documents, 3 judges",
             ratings(30, 6, 3, 1), STEADY_OPINION, 1.2, **THREE),
     Sliders("Slider 4 side by side, 4 systems, 25 documents, 12 judges, 2 an item",
@@ -142,7 +144,8 @@ SCENARIOS = [
               ratings(12, 6, 3, 1), STEADY_OPINION, 2, **THREE),
     KeyPoints("Key points 4 systems, 30 documents, 12 judges, 2 an item",
               ratings(30, 4, 12, 2), EVEN_OPINION, 1),
-    Questions("Questions 12 documents × 6 systems, 4 each, groups of 2", groups(12, 6, 2), LOGIT, 2),
+    Questions("Questions 12 documents × 6 systems, 4 each, groups of 2",
+              groups(12, 6, 2), LOGIT, 2),
     Questions("Questions 8 × 8, one each, groups of 3", groups(8, 8, 3), LOGIT, 3, questions=1),
     Automatic("Bootstrap 6 systems, 30 segments, unequal",
               partial(segments, [1] * 30), SCORE, 1, dropouts=0),

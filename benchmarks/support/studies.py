@@ -52,6 +52,11 @@ class Scenario:
     def layout(self) -> Layout:
         return self.plan()
 
+    @cached_property
+    def fixed(self) -> bool:
+        """Whether the whole study's results hold for its own judges only."""
+        return self.workloads is None and judges_are_fixed(self.layout.system, self.layout.judge)
+
     @property
     def quality(self) -> Floats:
         return np.pad(np.array(self.leaders), (0, self.layout.system.max() + 1 - len(self.leaders)))
@@ -80,7 +85,7 @@ class Scenario:
     def truth(self, random: Random) -> dict[str, Floats]:
         """Each system's plain mean over 2,000 whole studies, in which no analysis has a part."""
         layout = self.layout
-        fixed = self.workloads is None and judges_are_fixed(layout.system, layout.judge)
+        fixed = self.fixed
         total = sum(self.draw(layout, self.quality, random, fixed) for _ in range(2000)) / 2000
         return {self.measure: np.bincount(layout.system, total) / np.bincount(layout.system)}
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 from judging.admin.pages import add_problems
 from judging.models import Study
 from judging.power.assumptions import MEASURES, STATED, Assumptions
-from judging.power.designs import Design, GroupDesign
+from judging.power.designs import Design, GroupDesign, RatingDesign
 from judging.services import power
 from metrics.errors import InputError
 
@@ -66,6 +66,9 @@ class AssumptionsForm(forms.Form):
     noise_sd = _number(
         gettext_lazy("Noise"), gettext_lazy("The standard deviation of one rank or one block.")
     )
+    leniency_sd = _number(
+        gettext_lazy("Leniency"), gettext_lazy("The standard deviation of judges’ mean ratings.")
+    )
 
     def __init__(self, query: QueryDict, study: Study, design: Design) -> None:
         super().__init__(query, auto_id="power_%s")
@@ -75,6 +78,10 @@ class AssumptionsForm(forms.Form):
         fields["measure"].choices = [(key, _(MEASURES[key])) for key in design.measures]
         if len(design.measures) == 1:
             del fields["measure"]
+        if isinstance(design, RatingDesign):
+            fields["noise_sd"].help_text = _("The standard deviation of one rating.")
+        else:
+            del fields["leniency_sd"]
 
     def assumptions(self) -> Assumptions | None:
         """None if the form has errors."""
@@ -87,7 +94,7 @@ class AssumptionsForm(forms.Form):
         try:
             if given["pilot"]:
                 assumed = power.from_pilot_study(given["pilot"], design, assumed)
-            for name in STATED:
+            for name in self.fields.keys() & set(STATED):
                 self.fields[name].widget.attrs["placeholder"] = f"{getattr(assumed, name):.4g}"
             return assumed.stating(given, design)
         except InputError as error:
@@ -97,7 +104,7 @@ class AssumptionsForm(forms.Form):
 
 def panel(study: Study, query: QueryDict) -> dict[str, Any]:
     """For a draft that can work, on a page that has already checked who is asking."""
-    if study.protocol not in power.PROTOCOLS:
+    if not power.has_forecast(study):
         return {}
     from judging.power.forecasts import Forecast
 

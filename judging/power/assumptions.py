@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import isfinite, sqrt
 
-from judging.power.designs import Design, PanelDesign
+from judging.power.designs import Design, PanelDesign, RatingDesign
 from metrics.errors import InputError, Problem, suggest
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop
@@ -17,11 +17,14 @@ MEASURES = {
     "f": gettext_noop("F"),
     "time": gettext_noop("TIME"),
     "mean_rank": gettext_noop("Mean rank"),
+    "mean": gettext_noop("Mean rating"),
 }
-STATED = ("difference", "material_sd", "taste_sd", "noise_sd", "reading_speed")
+STATED = ("difference", "material_sd", "taste_sd", "noise_sd", "leniency_sd", "reading_speed")
 # The difference, then the three standard deviations.
 _DEFAULTS = {"f": (0.1, 0.06, 0.02, 0.08), "time": (0.2, 0.1, 0.05, 0.15)}
 _SHARES_OF_RANK_VARIANCE = (0.3, 0.05, 0.65)
+# The same four for ratings, then leniency, as shares of the scale.
+_SHARES_OF_SCALE = (0.125, 0.125, 0.05, 0.175, 0.1)
 # Characters a minute. Chinese and Japanese say more with each.
 _READING_SPEEDS = {"zh": 300, "ja": 450}
 _LARGEST = 1e6
@@ -39,6 +42,8 @@ class Assumptions:
     taste_sd: float
     noise_sd: float
     reading_speed: float
+    # Of one judge's ratings from another's. It cancels only where a judge rates both systems.
+    leniency_sd: float = 0
     # Measured in a pilot. It takes the place of the reading speed.
     seconds_per_screen: float | None = None
     # Where the deviations come from: default, stated, pilot or simulated pilot.
@@ -52,6 +57,9 @@ class Assumptions:
             cause = _("Power cannot be given for “%(name)s” in this protocol.") % {"name": measure}
             raise InputError(Problem(cause, suggest(measure, design.measures)))
         speed = _READING_SPEEDS.get(language[:2].casefold(), 1000)
+        if isinstance(design, RatingDesign):
+            gap, material, taste, noise, leniency = (design.span * s for s in _SHARES_OF_SCALE)
+            return cls(measure, gap, material, taste, noise, speed, leniency)
         if isinstance(design, PanelDesign):
             variance = rank_variance(design.size)
             material, taste, noise = (sqrt(variance * each) for each in _SHARES_OF_RANK_VARIANCE)
@@ -66,6 +74,9 @@ class Assumptions:
         """With the organizer's own values, where they gave any."""
         given = {name: value for name in STATED if (value := values.get(name)) is not None}
         problems = []
+        if "leniency_sd" in given and not isinstance(design, RatingDesign):
+            cause = _("%(option)s does not apply to this study or protocol.")
+            problems.append(Problem(cause % {"option": "leniency_sd"}, _("Leave it out.")))
         for name, value in given.items():
             least = {"difference": 1 / _LARGEST, "reading_speed": 1}.get(name, 0)
             most = largest_difference(design, self.measure) if name == "difference" else _LARGEST
@@ -104,6 +115,9 @@ class Assumptions:
             "taste": self.taste_sd,
             "noise": self.noise_sd,
         }
+        if isinstance(design, RatingDesign):
+            sentence = _("Judges’ leniency has an assumed standard deviation of %(leniency).3f.")
+            yield sentence % {"leniency": self.leniency_sd}
         times = {
             "seconds": self.seconds(design, characters),
             "characters": characters,
@@ -128,7 +142,7 @@ def rank_variance(size: float) -> float:
 
 def largest_difference(design: Design, measure: str) -> float:
     if isinstance(design, PanelDesign):
-        return design.size - 1
+        return design.span
     return 1 if measure == "f" else 100
 
 

@@ -9,10 +9,10 @@ from scipy import special
 
 from judging.design import balanced_plan
 from judging.power.assumptions import BLOCK, Assumptions, largest_difference, rank_variance
-from judging.power.designs import Design, GroupDesign, PanelDesign
+from judging.power.designs import Design, GroupDesign, PanelDesign, RatingDesign
 from metrics.stats.cells import CellModel
 from metrics.stats.estimate import Floats
-from metrics.stats.flips import MOST_DOCUMENTS, MOST_ITEMS
+from metrics.stats.flips import MOST_DOCUMENTS, MOST_ITEMS, is_coarse
 from metrics.stats.jackknife import FEW_JUDGES
 
 WANTED_POWER = 0.8
@@ -62,6 +62,8 @@ def curve_of(design: Design, assumed: Assumptions) -> Curve | None:
         return None
     if isinstance(design, GroupDesign):
         return _of_groups(design, assumed)
+    if isinstance(design, RatingDesign):
+        return _of_ratings(design, assumed)
     return _of_panel(design, assumed)
 
 
@@ -156,6 +158,48 @@ def _of_panel(design: PanelDesign, assumed: Assumptions) -> Curve | None:
         largest=size - 1,
         signal=signal,
         least_p=0.5 ** (min(design.documents, 2 * trials) - 1) if flipped else 0,
+    )
+
+
+def _of_ratings(design: RatingDesign, assumed: Assumptions) -> Curve | None:
+    if design.documents < 2:
+        return None
+    judges, systems, each = design.participants, design.systems, design.judges_per_item
+    ratings = design.trials * design.size / systems * each
+    documents = design.documents * design.evenness
+    # How many of a segment's outputs one judge rates, and so how often a judge rates both.
+    met = ratings / (design.documents * design.segments) * systems / judges / design.size
+    screens = met + _unevenness(met) / met
+    both = min((screens * design.size - 1) / (systems - 1), 1)
+    apart = 2 * assumed.leniency_sd**2 * (1 - both) / ratings
+    material, noise = 2 * assumed.material_sd**2 / documents, 2 * assumed.noise_sd**2 / ratings
+    taste = 2 * assumed.taste_sd**2 * _concentration(judges, ratings / judges)
+    judges_a_document = min(max(ratings / design.documents, each), judges)
+    # Tastes and leniency cancel over the study, but not within a document.
+    by_chance = noise + apart + taste * (judges / judges_a_document - 1) / documents
+    df = max(documents - 1, 1)
+    these_judges = judges < FEW_JUDGES and ratings >= judges
+    if these_judges:
+        error, estimates = material + noise, (material + by_chance) * _sampled(df)
+    else:
+        unmatched = apart * max(1 - ratings / judges, 0)
+        error = material + taste + noise + unmatched
+        judge_df = max(_involved(judges, ratings) - 1, 1)
+        scattered = noise + material * (1 / judges_a_document - 1 / judges)
+        by_both = scattered + apart + taste * judges / judges_a_document / documents
+        by_document = (material + by_chance) * _sampled(df)[:, None]
+        by_judge = (taste + scattered + unmatched) * _sampled(judge_df)
+        estimates = np.maximum(by_document + by_judge - by_both, np.maximum(by_document, by_judge))
+        df = min(df, judge_df)
+    flipped = is_coarse(design.points) and design.documents <= MOST_DOCUMENTS
+    flipped = flipped and design.segments <= MOST_ITEMS
+    return Curve(
+        sqrt(max(error, 1e-18)),
+        np.sqrt(estimates),
+        min(df, max(documents - 1, 1) * (1 - _FLIP_COST / sqrt(each))) if flipped else df,
+        these_judges,
+        largest=design.span,
+        least_p=0.5 ** (design.documents - 1) if flipped else 0,
     )
 
 

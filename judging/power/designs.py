@@ -86,6 +86,11 @@ class PanelDesign:
         return comb(self.systems + self.anchors, 2)
 
     @property
+    def span(self) -> int:
+        """From the worst answer to the best."""
+        return self.size - 1
+
+    @property
     def free_places(self) -> int:
         return self.size - self.anchors
 
@@ -139,6 +144,10 @@ class RatingDesign(PanelDesign):
     protocol = "rating"
     measures = ("mean",)
     smallest_size = 1
+
+    @property
+    def span(self) -> int:
+        return self.points - 1
 
     def check(self) -> None:
         if problems := _outside(self, 2, points=101) + _outside(self, 0, anchors=0):

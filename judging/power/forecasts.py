@@ -9,9 +9,9 @@ from judging.power.designs import Design, GroupDesign, PanelDesign
 from metrics.i18n import gettext as _
 from metrics.stats.estimate import ALPHA
 
-# A study that needs a larger difference than this could detect almost nothing. For ranks it is a
-# share of the gap between first and last.
-_HUGE = {"f": 0.35, "time": 1.0, "mean_rank": 0.75}
+# A study that needs a larger difference than this could detect almost nothing. For ranks and
+# ratings it is a share of the gap between best and worst.
+_HUGE = {"f": 0.35, "time": 1.0, "mean_rank": 0.75, "mean": 0.4}
 
 
 class Outlook(NamedTuple):
@@ -71,7 +71,7 @@ class Forecast:
                 "This study could detect nothing: with one topic, each judge sees one system, "
                 "and no difference can be tested. Add topics."
             )
-        huge = _HUGE[measure] * (design.size - 1 if isinstance(design, PanelDesign) else 1)
+        huge = _HUGE[measure] * (design.span if isinstance(design, PanelDesign) else 1)
         detectable = self.outlook("planned", design).detectable_holm
         if detectable is None:
             return _(
@@ -91,6 +91,8 @@ class Forecast:
         shown = {"difference": f"{difference:.{2 if difference >= 0.095 else 3}f}"}
         if self.assumed.measure == "f":
             return _("%(difference)s in F") % shown
+        if self.assumed.measure == "mean":
+            return _("%(difference)s in mean rating") % shown
         return _("%(difference)s in mean rank") % shown
 
     def table(self) -> list[list[Any]]:
@@ -104,6 +106,7 @@ class Forecast:
             "material_sd": assumed.material_sd,
             "taste_sd": assumed.taste_sd,
             "noise_sd": assumed.noise_sd,
+            **({"leniency_sd": assumed.leniency_sd} if assumed.measure == "mean" else {}),
             "seconds_per_screen": assumed.seconds(self.design, self.characters),
             "assumptions": assumed.source,
         }

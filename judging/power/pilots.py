@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from judging.power.assumptions import BLOCK, Assumptions
-from judging.power.designs import Design, PanelDesign
+from judging.power.designs import Design, PanelDesign, RatingDesign
 from metrics.errors import InputError, Problem
 from metrics.human.answers import normalize, superseded
 from metrics.human.columns import codes, document_codes
@@ -28,7 +28,11 @@ def from_pilot(answers: pd.DataFrame, name: str, design: Design, guess: Assumpti
     used = table[table["value"].notna() & ~table["excluded"]]
     shares = np.array([guess.material_sd, guess.taste_sd, guess.noise_sd]) ** 2 / guess.variance
     if isinstance(design, PanelDesign):
-        variances, df, repeated = _of_ranks(used, design.size, shares)
+        if isinstance(design, RatingDesign):
+            variances, df, repeated, leniency = _of_ratings(used, design.span, shares)
+            guess = guess if leniency is None else replace(guess, leniency_sd=leniency)
+        else:
+            variances, df, repeated = _of_ranks(used, design.size, shares)
         seconds = used["seconds"].groupby(codes(used, *_RANKING)).max().mean()
     else:
         summary = protocol.summarize(used, table)
@@ -138,6 +142,53 @@ def _of_ranks(answers: pd.DataFrame, size: int, shares: Floats) -> tuple[Floats,
     variances = total[counted].mean() * np.array([material, taste, 1 - material - taste])
     outputs = cross(system, document).max() + 1
     return variances, outputs - system.max() - 1, not np.isnan(same_document).all()
+
+
+def _of_ratings(
+    answers: pd.DataFrame, span: int, shares: Floats
+) -> tuple[Floats, float, bool, float | None]:
+    """As `_of_ranks`, and the judges' leniency where there are several.
+
+    A criterion's ratings are a sum of effects. Two ratings lie apart by all those that they do not
+    share, so the mean gaps of the kinds of pair give each effect's variance.
+    """
+    if answers.empty:
+        return shares, 0, False, None
+    own_span = (answers["scale_max"] - answers["scale_min"]).where(lambda width: width > 0)
+    values = (answers["value"] * (span / own_span).fillna(1)).to_numpy()
+    section = codes(answers, "condition", "criterion")
+    system, judge = cross(section, codes(answers, "system")), codes(answers, "participant")
+    document = document_codes(answers)
+    # Systems' means are taken from the ratings of judges whose leniency is still in them, which
+    # does no harm where every judge sees the systems about equally often.
+    values = values - (np.bincount(system, values) / np.bincount(system))[system]
+
+    def kinds(within: Codes) -> Floats:
+        """Gaps and counts of the pairs that share neither, a document, a judge, and both."""
+        every, by_document, by_judge, by_both = (
+            _gaps(values, within, *shared).sum(axis=1)
+            for shared in ([], [document], [judge], [judge, document])
+        )
+        neither = every - by_document - by_judge + by_both
+        return np.array([neither, by_document - by_both, by_judge - by_both, by_both])
+
+    same = kinds(system)
+    alike, unlike = ratio(*same.T), ratio(*(kinds(section) - same).T)
+    # Sharing a document helps more within a system, by that system's own standing on it.
+    material = (alike[0] - alike[1]) - (unlike[0] - unlike[1])
+    taste = (alike[0] - alike[2]) - (unlike[0] - unlike[2])
+    leniency = unlike[0] - unlike[2]
+    # Two systems' ratings of one document differ by all three, and by leniency between judges.
+    total = unlike[1] - np.nan_to_num(leniency) if np.isnan(unlike[3]) else unlike[3]
+    df = cross(system, document).max() - system.max() - cross(section, document).max()
+    if not total > 0:
+        return shares, 0, False, None
+    own = np.array([material, taste])
+    own = np.where(np.isnan(own), total * shares[:2], np.clip(own, 0, total))
+    own[1] = min(own[1], total - own[0])
+    variances = np.array([*own, total - own.sum()])
+    spread = None if np.isnan(leniency) else sqrt(max(leniency, 0))
+    return variances, df, not np.isnan(material), spread
 
 
 def _gaps(values: Floats, system: Codes, *shared: Codes) -> Floats:

@@ -99,8 +99,12 @@ def analyze_pairs(layout: Layout, ranks: Floats) -> Finding:
     return finding_of_pairs(model, layout.system, layout.judge, layout.document)
 
 
-def analyze_ratings(layout: Layout, ratings: Floats) -> Finding:
+def analyze_ratings(
+    layout: Layout, ratings: Floats, bounds: tuple[float, float] | None = None
+) -> Finding:
     """Segments of a document are told apart only where a screen shows one output."""
     alone = cross(layout.trial, layout.system).max() == cross(layout.trial).max()
     output = layout.trial if alone else layout.document
-    return finding_of_means(ratings, layout.system, layout.judge, layout.document, output)
+    return finding_of_means(
+        ratings, layout.system, layout.judge, layout.document, output, bounds=bounds
+    )

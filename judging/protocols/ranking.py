@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 from judging import design
 from judging.protocols.allocation import Panel, PanelSettings
 from judging.protocols.base import AnswerForm, Observation, Protocol
-from judging.protocols.criteria import CriteriaField, spell_out
+from judging.protocols.criteria import CriteriaField, Criterion, spell_out
 from judging.protocols.plan import Item, Payload, Settings, Slot, Trial, slot_letter
 from judging.protocols.scope import Scope, ScopeSettings
 from judging.protocols.settings import KeyListField
@@ -26,7 +26,8 @@ class RankingSettings(ScopeSettings, PanelSettings):
         initial=["readability", "content"],
         label=gettext_lazy("Criteria"),
         help_text=gettext_lazy(
-            "One a line: readability, content, or your own as “name: question”."
+            "One a line: readability, content, coherence, consistency, fluency, relevance, "
+            "adequacy, quality, or your own as “name: question”."
         ),
     )
     anchors = KeyListField(
@@ -62,6 +63,13 @@ class RankingSettings(ScopeSettings, PanelSettings):
         ),
     )
 
+    def clean_criteria(self) -> list[Criterion]:
+        if "similarity" in self.cleaned_data["criteria"]:
+            raise forms.ValidationError(
+                _("“similarity” asks about a reference, which only a rating study shows.")
+            )
+        return self.cleaned_data["criteria"]
+
 
 class Card(NamedTuple):
     """One output on the page, with the letters of its identical twins and its rank fields."""
@@ -79,9 +87,7 @@ class RankingForm(AnswerForm):
         self.pairwise = len(slots) == 2
         choices = [(str(rank), str(rank)) for rank in range(1, len(slots) + 1)]
         if self.pairwise:
-            choices = [("left", _("A is better")), ("tie", _("Tie")), ("right", _("B is better"))]
-            if not self._may_tie([0, 1]):
-                del choices[1]
+            choices = [(value, label) for value, label, _key in self.pair_choices()]
         for index, criterion in enumerate(self.criteria):
             for name in _field_names(index, len(slots)):
                 self.fields[name] = forms.ChoiceField(
@@ -98,12 +104,19 @@ class RankingForm(AnswerForm):
             for slot in self.slots
         ]
 
-    def pair_fields(self) -> list[forms.BoundField]:
-        return list(self) if self.pairwise else []
+    def pair_choices(self) -> list[tuple[str, str, str]]:
+        """Each with its label and its key."""
+        tie = [("tie", _("Tie"), "t")] if self._may_tie([0, 1]) else []
+        return [("left", _("A is better"), "a"), *tie, ("right", _("B is better"), "b")]
+
+    def missing(self) -> str:
+        if self.pairwise:
+            return _("Make a choice on every criterion.")
+        return _("Give every text a rank on every criterion.")
 
     def clean(self) -> None:
         if self.errors:
-            raise forms.ValidationError(_("Give every text a rank on every criterion."))
+            raise forms.ValidationError(self.missing())
         for name, ranks in self.payload()["ranks"].items():
             for rank in set(ranks):
                 if not self._may_tie([place for place, r in enumerate(ranks) if r == rank]):

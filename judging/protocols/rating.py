@@ -54,7 +54,11 @@ class RatingForm(AnswerForm):
         return [(slot, list(self._questions(slot))) for slot in self.slots]
 
     def legends(self) -> list[tuple[dict[str, Any], list[tuple[int, str]]]]:
-        return [(each, list(self._labelled(each).items())) for each in self.criteria]
+        """Labels that all the criteria share are given once."""
+        labelled = [list(self._labelled(each).items()) for each in self.criteria]
+        if all(each == labelled[0] for each in labelled):
+            labelled[:-1] = [[]] * (len(labelled) - 1)
+        return list(zip(self.criteria, labelled, strict=True))
 
     def clean(self) -> None:
         if self.errors.keys() - {"comment"}:

@@ -12,7 +12,8 @@ from django.utils.translation import gettext as _
 
 from judging.models import Study
 from judging.power.assumptions import Assumptions
-from judging.power.designs import Design, GroupDesign, PanelDesign
+from judging.power.designs import Design, GroupDesign, PanelDesign, RatingDesign
+from judging.protocols import all_protocols
 from judging.protocols.plan import Settings, Trial
 from judging.protocols.scope import Scope
 from judging.protocols.settings import clean_settings
@@ -23,7 +24,8 @@ from judging.services.tables import answers_table
 from metrics.errors import InputError, Problem, suggest
 from metrics.text import length
 
-PROTOCOLS = (GroupDesign.protocol, PanelDesign.protocol)
+# By their analysis.
+_PROTOCOLS = (GroupDesign.protocol, PanelDesign.protocol, RatingDesign.protocol)
 
 
 class Planned(NamedTuple):
@@ -32,17 +34,21 @@ class Planned(NamedTuple):
     characters: float
 
 
+def has_forecast(study: Study) -> bool:
+    return study.rules.analysis in _PROTOCOLS
+
+
 def planned(study: Study) -> Planned:
     """Raises InputError for a draft that cannot work."""
-    if study.protocol not in PROTOCOLS:
+    if not has_forecast(study):
         cause = _("Power cannot be given for the protocol “%(name)s”.") % {"name": study.protocol}
-        raise InputError(Problem(cause, suggest("", PROTOCOLS)))
+        raise InputError(Problem(cause, suggest("", _PROTOCOLS)))
     return _planned(study, repr([study.created_at, plan_inputs(study)]))
 
 
 def power_warning(study: Study) -> str:
     """Under the default assumptions. Empty unless the study could detect almost nothing."""
-    if study.protocol not in PROTOCOLS:
+    if not has_forecast(study):
         return ""
     from judging.power.forecasts import Forecast
 
@@ -51,7 +57,8 @@ def power_warning(study: Study) -> str:
 
 
 def possible_pilots(study: Study) -> QuerySet[Study]:
-    others = study.campaign.studies.filter(protocol=study.protocol)
+    alike = [key for key, each in all_protocols().items() if each.analysis == study.rules.analysis]
+    others = study.campaign.studies.filter(protocol__in=alike)
     return others.exclude(state=Study.State.DRAFT).select_related("campaign")
 
 
@@ -73,9 +80,10 @@ def _from_pilot_study(
 def _planned(study: Study, _inputs: str) -> Planned:
     settings, trials = _screens(study)
     shown = Counter(item.text for trial in trials for item in trial.items)
-    shown.update(trial.context.get("source", {}).get("text", "") for trial in trials)
+    for beside in ("source", "reference"):
+        shown.update(trial.context.get(beside, {}).get("text", "") for trial in trials)
     characters = sum(length(text) * count for text, count in shown.items()) / len(trials)
-    design = (_groups if study.protocol == GroupDesign.protocol else _panel)(settings, trials)
+    design = (_groups if study.rules.analysis == GroupDesign.protocol else _panel)(settings, trials)
     if study.is_draft:
         design.check()
     return Planned(design, characters)
@@ -104,16 +112,21 @@ def _panel(settings: Settings, trials: list[Trial]) -> PanelDesign:
     units = {(trial.parent, trial.document, trial.topic, trial.condition) for trial in trials}
     conditions = len({trial.condition for trial in trials})
     sizes = Counter((parent, "" if parent else key) for parent, key, *_rest in units).values()
-    return PanelDesign(
+    design = PanelDesign(
         documents=len(sizes),
         systems=len(settings["systems"]),
-        anchors=len(settings["anchors"]),
+        anchors=len(settings.get("anchors", ())),
         size=settings["size"],
         participants=settings["participants"],
         judges_per_item=settings["judges_per_item"],
-        trials_per_document=len(trials) // len(units),
+        trials_per_document=len(trials) // len(units) if "anchors" in settings else None,
         segments=fmean(sizes) / conditions,
         conditions=conditions,
         criteria=len(settings["criteria"]),
         evenness=fmean(sizes) ** 2 / fmean(size**2 for size in sizes),
     )
+    if "scale" in settings:
+        return RatingDesign(
+            **vars(design), points=settings["scale_max"] - settings["scale_min"] + 1
+        )
+    return design

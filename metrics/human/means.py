@@ -2,17 +2,20 @@
 
 An analysis adds a column to its answers for each measure, and then calls, in this order,
 `voices`, `sections_of_means` and `output_means`. Both of the last two take `measures`, which maps
-each measure's key in the results to its column.
+each measure's key in the results to its column. `bounded` lists the measures that may crowd against
+their minimum or maximum, as counts of errors and high scores do, and whose intervals allow for it.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from metrics.human.analysis import Measure
 from metrics.human.columns import codes, document_codes, names
 from metrics.human.protocol import OUTPUT, Finding, Section, sample_sizes, sections_of
-from metrics.stats.estimate import Codes, Floats
+from metrics.stats.estimate import BoundedMeans, Codes, Floats
 from metrics.stats.flips import is_coarse
 from metrics.stats.jackknife import jackknife_means, judges_are_fixed
 
@@ -43,9 +46,11 @@ def output_means(judged: pd.DataFrame, measures: Mapping[str, str]) -> pd.DataFr
     return judged.groupby(list(OUTPUT), observed=True).agg(**means, n=("n", "sum")).reset_index()
 
 
-def sections_of_means(judged: pd.DataFrame, measures: Mapping[str, str]) -> list[Section]:
+def sections_of_means(
+    judged: pd.DataFrame, measures: Mapping[str, str], *, bounded: Sequence[Measure] = ()
+) -> list[Section]:
     """`section_of_means` for each condition and criterion."""
-    return [section_of_means(*each, measures) for each in sections_of(judged)]
+    return [section_of_means(*each, measures, bounded=bounded) for each in sections_of(judged)]
 
 
 def section_of_means(
@@ -55,6 +60,7 @@ def section_of_means(
     measures: Mapping[str, str],
     *,
     coarse: bool | None = None,
+    bounded: Sequence[Measure] = (),
 ) -> Section:
     """Each system's means with their jackknife, and the columns `n`, `judges` and `documents`.
 
@@ -64,9 +70,16 @@ def section_of_means(
     """
     system, judge = codes(rows, "system"), codes(rows, "participant")
     document, output = document_codes(rows), codes(rows, *OUTPUT)
+    bounds = {each.key: (each.minimum, each.maximum) for each in bounded}
     findings = {
         key: finding_of_means(
-            rows[column].to_numpy(float), system, judge, document, output, coarse=coarse
+            rows[column].to_numpy(float),
+            system,
+            judge,
+            document,
+            output,
+            coarse=coarse,
+            bounds=bounds.get(key),
         )
         for key, column in measures.items()
     }
@@ -83,6 +96,7 @@ def finding_of_means(
     output: Codes,
     *,
     coarse: bool | None = None,
+    bounds: tuple[float, float] | None = None,
 ) -> Finding:
     """One measure of `section_of_means`, on plain arrays."""
     known = ~np.isnan(values)
@@ -93,7 +107,10 @@ def finding_of_means(
         document[known],
         item=output[known],
         systems=int(system.max()) + 1,
-        these_judges=judges_are_fixed(system, judge),
+        these_judges=judges_are_fixed(system, judge, document),
         coarse=is_coarse(len(np.unique(values[known]))) if coarse is None else coarse,
     )
-    return Finding.by_jackknife(jackknife)
+    finding = Finding.by_jackknife(jackknife)
+    if bounds and -np.inf < bounds[0] < bounds[1]:
+        return replace(finding, scores=BoundedMeans.within(finding.scores, *bounds))
+    return finding

@@ -15,6 +15,7 @@ Flags = NDArray[np.bool_]
 ALPHA = 0.05
 # Anything this much smaller than the numbers it came from is rounding error, not variation.
 ROUNDING = 1e-11
+_MOST_STRETCH = np.log(10)
 
 
 class Blank(StrEnum):
@@ -110,7 +111,7 @@ class Estimate:
         return np.where(self.unanimous, np.minimum(0.5 ** (self.units - 1), 1), by_t)
 
     def replaced(self, where: Flags, other: "Estimate") -> "Estimate":
-        names = [field.name for field in fields(self)]
+        names = [field.name for field in fields(Estimate)]
         return Estimate(*(np.where(where, getattr(other, n), getattr(self, n)) for n in names))
 
     def withheld(self, where: Flags, reason: Blank) -> "Estimate":
@@ -118,6 +119,42 @@ class Estimate:
         nothing = np.full(self.value.shape, np.nan)
         blank = np.full(self.value.shape, reason.value, dtype=object)
         return self.replaced(where, Estimate(nothing, nothing, nothing, nothing, blank, nothing))
+
+
+@dataclass(frozen=True)
+class BoundedMeans(Estimate):
+    """Means of values that cannot pass a minimum, and perhaps a maximum.
+
+    Near a bound they are skewed: a sample that missed the rare far values has both a mean too
+    close to the bound and too small an error. So t's interval is stretched to hold the one that t
+    gives on the logarithms or, with two bounds, on the log-odds.
+    """
+
+    minimum: float = 0
+    maximum: float = np.inf
+
+    @classmethod
+    def within(cls, means: Estimate, minimum: float, maximum: float) -> "BoundedMeans":
+        parts = {field.name: getattr(means, field.name) for field in fields(Estimate)}
+        return cls(**parts, minimum=minimum, maximum=maximum)
+
+    @property
+    def low(self) -> Floats:
+        return np.fmin(super().low, self._moved(-self.margin))
+
+    @property
+    def high(self) -> Floats:
+        return np.fmax(super().high, self._moved(self.margin))
+
+    def _moved(self, by: Floats) -> Floats:
+        above = self.value - self.minimum
+        if np.isinf(self.maximum):
+            # With one degree of freedom the exponent can pass 12, which would say nothing.
+            return self.minimum + above * np.exp(np.minimum(ratio(by, above), _MOST_STRETCH))
+        span = self.maximum - self.minimum
+        share = np.clip(above / span, 0, 1)
+        step = ratio(by / span, share * (1 - share))
+        return self.minimum + span * special.expit(special.logit(share) + step)
 
 
 def without_rounding(values: Floats, scale: ArrayLike) -> Floats:

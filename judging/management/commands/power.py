@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from judging.models import Study
 from judging.power.assumptions import Assumptions
-from judging.power.designs import Design, GroupDesign, PanelDesign
+from judging.power.designs import Design, GroupDesign, PanelDesign, RatingDesign
 from judging.services import power
 from judging.services.database import prepare_database
 from judging.services.studies import find_study
@@ -15,26 +15,33 @@ from metrics.errors import InputError, Problem, suggest
 from metrics.formats.writing import write_csv
 from metrics.management.base import HanteiCommand
 
-_DESIGNS: dict[str, type[Design]] = {"relevance": GroupDesign, "ranking": PanelDesign}
+_DESIGNS: dict[str, type[Design]] = {
+    "relevance": GroupDesign,
+    "ranking": PanelDesign,
+    "pairwise": PanelDesign,
+    "rating": RatingDesign,
+}
 _COUNTS = {
     "systems": "in a ranking, besides the anchors",
     "topics": "relevance",
     "group_size": "relevance: judges in each group (default: 3)",
     "texts": "relevance: for each topic (default: 50)",
-    "documents": "ranking",
+    "documents": "ranking, rating",
     "anchors": "ranking (default: 0)",
-    "size": "ranking: outputs on a screen (default: 4)",
-    "participants": "ranking (default: 3)",
-    "judges_per_item": "ranking (default: 1)",
+    "size": "outputs on a screen (default: 4 in a ranking, 1 in a rating)",
+    "points": "rating: of the scale (default: 5; a slider has 101)",
+    "participants": "ranking, rating (default: 3)",
+    "judges_per_item": "ranking, rating (default: 1)",
     "trials_per_document": "ranking (default: the fewest that show every system)",
-    "conditions": "ranking (default: 1)",
-    "criteria": "ranking (default: 2)",
+    "conditions": "ranking, rating (default: 1)",
+    "criteria": "ranking, rating (default: 2)",
 }
 _ASSUMED = {
-    "difference": "to detect: in F, in mean rank, or in TIME as a proportion such as 0.2",
+    "difference": "to detect: in F, in mean rank or rating, or in TIME as a proportion such as 0.2",
     "material_sd": "of a system between topics or documents",
     "taste_sd": "of a system between judges",
-    "noise_sd": "of one rank or one block",
+    "noise_sd": "of one rank, rating or block",
+    "leniency_sd": "rating: of judges' mean ratings",
     "reading_speed": "characters a minute",
 }
 # Characters, where there is no campaign to count them in.
@@ -56,7 +63,7 @@ class Command(HanteiCommand):
         assumed.add_argument("--format", default="table", help="of the pilot's file, as in analyze")
         assumed.add_argument("--encoding", help="of the pilot's file (default: UTF-8)")
         design = parser.add_argument_group("a design, in place of a stored study")
-        design.add_argument("--protocol", help=" or ".join(_DESIGNS))
+        design.add_argument("--protocol", help=", ".join(_DESIGNS))
         for name, text in _COUNTS.items():
             design.add_argument(_option(name), type=int, metavar="N", help=text)
         design.add_argument("--characters", type=int, metavar="N", help="on a screen, in all")
@@ -105,10 +112,15 @@ class Command(HanteiCommand):
 
 def _described(options: dict[str, Any]) -> power.Planned:
     if (kind := _DESIGNS.get(options["protocol"])) is None:
-        raise InputError(_("Name a study, or give --protocol relevance or --protocol ranking."))
+        raise InputError(Problem(_("Name a study, or give --protocol."), suggest("", _DESIGNS)))
     defaults = {field.name: field.default for field in fields(kind)}
     _refuse(options, [name for name in _COUNTS if name not in defaults])
     counts = {name: options[name] for name in _COUNTS if options[name] is not None}
+    if kind is RatingDesign:
+        _refuse(options, ["anchors", "trials_per_document"])
+    elif options["protocol"] == "pairwise":
+        _refuse(options, ["size"])
+        counts["size"] = 2
     if missing := [name for name in defaults if defaults[name] is MISSING and name not in counts]:
         cause = _("This protocol needs %(option)s.")
         raise InputError(*(cause % {"option": _option(name)} for name in missing))

@@ -77,11 +77,12 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     }
     worst = float(max(sizes.max(initial=1), used["value"].to_numpy().max(initial=1)))
     measures = [replace(_MEAN_RANK, maximum=worst), _EXPECTED_WINS, *[BRADLEY_TERRY] * fitted]
-    primary = _EXPECTED_WINS if uneven else _MEAN_RANK
     notes = list(_notes(facts, sections, uneven))
     if pairwise:
         facts["tied_pairs"] = int(used.duplicated([*_RANKING, "value"]).sum())
         notes += [*_about_pairs(facts, fitted), *unscored]
+    # A tie is first place for both, so mean rank would favour a system for tying often.
+    primary = _EXPECTED_WINS if uneven or facts.get("tied_pairs") else _MEAN_RANK
     return Summary(
         measures=tuple(replace(each, primary=each.key == primary.key) for each in measures),
         sections=sections,
@@ -187,10 +188,11 @@ def _about_pairs(facts: dict[str, Any], fitted: bool) -> Iterator[str]:
     if not fitted:
         sentence = _("Bradley–Terry scores are given for at most %(limit)d systems.")
         yield sentence % {"limit": MOST_SYSTEMS}
-    elif facts["tied_pairs"]:
+    if facts["tied_pairs"]:
         sentence = _(
             "Ties: %(tied_pairs)d of %(rankings)d comparisons. Bradley–Terry counts one as half a "
-            "win for each side, mean rank as first place for both, and Expected Wins not at all."
+            "win for each side, and Expected Wins leaves it out. Mean rank counts it as first "
+            "place for both, which rewards tying, so Expected Wins is the primary measure."
         )
         yield sentence % facts
 

@@ -59,7 +59,12 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
         measures=(mean, _MEAN_Z),
         sections=[
             section_of_means(
-                condition, criterion, rows, _COLUMNS, coarse=is_coarse(rows["scale"].max())
+                condition,
+                criterion,
+                rows,
+                _COLUMNS,
+                bounded=[mean],
+                coarse=is_coarse(rows["scale"].max()),
             )
             for condition, criterion, rows in sections_of(judged)
         ],

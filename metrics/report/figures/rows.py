@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 
+from metrics.human import Measure
+from metrics.human.pairs import BRADLEY_TERRY
 from metrics.human.wording import MISSING, Digits, paragraph, with_direction
 from metrics.i18n import gettext as _
 from metrics.report.figures.fonts import Fonts
@@ -42,7 +44,18 @@ def _name_rows(sheet: Sheet, systems: list[str]) -> tuple[float, np.ndarray]:
 
 
 def systems(material: Material, section: Section, fonts: Fonts) -> Iterator[Drawing]:
-    measure, shown = material.analysis.primary, section.shown
+    """For the primary measure, and for the scores that a pairwise comparison is known by."""
+    yield from _intervals(material, section, fonts, material.analysis.primary, section.shown)
+    for measure in material.analysis.measures:
+        if measure.key == BRADLEY_TERRY.key:
+            ordered = section.shown.sort_values(measure.key, ascending=False, kind="stable")
+            for drawing in _intervals(material, section, fonts, measure, ordered):
+                yield drawing._replace(name="bradley-terry")
+
+
+def _intervals(
+    material: Material, section: Section, fonts: Fonts, measure: Measure, shown: pd.DataFrame
+) -> Iterator[Drawing]:
     estimates = shown[[measure.key + part for part in ("", "_low", "_high")]].to_numpy(float)
     if np.isnan(estimates).all():
         return
@@ -58,8 +71,13 @@ def systems(material: Material, section: Section, fonts: Fonts) -> Iterator[Draw
         end = letters_x - 6
     top = sheet.top
     start, middles = _name_rows(sheet, shown["system"].tolist())
-    scale = Scale.around(estimates, start, end)
+    # What guessing would score, where the analysis knows it.
+    chances = shown.reindex(columns=["chance"])["chance"].to_numpy(float)
+    scale = Scale.around(np.append(estimates, chances), start, end)
     sheet.x_axis(scale, top, with_direction(measure))
+    for y, x in zip(middles, chances, strict=True):
+        for offset in () if np.isnan(x) else (-_ROW / 2 + 1, -_ROW / 6 + 1, _ROW / 6 + 1):
+            sheet.line(scale(x), y + offset, scale(x), y + offset + 2.4, INK, 0.7)
     for y, (value, low, high), cluster, letter in zip(
         middles, estimates, clusters, letters, strict=True
     ):
@@ -81,8 +99,12 @@ def systems(material: Material, section: Section, fonts: Fonts) -> Iterator[Draw
     notes = []
     if not np.isnan(estimates[:, 1]).all():
         notes.append(_("Lines are 95%% intervals.") % {})
-    if np.isnan(estimates[:, 1]).any():
+    if (np.isnan(estimates[:, 1]) & ~np.isnan(estimates[:, 0])).any():
         notes.append(_("A hollow point has no interval."))
+    if np.isnan(estimates[:, 0]).any():
+        notes.append(_("A system with a dash has no score."))
+    if not np.isnan(chances).all():
+        notes.append(_("The dashed line is the chance level."))
     if any(letters):
         notes.append(_("Systems that share a letter were not shown to differ."))
     if tested and clusters.nunique() > 1:
