@@ -24,7 +24,9 @@ class RelevanceSettings(ScopeSettings, GroupSettings):
 
 
 class RelevanceForm(AnswerForm):
-    relevant = forms.TypedChoiceField(choices=[("1", "1"), ("0", "0")], coerce=int)
+    relevant = forms.TypedChoiceField(
+        choices=[("1", gettext_lazy("Relevant")), ("0", gettext_lazy("Not relevant"))], coerce=int
+    )
 
 
 class Relevance(Protocol):

@@ -1,18 +1,22 @@
 """What a study was, as plain data: the export's study.json."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from judging.models import Study
+from judging.services.controls.export import describe_controls
+from judging.services.controls.records import Record, study_records
 from judging.services.participants import current_exclusions
 from judging.services.plans import plan_of, real_work
+from judging.services.recruiting.describing import describe_recruitment
 from metrics import __version__
 
 
-def describe_study(study: Study) -> dict[str, Any]:
-    """It holds no link, so it can be published with the answers."""
+def describe_study(study: Study, records: Sequence[Record] | None = None) -> dict[str, Any]:
+    """It holds no link, so it can be published with the answers. Its counts are of real trials."""
     plan, campaign = real_work(plan_of(study)), study.campaign
-    participants = list(study.participants.select_related("replaces"))
+    records = study_records(study) if records is None else records
     return {
         "hantei_version": __version__,
         "campaign": {
@@ -36,29 +40,27 @@ def describe_study(study: Study) -> dict[str, Any]:
         "language": study.language,
         "instructions": study.frozen["instructions"],
         "settings": plan.settings,
+        "controls": describe_controls(study, records) if study.controls else None,
+        "recruitment": describe_recruitment(study),
         "design": {
             "allocation": study.rules.allocation.name,
             "groups": len({seat.group for seat in plan.seats}),
             "participants": len(plan.seats),
             "systems": sorted({system for trial in plan.trials for system in trial.systems} - {""}),
             "topics": len({trial.topic for trial in plan.trials} - {""}),
-            "documents": len({trial.document for trial in plan.trials}),
+            "documents": len({key for trial in plan.trials for key in trial.documents}),
             "trials": len(plan.trials),
             "assignments": sum(len(seat.visits) for seat in plan.seats),
             "audit": [asdict(check) for check in study.rules.allocation.audit(plan)],
         },
-        "participants": [
-            {
-                "participant": each.key,
-                "group": each.group,
-                "answered": each.answered,
-                "total": each.total,
-                "replaces": each.replaces and each.replaces.key,
-            }
-            for each in participants
-        ],
+        "participants": [_participant(record) for record in records],
         "exclusions": [
-            {"participant": each.participant.key, "block": each.block, "reason": each.reason}
+            {
+                "participant": each.participant.key,
+                "block": each.block,
+                "reason": each.reason,
+                "by_rule": each.by_rule,
+            }
             for each in current_exclusions(study).values()
         ],
         "log": [
@@ -66,4 +68,16 @@ def describe_study(study: Study) -> dict[str, Any]:
             | each.details
             for each in study.events.all()
         ],
+    }
+
+
+def _participant(record: Record) -> dict[str, Any]:
+    judge = record.participant
+    return {
+        "participant": judge.key,
+        "group": judge.group,
+        "answered": judge.answered - sum(each.position <= judge.answered for each in record.checks),
+        "total": judge.total - len(record.checks),
+        "replaces": judge.replaces and judge.replaces.key,
+        "outcome": judge.outcome,
     }

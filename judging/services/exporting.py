@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from judging.models import Study
+from judging.services.controls.export import checks_table
+from judging.services.controls.records import study_records
 from judging.services.describing import describe_study
 from judging.services.freezing import require_opened
 from judging.services.scoring import study_scores
@@ -34,7 +36,10 @@ def export_study(study: Study, folder: Path, *, tables_only: bool = False) -> "W
     )
     _write_json_lines(submission_records(study), folder / "submissions.jsonl")
     write_csv(plan_table(study), folder / "plan.csv")
-    description = json.dumps(describe_study(study), ensure_ascii=False, indent=2)
+    records = study_records(study)
+    if any(record.checks for record in records):
+        write_csv(checks_table(study, records), folder / "checks.csv")
+    description = json.dumps(describe_study(study, records), ensure_ascii=False, indent=2)
     (folder / "study.json").write_text(description + "\n", encoding="utf-8")
     warnings: list[Problem] = []
     scores = study_scores(study, warnings=warnings)

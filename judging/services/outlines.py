@@ -74,7 +74,7 @@ def _outline(study: Study, _inputs: str) -> Outline:
         settings=plan.settings,
         instructions=frozen_context(study, plan)["instructions"],
         systems=systems,
-        documents=len({trial.document for trial in plan.trials}),
+        documents=len({key for trial in plan.trials for key in trial.documents}),
         trials=len(plan.trials),
         loads=[_load(n, seat, plan, systems, characters) for n, seat in enumerate(plan.seats, 1)],
         checks=allocation.audit(plan),

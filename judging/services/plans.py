@@ -1,9 +1,11 @@
 """A study's plan: worked out for a draft, and read back from the database once it has opened."""
 
+import copy
+
 from django.utils import translation
 
 from judging.models import Assignment, Study
-from judging.protocols.controls import with_controls
+from judging.protocols.controls import Examples, clean_controls, with_controls, without_examples
 from judging.protocols.plan import Plan, Seat, Visit
 from judging.protocols.settings import clean_settings
 from judging.services.study_corpus import corpus_for
@@ -29,11 +31,13 @@ def real_work(plan: Plan) -> Plan:
 def _draft_plan(study: Study) -> Plan:
     settings = clean_settings(study.rules.settings_form, study.settings)
     corpus = corpus_for(study, settings)
-    plan = study.rules.plan(corpus, settings, study.seed)
+    controls = clean_controls(study.controls, study.rules)
+    plan = study.rules.plan(without_examples(corpus, controls), copy.deepcopy(settings), study.seed)
     with translation.override(study.language):
         plan.settings.update(study.rules.wording(plan.settings))
-        if study.controls:
-            plan = with_controls(plan, study.controls, study.rules, corpus, study.seed)
+    if controls:
+        examples = Examples(study.rules, corpus, settings, plan, study.language)
+        return with_controls(plan, controls, examples, study.seed)
     return plan
 
 

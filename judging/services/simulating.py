@@ -17,9 +17,11 @@ from django.utils.translation import gettext as _
 
 from judging.models import Answer, Assignment, Event, Exclusion, Organizer, Participant, Study
 from judging.models.guards import erase
+from judging.protocols.controls.simulation import SimulatedSitting
 from judging.protocols.plan import Payload, Plan, Seat
 from judging.protocols.simulation import SimulatedJudge
 from judging.services.bulk import Rows, delete_rows
+from judging.services.controls import apply_rules
 from judging.services.freezing import FrozenPlan
 from judging.services.locks import named_lock
 from judging.services.plans import plan_of
@@ -64,6 +66,8 @@ def simulate_study(
         for index, participant in enumerate(copy.participants.all()):
             _store(participant, replies[index], study.rules.version)
             progress(stage, judges + index + 1, 2 * judges)
+        copy.frozen = frozen.context
+        apply_rules(copy, list(copy.participants.all()))
         with transaction.atomic():
             _withdraw(study.campaign.studies.filter(key=key, simulated=True))
             copy.key = key
@@ -144,16 +148,8 @@ def _erase_unfinished() -> None:
 
 
 def _replies(study: Study, plan: Plan, seat: Seat, judge: SimulatedJudge) -> list[_Reply]:
-    replies = []
-    for visit in seat.visits:
-        trial = plan.trials[visit.trial]
-        items = trial.arranged(visit.order)
-        posted = study.rules.simulate(judge, trial, items, plan.settings)
-        form = study.rules.form(posted, plan.settings, trial, visit.order)
-        if not form.is_valid():
-            raise ValueError(f"{study.protocol} simulated an invalid answer: {form.errors!r}")
-        replies.append(_Reply(form.payload(), judge.seconds(sum(len(i.text) for i in items))))
-    return replies
+    sitting = SimulatedSitting(study.rules, plan, judge)
+    return [_Reply(*sitting.reply(visit)) for visit in seat.visits]
 
 
 def _store(participant: Participant, replies: list[_Reply], version: int) -> None:

@@ -32,6 +32,7 @@ _CLOCK_TOLERANCE = 0.05
 
 class _Output(NamedTuple):
     system: str
+    document: str
     length: int
     extra: tuple[Any, ...]
 
@@ -41,29 +42,29 @@ class _Layout:
 
     def __init__(self, study: Study) -> None:
         self.participants = {each.pk: (each.key, each.group) for each in study.participants.all()}
-        self.trials: dict[int, tuple[Any, ...]] = {}
+        self.trials: dict[int, int] = {}
         self.outputs: dict[int, list[_Output]] = {}
         self.planned: dict[int, Trial] = {}
         rules, settings = study.rules, study.frozen["settings"]
         for stored in study.trials.filter(role="").iterator():
             trial = self.planned[stored.pk] = stored.planned()
-            keys = (trial.topic, trial.document, trial.parent, trial.condition)
-            self.trials[stored.pk] = (stored.number, *keys)
+            self.trials[stored.pk] = stored.number
             self.outputs[stored.pk] = [
-                _Output(item.system, length(item.text), rules.columns(trial, item, settings))
-                for item in trial.items
+                _Output(item.system, key, length(item.text), rules.columns(trial, item, settings))
+                for item, key in zip(trial.items, trial.documents, strict=True)
             ]
 
     def output(self, row: Any, place: int) -> _Output:
         return self.outputs[row.trial_id][row.order[place]]
 
     def plan_row(self, row: Any, place: int) -> tuple[Any, ...]:
+        trial, output = self.planned[row.trial_id], self.output(row, place)
         return (
             *self.participants[row.participant_id],
             row.block,
             row.position,
-            *self.trials[row.trial_id],
-            self.output(row, place).system,
+            self.trials[row.trial_id],
+            *(trial.topic, output.document, trial.parent, trial.condition, output.system),
             slot_letter(place),
         )
 
@@ -103,7 +104,7 @@ def answers_table(study: Study) -> "pd.DataFrame":
             (latest.participant_id, latest.block)
         )
         about = (
-            *_times(submissions),
+            *times_of(submissions),
             _timestamp(latest),
             latest.revision,
             int(exclusion is not None),
@@ -128,7 +129,7 @@ def submission_records(study: Study) -> Iterator[dict[str, Any]]:
         yield {
             "participant": layout.participants[row.participant_id][0],
             "position": row.position,
-            "trial": layout.trials[row.trial_id][0],
+            "trial": layout.trials[row.trial_id],
             "systems": [layout.output(row, place).system for place in range(len(row.order))],
             "revision": row.revision,
             "payload": row.payload,
@@ -156,7 +157,7 @@ def _submissions(layout: _Layout) -> Iterator[Any]:
     return (row for row in rows if row.trial_id in layout.trials)
 
 
-def _times(submissions: list[Any]) -> tuple[float, float, str, int]:
+def times_of(submissions: list[Any]) -> tuple[float, float, str, int]:
     """Seconds, the server's seconds, whose clock it was, and whether the browser's is suspect."""
     server = sum(each.server_seconds for each in submissions)
     if any(each.browser_seconds is None for each in submissions):

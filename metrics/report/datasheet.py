@@ -3,13 +3,15 @@
 It follows the spirit of HEDS 3.0 (Belz and Thomson, 2024), and is not that form.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
+from metrics.exclusion import spoken_reason
 from metrics.human.wording import count, names, paragraph, quoted
 from metrics.i18n import gettext as _
-from metrics.report import methods, procedure
+from metrics.report import controls, methods, procedure
 from metrics.report.material import Material
+from metrics.report.recruitment import recruitment
 from metrics.report.study import criteria
 
 
@@ -38,7 +40,7 @@ def datasheet(material: Material) -> dict[str, list[Entry]]:
         _("Systems"): list(_systems(material)),
         _("Outputs, judges and design"): [*_sample(material), *_conduct(material)],
         _("Criteria and analysis"): list(_criteria(material)),
-        _("Ethics"): list(_ethics()),
+        _("Ethics"): list(_ethics(material)),
     }
 
 
@@ -82,8 +84,14 @@ def _sample(material: Material) -> Iterator[Entry]:
     yield Entry(_("Why this number of documents and judges? Was the power worked out beforehand?"))
     people = _("Nobody: a program simulated the answers.") if _all_simulated(material) else ""
     yield Entry(_("Who were the judges: their skills, languages and ties to the authors?"), people)
-    yield Entry(_("How were they recruited, and what were they paid?"))
-    yield Entry(_("What training or practice did they have?"))
+    yield _entry(_("How were they recruited?"), recruitment(_part(material, "recruitment")))
+    yield Entry(_("What were they paid?"))
+    practice = controls.practice(_part(material, "controls"))
+    yield _entry(_("What training or practice did they have?"), practice)
+
+
+def _part(material: Material, name: str) -> Mapping[str, Any]:
+    return (material.study and material.study.get(name)) or {}
 
 
 def _all_simulated(material: Material) -> bool:
@@ -113,7 +121,10 @@ def _conduct(material: Material) -> Iterator[Entry]:
     yield _entry(_("How did the judges answer?"), freedom)
     yield _entry(_("When did they work?"), dates)
     yield Entry(_("Where did they work, and could they ask questions or give feedback?"))
-    yield Entry(_("How was their work checked, and were the rules for exclusion set beforehand?"))
+    yield _entry(
+        _("How was their work checked, and were the rules for exclusion set beforehand?"),
+        controls.checking(_part(material, "controls")),
+    )
     yield _entry(_("What was left out?"), [*procedure.left_out(material), *_exclusions(material)])
 
 
@@ -125,7 +136,7 @@ def _exclusions(material: Material) -> Iterator[str]:
         yield sentence % {
             "judge": each["participant"],
             "block": count(each.get("block") or 0),
-            "reason": quoted(each["reason"]),
+            "reason": quoted(spoken_reason(each["reason"])),
         }
 
 
@@ -150,12 +161,18 @@ def _criteria(material: Material) -> Iterator[Entry]:
             none or [*methods.inference(material), methods.software(material)],
         )
     yield _entry(_("How well did the judges agree?"), none or methods.agreement(material))
-    yield Entry(_("Was any judge's consistency with themselves measured?"))
+    yield _entry(
+        _("Was any judge's consistency with themselves measured?"),
+        controls.consistency(_part(material, "controls")),
+    )
     if analysis.notes:
         yield _entry(_("What else should a reader know?"), analysis.notes)
 
 
-def _ethics() -> Iterator[Entry]:
+def _ethics(material: Material) -> Iterator[Entry]:
     yield Entry(_("Did an ethics board review the study, and did the judges give their consent?"))
+    if material.study and (consent := _part(material, "recruitment").get("consent")):
+        question, language = _("What did they consent to?"), material.study["language"]
+        yield Entry(question, "", consent, language, is_markdown=True)
     yield Entry(_("Do the texts or answers hold personal or sensitive data, and how is it kept?"))
     yield Entry(_("Was the possible harm of the study, or of the systems, assessed?"))

@@ -17,6 +17,10 @@ _DEFINITIONS = {
         "Expected Wins is a system's share of wins against an opponent, ties aside, averaged over "
         "its opponents."
     ),
+    "bradley_terry": gettext_noop(
+        "Bradley–Terry scores were fitted by maximum likelihood, with a tie as half a win for "
+        "each side, and are given as log-odds with a mean of zero."
+    ),
     "mean": gettext_noop("Ratings were averaged over the judges of an output, then over outputs."),
     "mean_z": gettext_noop("Z-scores were taken for each judge and criterion, and averaged alike."),
     "f": gettext_noop(
@@ -67,7 +71,12 @@ _LATER = ("sign_test", "sign_flip", "position", "log", "shared_trials")
 def methods(material: Material) -> list[str]:
     """The paragraphs."""
     parts = [
-        [*procedure.task(material), *procedure.design(material), *procedure.left_out(material)],
+        [
+            *procedure.task(material),
+            *procedure.design(material),
+            *procedure.judges(material),
+            *procedure.left_out(material),
+        ],
         [*definitions(material), *inference(material), *agreement(material), software(material)],
         list(_scores(material)),
     ]

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from metrics.exclusion import spoken_reason
 from metrics.human.protocols import find_protocol
 from metrics.human.wording import count, listing, names, quoted
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop, ngettext
+from metrics.report import controls
 from metrics.report.material import Material
+from metrics.report.recruitment import recruitment
 from metrics.report.study import Study, criteria, progress
 
 # The checks of a plan's audit that go beyond what its kind of design promises.
@@ -131,6 +134,14 @@ def design(material: Material) -> Iterator[str]:
     yield from _completion(study)
 
 
+def judges(material: Material) -> Iterator[str]:
+    """How they were found, trained and checked."""
+    if study := material.study:
+        yield from recruitment(study.get("recruitment") or {})
+        yield from controls.practice(study.get("controls") or {})
+        yield from controls.checking(study.get("controls") or {})
+
+
 def sampling(study: Study) -> Iterator[str]:
     if study["settings"].get("sample"):
         sentence = _("The study's documents (%(count)d) were drawn at random from the campaign's.")
@@ -176,10 +187,12 @@ def left_out(material: Material) -> Iterator[str]:
             ) % {"count": judges}
         if any(facts["exclusion_reasons"]):
             reasons = [
-                f"{quoted(reason) if reason else _('none given')} ({count(number)})"
+                f"{quoted(spoken_reason(reason)) if reason else _('none given')} ({count(number)})"
                 for reason, number in facts["exclusion_reasons"].items()
             ]
             yield _("Reasons: %(reasons)s.") % {"reasons": listing(reasons)}
+        if found := material.analysis.with_excluded:
+            yield found.sentences[0]
     elif material.study and facts["answers"]:
         yield _("No answer was excluded.")
     wording = _LEFT_OUT | dict(find_protocol(material.analysis.protocol).left_out)

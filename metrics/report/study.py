@@ -3,13 +3,16 @@
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from types import UnionType
 from typing import Any, TypeAlias
 
 from metrics.errors import InputError, Problem
 from metrics.formats.decoding import PathLike, read_text
 from metrics.human import Analysis, protocol_names
+from metrics.human.protocols import find_protocol
 from metrics.human.wording import names
 from metrics.i18n import gettext as _
+from metrics.report import controls, recruitment
 
 Study: TypeAlias = Mapping[str, Any]
 
@@ -34,6 +37,8 @@ _SHAPE = {
     },
     "participants": [{"participant": str, "answered": int, "total": int, "replaces?": str}],
     "exclusions": [{"participant": str, "block?": int, "reason": str}],
+    "controls?": controls.SHAPE,
+    "recruitment?": recruitment.SHAPE,
     "log": [{"action": str, "seed?": int}],
 }
 
@@ -57,7 +62,7 @@ def read_study(path: PathLike) -> Study:
 
 
 def _faults(value: Any, shape: Any, place: str) -> Iterator[str]:
-    kind: Any = shape if isinstance(shape, type) else type(shape)
+    kind: Any = shape if isinstance(shape, type | UnionType) else type(shape)
     if not isinstance(value, kind):
         yield place
     elif isinstance(shape, list):
@@ -73,7 +78,8 @@ def _faults(value: Any, shape: Any, place: str) -> Iterator[str]:
 def check_study(study: Study, analysis: Analysis, file: str = "") -> None:
     """Refuses the description of another study, from which false methods would be written."""
     causes = []
-    if study["protocol"] in protocol_names() and study["protocol"] != analysis.protocol:
+    described = study["protocol"] if study["protocol"] in protocol_names() else analysis.protocol
+    if find_protocol(described) is not find_protocol(analysis.protocol):
         causes.append(
             _("This is a %(described)s study, but the answers are read as %(protocol)s.")
             % {"described": study["protocol"], "protocol": analysis.protocol}

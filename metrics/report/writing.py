@@ -13,7 +13,7 @@ from metrics.formats.writing import csv_bytes
 from metrics.human import Analysis
 from metrics.human.wording import simulated_mark
 from metrics.i18n import gettext as _
-from metrics.report import automatic, tables
+from metrics.report import automatic, excluded, tables
 from metrics.report.figures import draw_figures
 from metrics.report.latex import latex
 from metrics.report.markdown import datasheet_markdown, methods_markdown
@@ -26,7 +26,7 @@ from metrics.report.workbook import workbook
 # What one run may write and the next not.
 _SOMETIMES = (
     *("report.html", "figures/*.pdf", "figures/*.svg", "tables/*.tex"),
-    *("system_scores.csv", "score_comparisons.csv", "correlations.csv"),
+    *("system_scores.csv", "score_comparisons.csv", "correlations.csv", "*_with_excluded.csv"),
 )
 
 
@@ -77,6 +77,8 @@ def _files(
     material: Material, notes: list[str], tables_only: bool
 ) -> Iterator[tuple[str, str | bytes]]:
     frames = material.analysis.tables() | (material.scores.tables() if material.scores else {})
+    if with_excluded := material.analysis.with_excluded:
+        frames |= with_excluded.tables()
     yield from ((name, csv_bytes(frame)) for name, frame in frames.items())
     marks = [simulated_mark()] if material.simulated else []
     yield "results.xlsx", workbook(frames, [*marks, material.analysis.population, *notes])
@@ -103,6 +105,7 @@ def _for_a_paper(material: Material) -> Iterator[tables.Table | None]:
         if material.scores:
             yield from automatic.score_tables(material, section)
             yield automatic.correlations_table(material, section)
+    yield from excluded.tables(material)
     yield tables.agreement_table(material)
 
 

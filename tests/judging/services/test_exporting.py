@@ -97,7 +97,7 @@ def test_the_methods_tell_what_really_happened(tmp_path):
     datasheet = text(tmp_path / "datasheet.md")
     assert f"All the work of {careless.key}: “too fast”." in datasheet
     assert study.frozen["instructions"] in datasheet
-    assert "what were they paid?** [To be filled in by the organizer]" in datasheet
+    assert "What were they paid?** [To be filled in by the organizer]" in datasheet
 
 
 def test_a_finished_study_has_no_caveat_about_progress(tmp_path):

@@ -1,0 +1,56 @@
+"""A protocol's plan with practice before the work, and checks hidden in it."""
+
+from dataclasses import replace
+
+from judging.corpus import Corpus
+from judging.protocols.allocation import check_size
+from judging.protocols.controls.examples import Examples
+from judging.protocols.controls.settings import (
+    DEGRADED,
+    KNOWN,
+    PRACTICE,
+    Controls,
+    gathered,
+    item_name,
+)
+from judging.protocols.controls.spreading import Spreader
+from judging.protocols.plan import Plan, Seat, Visit
+from metrics.errors import InputError, Problem
+
+PRACTICE_BLOCK = 0
+
+
+def without_examples(corpus: Corpus, controls: Controls) -> Corpus:
+    """The corpus for the real trials, so that no judge meets an example's document again."""
+    items = [*controls.get(PRACTICE, ()), *controls.get(KNOWN, ())]
+    taken = frozenset(item["document"] for item in items if "document" in item)
+    return replace(corpus, withheld=taken) if taken else corpus
+
+
+def with_controls(plan: Plan, controls: Controls, examples: Examples, seed: int) -> Plan:
+    """The new trials come after the real ones, which keep their numbers.
+
+    Raises InputError with every reason why an item cannot work.
+    """
+    each = len(controls.get(PRACTICE, ())) + len(controls.get(KNOWN, ()))
+    each += controls.get(DEGRADED, 0) + controls.get("repeats", 0)
+    check_size(sum(len(seat.visits) + each for seat in plan.seats))
+    trials = list(plan.trials)
+    problems: list[Problem] = []
+    for kind in (PRACTICE, KNOWN):
+        for number, item in enumerate(controls.get(kind, ()), 1):
+            with gathered(problems, item_name(kind, number)):
+                trials.append(examples.trial(item, kind, number))
+    if problems:
+        raise InputError(*problems)
+
+    # The outputs stand as they were given, so that an explanation can call them A and B.
+    practice = [
+        Visit(index, PRACTICE_BLOCK, tuple(range(len(trial.items))))
+        for index, trial in enumerate(trials)
+        if trial.role == PRACTICE
+    ]
+    spreader = Spreader(examples.rules, plan, trials, controls, seed)
+    seats = [spreader.seat(seat, number) for number, seat in enumerate(plan.seats, 1)]
+    spreader.check_all_seen()
+    return Plan(plan.settings, trials, [Seat(s.group, practice + s.visits) for s in seats])

@@ -1,0 +1,32 @@
+"""What practice and hidden checks do while a judge works, and what they show afterwards."""
+
+from judging.models import Assignment, Participant
+from judging.protocols.plan import Payload
+from judging.services.controls.practice import (
+    conclude_practice,
+    explanation_at,
+    practice_size,
+    previewed_explanation,
+    unread_explanation,
+)
+from judging.services.controls.rules import apply_rules
+from judging.services.screen import Screen
+
+__all__ = [
+    "after_answer",
+    "apply_rules",
+    "explanation_at",
+    "previewed_explanation",
+    "unread_explanation",
+]
+
+
+def after_answer(
+    participant: Participant, assignment: Assignment, payload: Payload
+) -> Screen | None:
+    """It does not look at whether the trial is a hidden check, so no reply's timing can tell."""
+    if assignment.position <= practice_size(participant.study):
+        return conclude_practice(participant, assignment.position)
+    if participant.finished:
+        apply_rules(participant.study, [participant])
+    return None

@@ -1,0 +1,154 @@
+"""How judges did on practice and hidden checks. It is worked out from their answers each time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from statistics import median
+from typing import Any, NamedTuple
+
+from django.db.models import F
+
+from judging.models import Answer, Assignment, Participant, Study
+from judging.protocols.controls.marking import Mark, mark
+from judging.protocols.controls.probing import Values, values_of
+from judging.protocols.controls.settings import DEGRADED, PRACTICE
+from judging.protocols.plan import Trial
+from judging.services.tables import times_of
+
+# Judges whose rows are read together, which bounds the memory and the size of a query.
+_BATCH = 200
+_PLACE = ("participant_id", "trial_id", "position", "order")
+
+
+class Tally(NamedTuple):
+    passed: int
+    marked: int
+
+    @classmethod
+    def of(cls, marks: Iterable[Mark | None]) -> "Tally":
+        verdicts = [each.passed for each in marks if each and each.passed is not None]
+        return cls(sum(verdicts), len(verdicts))
+
+
+@dataclass
+class Check:
+    """One practice item or hidden check of one judge. It has no mark until it is answered."""
+
+    position: int
+    block: int
+    number: int
+    trial: Trial
+    order: list[int]
+    mark: Mark | None = None
+    seconds: float | None = None
+    answered_at: datetime | None = None
+    # Where the judge met the trial that this one is a copy of.
+    original_position: int | None = None
+
+
+@dataclass
+class Record:
+    participant: Participant
+    checks: list[Check] = field(default_factory=list)
+    # Over the real trials, as answers.csv has their seconds.
+    median_seconds: float | None = None
+
+    @property
+    def practice(self) -> Tally:
+        return Tally.of(each.mark for each in self.checks if each.trial.role == PRACTICE)
+
+    @property
+    def hidden(self) -> Tally:
+        return Tally.of(each.mark for each in self.checks if each.trial.role != PRACTICE)
+
+
+def study_records(study: Study) -> list[Record]:
+    """Every participant's. They are empty, at no cost, in a study without practice or checks."""
+    participants = list(study.participants.select_related("replaces"))
+    return records_of(study, participants) if study.controls else list(map(Record, participants))
+
+
+def records_of(study: Study, participants: Sequence[Participant]) -> list[Record]:
+    return [
+        record
+        for start in range(0, len(participants), _BATCH)
+        for record in _Reader(study, participants[start : start + _BATCH]).records()
+    ]
+
+
+class _Reader:
+    def __init__(self, study: Study, participants: Sequence[Participant]) -> None:
+        self.study, self.participants = study, participants
+        self.assignments = list(
+            Assignment.objects.filter(participant__in=participants)
+            .exclude(trial__role="")
+            .order_by("participant_id", "position")
+            .values_list(*_PLACE, "block", named=True)
+        )
+        stored = study.trials.in_bulk({row.trial_id for row in self.assignments})
+        self.trials = {pk: (trial.number, trial.planned()) for pk, trial in stored.items()}
+        numbers = sorted({_original(trial) or 0 for _number, trial in self.trials.values()})
+        self.originals = {
+            trial.number: (trial.pk, trial.planned())
+            for start in range(0, len(numbers), _BATCH)
+            for trial in study.trials.filter(number__in=numbers[start : start + _BATCH])
+        }
+        # By judge, then by trial: each revision in turn.
+        self.answers: dict[int, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
+        for row in (
+            Answer.objects.filter(assignment__participant__in=participants)
+            .annotate(**{name: F(f"assignment__{name}") for name in _PLACE})
+            .order_by("revision")
+            .values_list(
+                *(*_PLACE, "payload", "payload_version"),
+                *("browser_seconds", "server_seconds", "received_at"),
+                named=True,
+            )
+        ):
+            self.answers[row.participant_id][row.trial_id].append(row)
+
+    def records(self) -> list[Record]:
+        records = {each.pk: Record(each) for each in self.participants}
+        for row in self.assignments:
+            records[row.participant_id].checks.append(self._check(row))
+        for pk, record in records.items():
+            answers = self.answers[pk]
+            real = [rows for trial, rows in answers.items() if trial not in self.trials]
+            record.median_seconds = median(times_of(rows)[0] for rows in real) if real else None
+            _fail_flat_liner(record)
+        return list(records.values())
+
+    def _check(self, row: Any) -> Check:
+        number, trial = self.trials[row.trial_id]
+        check = Check(row.position, row.block, number, trial, row.order)
+        answers = self.answers[row.participant_id]
+        if not (given := answers.get(row.trial_id)):
+            return check
+        # Whoever revises a practice answer has read the explanation.
+        given = given[:1] if trial.role == PRACTICE else given
+        original = None
+        if source := _original(trial):
+            pk, planned = self.originals[source]
+            original = self._values(planned, answers[pk][-1]) if pk in answers else {}
+            check.original_position = answers[pk][-1].position if pk in answers else None
+        check.mark = mark(trial, self._values(trial, given[-1]), original)
+        check.seconds, check.answered_at = times_of(given)[0], given[-1].received_at
+        return check
+
+    def _values(self, trial: Trial, answer: Any) -> Values:
+        rules, settings = self.study.rules, self.study.frozen["settings"]
+        version = answer.payload_version
+        return values_of(rules, settings, trial, answer.order, answer.payload, version)
+
+
+def _original(trial: Trial) -> int | None:
+    return trial.secret["control"].get("original")
+
+
+def _fail_flat_liner(record: Record) -> None:
+    """A copy cannot do worse than the worst. But always giving the worst must not escape notice."""
+    marked = [(c, c.mark) for c in record.checks if c.trial.role == DEGRADED and c.mark]
+    if len(marked) > 1 and all(found.passed is None for _check, found in marked):
+        for check, found in marked:
+            check.mark = replace(found, passed=False)
