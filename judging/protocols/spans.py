@@ -42,6 +42,7 @@ class SpansSettings(ScopeSettings, PanelSettings):
     )
     categories = CategoriesField(
         required=False,
+        initial=STANDARD_CATEGORIES,
         label=gettext_lazy("Categories for MQM"),
         help_text=gettext_lazy(
             "One a line, with a slash before a subcategory. Judges see the standard names in "

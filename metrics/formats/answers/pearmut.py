@@ -151,7 +151,7 @@ def _answers(content: dict[str, Any], blank: _Answer) -> Iterator[_Answer]:
         return
     if not isinstance(annotations, list) or len(annotations) != len(segments):
         raise _misshapen("annotation")
-    whole = _fingerprint(segments)
+    whole, skipped = _fingerprint(segments), _was_skipped(content.get("actions"))
     for number, (segment, given) in enumerate(zip(segments, annotations, strict=True), start=1):
         texts, rules = segment.get("tgt") or {}, segment.get("validation")
         if not isinstance(texts, dict):
@@ -164,7 +164,14 @@ def _answers(content: dict[str, Any], blank: _Answer) -> Iterator[_Answer]:
             answer = replace(blank, parent=parent, document=document, system=cell_text(system))
             if rules and (not isinstance(rules, dict) or system in rules):
                 answer.exclusion_reason = _("a tutorial or an attention check")
+            elif skipped:
+                answer.exclusion_reason = _("skipped by the judge")
             yield from _scores(answer, (given or {}).get(system) or {}, texts.get(system))
+
+
+def _was_skipped(actions: Any) -> bool:
+    last = actions[-1] if isinstance(actions, list) and actions else None
+    return isinstance(last, dict) and last.get("action") == "submit_skip"
 
 
 def _fingerprint(segments: list[dict[str, Any]]) -> str:

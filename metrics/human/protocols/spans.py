@@ -25,7 +25,6 @@ from metrics.stats.agreement import Agreement, krippendorff_alpha
 from metrics.stats.estimate import Blank
 
 _ERRORS = "weighted_errors"
-_SCORE = Measure("mean", gettext_noop("Mean score"), True, gettext_noop("points"), primary=True)
 _WEIGHTED = Measure(
     _ERRORS, gettext_noop("Weighted errors"), False, gettext_noop("per output"), minimum=0
 )
@@ -56,9 +55,10 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     parsed = {cell: parse_spans(cell) for cell in set(answers["spans"]) - {""}}
     totals = answers["spans"].map({cell: weighted_errors(spans) for cell, spans in parsed.items()})
     answers = answers.assign(**{_ERRORS: answers[_ERRORS].fillna(totals.astype(float))})
-    summary = rating.PROTOCOL.summarize(answers, table)
-    measures = [replace(_SCORE, **_limits(answers)), *summary.measures[1:]]
-    summary = replace(summary, measures=tuple(measures), details={}, shown={})
+    summary = rating.PROTOCOL.summarize(answers.assign(**_scale(answers)), table)
+    mean, *others = summary.measures
+    measures = (replace(mean, label=gettext_noop("Mean score")), *others)
+    summary = replace(summary, measures=measures, details={}, shown={})
     if len(answers) and answers[_ERRORS].isna().all():
         note = _("The answers have no error spans, so only their scores are analyzed.")
         return replace(summary, notes=[*summary.notes, note])
@@ -70,15 +70,16 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     return _with_spans(_with_weighted_errors(summary, answers), marked)
 
 
-def _limits(answers: pd.DataFrame) -> dict[str, Any]:
+def _scale(answers: pd.DataFrame) -> dict[str, int]:
     """Another tool's scale may be any."""
     is_percent = (answers["criterion"] == "score").all() and answers["value"].between(0, 100).all()
-    return {"minimum": 0, "maximum": 100} if is_percent else {}
+    return {"scale_min": 0, "scale_max": 100} if is_percent else {}
 
 
 def _with_weighted_errors(summary: Summary, answers: pd.DataFrame) -> Summary:
     judged, measure = voices(answers, [_ERRORS]), {_ERRORS: _ERRORS}
-    sections = zip(summary.sections, sections_of_means(judged, measure), strict=True)
+    counted = sections_of_means(judged, measure, bounded=[_WEIGHTED])
+    sections = zip(summary.sections, counted, strict=True)
     unknown = int(answers[_ERRORS].isna().sum())
     note = ngettext(
         "%(count)d answer has no list of error spans, and is left out of the weighted errors.",
