@@ -87,7 +87,7 @@ def pearmut_run(environment: Path, most_seconds: float) -> Run:
 
 
 def compare(ours: Run, theirs: Run) -> None:
-    tenth, done = min(ANSWERS // 10, len(theirs.ends)), len(theirs.ends)
+    tenth, done = min(ANSWERS // 10, len(ours.ends), len(theirs.ends)), len(theirs.ends)
     print(f"First tenth: {ours.rate(0, tenth) / theirs.rate(0, tenth):.1f}× Pearmut (target 2×)")
     whole = ours.rate(0, len(ours.ends)) / theirs.rate(0, done)
     # It only slows down, so the answers that it did not reach could only have lowered its rate.

@@ -7,12 +7,11 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from django.db import transaction
 from django.utils import timezone
 
 from judging.models import Answer, Assignment, Participant, Study
 from judging.protocols.base import AnswerForm
-from judging.services import controls
+from judging.services import controls, records
 from judging.services.recruiting import intake
 from judging.services.screen import Outcome, Screen
 from metrics.text import unify_line_ends
@@ -24,30 +23,30 @@ _MAX_SECONDS = 10_000_000
 
 def arrive(token: str) -> Screen:
     """What a link shows. It writes nothing and starts no clock, since mail scanners fetch links."""
-    return _resumed(_participant(token))
+    return _resumed(records.participant_with(token))
 
 
-@transaction.atomic
+@records.judges_turn()
 def reply(token: str, data: Mapping[str, Any]) -> Screen:
     """Takes consent, a questionnaire or feedback."""
-    participant = _participant(token, lock=True)
+    participant = records.participant_with(token, lock=True)
     return intake.take_reply(participant, data) or _resumed(participant)
 
 
-@transaction.atomic
+@records.judges_turn()
 def begin(token: str) -> Screen:
-    participant = _participant(token, lock=True)
+    participant = records.participant_with(token, lock=True)
     intake.note_presence(participant)
     if _is_unstarted(participant) and not intake.pending(participant):
         participant.started_at = timezone.now()
-        participant.save(update_fields=["started_at"])
+        records.save_fields(participant, "started_at")
     return _ready(participant) if participant.study.rules.timed else _trial(participant)
 
 
-@transaction.atomic
+@records.judges_turn()
 def show(token: str, position: str = "") -> Screen:
     """The first unanswered trial or, in an untimed study, the earlier one at `position`."""
-    participant, wanted = _participant(token, lock=True), parse_position(position)
+    participant, wanted = records.participant_with(token, lock=True), parse_position(position)
     intake.note_presence(participant)
     return controls.explanation_at(participant, wanted) or _trial(participant, wanted)
 
@@ -56,10 +55,10 @@ def parse_position(text: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
-@transaction.atomic
+@records.judges_turn()
 def submit(token: str, data: Mapping[str, Any]) -> Screen:
     """Saves an answer at most once, and gives the screen that follows it."""
-    participant = _participant(token, lock=True)
+    participant = records.participant_with(token, lock=True)
     study = participant.study
     assignment = _shown_assignment(participant, data)
     if assignment is None or assignment.shown_at is None:
@@ -81,8 +80,8 @@ def submit(token: str, data: Mapping[str, Any]) -> Screen:
             return _refused(participant)
     else:
         now = timezone.now()
-        Answer.objects.create(
-            assignment=assignment,
+        answer = Answer(
+            assignment_id=assignment.pk,
             revision=len(earlier) + 1,
             submission_id=submission,
             payload=payload,
@@ -91,10 +90,11 @@ def submit(token: str, data: Mapping[str, Any]) -> Screen:
             server_seconds=max(0, (now - assignment.shown_at).total_seconds()),
             received_at=now,
         )
+        records.add_answer(answer)
         participant.answered = max(participant.answered, assignment.position)
         participant.last_answer_at = now
         participant.started_at = participant.started_at or assignment.shown_at
-        participant.save(update_fields=["answered", "last_answer_at", "started_at"])
+        records.save_fields(participant, "answered", "last_answer_at", "started_at")
 
     screen = controls.after_answer(participant, assignment, payload) if study.controls else None
     screen = screen or _trial(participant, assignment.position + 1, pause_between_blocks=True)
@@ -102,10 +102,10 @@ def submit(token: str, data: Mapping[str, Any]) -> Screen:
     return screen
 
 
-@transaction.atomic
+@records.judges_turn()
 def report_problem(token: str, data: Mapping[str, Any]) -> bool:
     """Passes a judge's remark on a trial to the organizer, and says whether it was taken."""
-    participant = _participant(token, lock=True)
+    participant = records.participant_with(token, lock=True)
     assignment = _shown_assignment(participant, data)
     text = unify_line_ends(data.get("problem", "")).replace("\0", "").strip()
     if assignment is None or not 0 < len(text) <= MAX_PROBLEM_LENGTH:
@@ -121,14 +121,6 @@ def answer_form(
 ) -> AnswerForm:
     trial = assignment.trial.planned()
     return study.rules.form(data, study.frozen["settings"], trial, assignment.order)
-
-
-def _participant(token: str, *, lock: bool = False) -> Participant:
-    """Raises Participant.DoesNotExist for a link that is unknown or revoked."""
-    participants = Participant.objects.select_related("study")
-    if lock:
-        participants = participants.select_for_update(of=["self"])
-    return participants.get(token=token, revoked_at=None)
 
 
 def _is_unstarted(participant: Participant) -> bool:
@@ -148,7 +140,9 @@ def _ready(participant: Participant) -> Screen:
         return Screen("closed", participant)
     if screen := intake.pending(participant):
         return screen
-    return Screen("ready", participant, _assignment(participant, participant.answered + 1))
+    return Screen(
+        "ready", participant, records.assignment_at(participant, participant.answered + 1)
+    )
 
 
 def _trial(
@@ -161,14 +155,14 @@ def _trial(
         return _ready(participant)
     if screen := intake.pending(participant):
         return screen
-    assignment = _assignment(participant, position)
+    assignment = records.assignment_at(participant, position)
     if pause_between_blocks and study.rules.timed and assignment.opens_block:
         return Screen("ready", participant, assignment)
 
     earlier = _answers(participant, assignment)
     if assignment.shown_at is None or (earlier and assignment.shown_at <= earlier[-1].received_at):
         assignment.shown_at = timezone.now()
-        assignment.save(update_fields=["shown_at"])
+        records.save_fields(assignment, "shown_at")
     form = answer_form(study, assignment)
     if earlier:
         form.restore(earlier[-1].payload)
@@ -185,13 +179,8 @@ def _may_answer(study: Study, earlier: list[Answer]) -> bool:
     return study.is_open and not (earlier and study.rules.timed)
 
 
-def _assignment(participant: Participant, position: int) -> Assignment:
-    return participant.assignments.select_related("trial").get(position=position)
-
-
 def _shown_assignment(participant: Participant, data: Mapping[str, Any]) -> Assignment | None:
-    shown = participant.assignments.select_related("trial").exclude(shown_at=None)
-    return next(iter(shown.filter(public_id=_identifier(data.get("assignment")))), None)
+    return records.shown_assignment(participant, _identifier(data.get("assignment")))
 
 
 def _answers(participant: Participant, assignment: Assignment) -> list[Answer]:

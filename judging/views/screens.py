@@ -4,6 +4,7 @@ import secrets
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template import Context, Engine
 from django.template.loader import render_to_string
 from django.utils import translation
 
@@ -53,7 +54,7 @@ def _render(screen: Screen, *, whole_page: bool, preview: bool) -> str:
     context: dict[str, Any] = {
         "kind": screen.kind,
         "outcome": screen.outcome,
-        "title": rules.label,
+        "title": str(rules.label),
         "timed": rules.timed,
         "simulated": study.simulated,
         "preview": preview,
@@ -89,7 +90,9 @@ def _render(screen: Screen, *, whole_page: bool, preview: bool) -> str:
             "submission": secrets.token_hex(16),
         }
     context |= screen.context
-    content = render_to_string(name, context)
+    # Nothing here is a date, and a number in a form must not take a language's separators.
+    plain = Context(context, use_l10n=False, use_tz=False)
+    content = Engine.get_default().get_template(name).render(plain)
     if not whole_page:
         return content
     return render_to_string(
