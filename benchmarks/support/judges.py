@@ -26,8 +26,10 @@ class UnreachableError(Exception):
 class HttpJudge:
     """One browser, with one connection that it keeps open."""
 
-    def __init__(self, port: int, path: str) -> None:
-        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+    def __init__(
+        self, port: int, path: str, connection: http.client.HTTPConnection | None = None
+    ) -> None:
+        self.connection = connection or http.client.HTTPConnection("127.0.0.1", port, timeout=60)
         self.path = path
         self.chance = random.Random(path)
         self.form: dict[str, str] = {}

@@ -1,0 +1,83 @@
+import logging
+from datetime import timedelta
+
+import pytest
+from axes.models import AccessAttempt
+from django.db.models import F
+
+from evalsite.logs import Formatter
+from evalsite.rates import Allowance
+from judging.models import Answer
+from tests.factories import Judge, make_organizer, make_study
+
+pytestmark = pytest.mark.django_db
+
+RIGHT = "a test password"
+
+
+def sign_in(client, name, password, **request):
+    reply = client.post("/admin/login/", {"username": name, "password": password}, **request)
+    return reply.status_code
+
+
+def test_five_wrong_passwords_lock_that_name_at_that_address_for_a_while(client):
+    make_organizer("first")
+    make_organizer("second")
+    study = make_study("relevance")
+    for number in range(5):
+        sign_in(client, "first", "wrong", headers={"X-Forwarded-For": f"192.0.2.{number}"})
+    assert sign_in(client, "first", RIGHT) == 429
+    assert Judge(study.participants.first()).answer().outcome == "saved"
+    assert sign_in(client, "second", RIGHT) == 302
+    assert sign_in(client, "first", RIGHT, REMOTE_ADDR="192.0.2.9") == 302
+    assert sign_in(client, "first", RIGHT) == 429
+    AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=16))
+    assert sign_in(client, "first", RIGHT) == 302
+
+
+def test_trying_many_names_is_held_back_too(client, settings):
+    settings.HANTEI_SIGN_IN_RATE = {"burst": 3, "per_second": 0}
+    assert [sign_in(client, f"name{n}", "wrong") for n in range(4)] == [200, 200, 200, 429]
+
+
+def test_a_flood_on_one_link_never_touches_the_others_at_that_address(client, settings):
+    settings.HANTEI_LINK_RATE = {"burst": 3, "per_second": 0}
+    flooded, *others = (Judge(each).url for each in make_study("relevance").participants.all())
+    assert [client.get(flooded).status_code for _ in range(4)] == [200, 200, 200, 429]
+    assert {client.get(f"/judge/{n:032}/").status_code for n in range(10)} == {404}
+    assert {client.get(url).status_code for url in others} == {200}
+
+
+def test_an_allowance_refills_up_to_its_burst():
+    times = iter([0, 0, 0, 0.4, 0.5, 100, 100, 100])
+    allowance = Allowance(burst=2, per_second=2, clock=lambda: next(times))
+    assert [allowance.spend("key") for _ in range(8)] == [1, 1, 0, 0, 1, 1, 1, 0]
+
+
+def test_an_oversized_answer_gets_a_screen_so_that_the_page_stops_sending_it():
+    judge = Judge(make_study("relevance").participants.first()).show()
+    form = judge.filled()
+    assert judge.post(**form, padding="x" * (1 << 20)).outcome == "refused"
+    assert "1 MB" in judge.html
+    assert not Answer.objects.exists()
+    assert judge.post(**form).outcome == "saved"
+
+
+def test_a_link_is_in_no_log_line_traceback_or_referrer(client, monkeypatch, caplog):
+    judge = Judge(make_study("relevance").participants.first())
+    assert client.get(judge.url).headers["Referrer-Policy"] == "no-referrer"
+
+    def fail(token):
+        raise RuntimeError(f"No luck with {token} at /join/x/?PROLIFIC_PID=worker-7")
+
+    monkeypatch.setattr("judging.services.sitting.arrive", fail)
+    client.raise_request_exception = False
+    caplog.handler.setFormatter(Formatter())
+    with caplog.at_level(logging.INFO, "hantei"):
+        assert client.get(judge.url).status_code == 500
+        client.get("/nowhere%0AERROR forged")
+    assert "RuntimeError: No luck with [hidden]" in caplog.text
+    assert "GET /judge/[hidden]/ 500" in caplog.text
+    assert judge.participant.token not in caplog.text
+    assert "worker-7" not in caplog.text
+    assert "\nERROR forged" not in caplog.text
