@@ -64,6 +64,13 @@ class _StoringForm(JobForm):
         self.fields["file"] = forms.FileField(label=_("File"))
         self.fields["encoding"] = _encoding_field()
         self.fields["encoding"].help_text = ""
+        self.fields["part"] = forms.CharField(
+            label=_("Run or set to read"),
+            help_text=_("Only where the file holds several."),
+            max_length=KEY_LENGTH,
+            required=False,
+            empty_value=None,
+        )
         self.fields["skip_unknown"] = forms.BooleanField(
             label=_("Leave out topics and documents that the campaign lacks"), required=False
         )

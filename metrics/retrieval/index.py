@@ -64,6 +64,9 @@ class Catalog:
         norms = self.norms[found] * math.hypot(*weights)
         # In single precision, scores that differ only by rounding are the ties that they should be.
         scores = (products[found] / np.where(norms > 0, norms, 1)).astype(np.float32)
+        if len(found) > depth:
+            contends = scores >= np.partition(scores, -depth)[-depth]
+            found, scores = found[contends], scores[contends]
         best = np.lexsort((self.places[found], scores))[::-1][:depth]
         return [Hit(self.keys[found[each]], float(scores[each])) for each in best]
 

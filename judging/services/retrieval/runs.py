@@ -15,7 +15,6 @@ from metrics.automatic.progress import Progress
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.decoding import PathLike
 from metrics.formats.trec import Run, read_run
-from metrics.human.wording import names
 from metrics.retrieval import DEEPEST_POOL, POOL_DEPTH, topic_query
 
 _RUNS = Shelf(RunEntry, "run", "rank")
@@ -47,7 +46,7 @@ def pool(
         key for key, each in found.items() if 0 < len(each) < min(depth, index.row.documents)
     ]:
         cause = _("Fewer than %(depth)d documents share a word with these topics: %(topics)s.")
-        warnings.append(Problem(cause % {"depth": depth, "topics": names(few)}))
+        warnings.append(Problem(cause % {"depth": depth, "topics": _listed(few)}))
     return _store(campaign, run, found, warnings, replace=replace)
 
 
@@ -97,6 +96,13 @@ def remove_run(campaign: Campaign, run: str) -> None:
         _RUNS.rows(campaign, run).delete()
 
 
+def _listed(keys: list[str]) -> str:
+    # Imported late, since it brings pandas, which a search does not need.
+    from metrics.human.wording import names
+
+    return names(keys)
+
+
 def _checked(run: str, depth: int) -> str:
     if not 1 <= depth <= DEEPEST_POOL:
         cause = _("A pool holds from 1 to %(limit)d documents for each topic.")
@@ -116,7 +122,7 @@ def _store(
         key for key in campaign.topics.values_list("key", flat=True) if not found.get(key)
     ]:
         cause = _("The run has no document for these topics: %(topics)s.")
-        warnings.append(Problem(cause % {"topics": names(empty)}))
+        warnings.append(Problem(cause % {"topics": _listed(empty)}))
     entries = {
         topic: {document: rank for rank, document in enumerate(documents, 1)}
         for topic, documents in found.items()
