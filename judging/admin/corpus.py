@@ -209,6 +209,9 @@ class SystemAdmin(CorpusAdmin):
 
     @admin.display(description=gettext_lazy("kind"))
     def kind(self, row: System) -> str:
+        if studies := row.origin.get("studies"):
+            made = _("Made by the judges of %(studies)s") % {"studies": ", ".join(studies)}
+            return f"{_('Reference')} · {made}" if row.is_reference else made
         if row.is_reference:
             return _("Reference")
         return _("Baseline") if row.baselines else _("Submission")

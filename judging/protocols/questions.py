@@ -16,15 +16,11 @@ from judging.protocols.having import narrow_to, systems_of
 from judging.protocols.plan import Item, Payload, Settings, Trial
 from judging.protocols.scope import Scope, ScopeSettings
 from judging.protocols.simulation import SimulatedJudge
+from judging.protocols.units import units_of
 
 
 class QuestionSettings(ScopeSettings, GroupSettings):
-    def clean_topics(self) -> list[str]:
-        if self.cleaned_data["topics"]:
-            raise forms.ValidationError(
-                _("Here the documents take the place of topics. Leave this empty.")
-            )
-        return []
+    """`topics` only narrow the documents: no topic is shown."""
 
 
 class QuestionForm(AnswerForm):
@@ -73,7 +69,7 @@ class Questions(Protocol):
         lack = _("These documents have no questions: %(names)s.")
         if not narrow_to(scope, corpus.questions, lack, _("Import a questions table.")):
             return []
-        wholes = {key: corpus.documents[key].parent or key for key in scope.documents()}
+        wholes = {key: corpus.documents[key].parent or key for key, *_rest in units_of(scope)}
         sizes = Counter(whole for key, whole in wholes.items() for _each in corpus.questions[key])
         trials = []
         for document, whole in wholes.items():
@@ -105,14 +101,14 @@ class Questions(Protocol):
         )
 
     def observations(self, payload: Payload, version: int) -> Iterator[Observation]:
-        # Only `completed` has the key, so until then this is the question's number and the choice.
+        # Only `completed` has the key. Until then a choice is a label, with no order or distance.
         for number, chosen in enumerate(payload["chosen"], 1):
-            yield Observation(0, str(number), chosen)
+            yield Observation(0, str(number), str(chosen))
 
     def completed(
         self, observation: Observation, trial: Trial, item: Item, settings: Settings
     ) -> Observation:
-        index, chosen = int(observation.criterion) - 1, observation.value
+        index, chosen = int(observation.criterion) - 1, int(observation.value)
         key, right = trial.secret["questions"][index]
         choices = trial.context["questions"][index]["choices"]
         details = (key, choices[chosen - 1], choices[right - 1], len(choices))

@@ -1,6 +1,7 @@
 """Key points marked present, partly present or absent: weighted coverage, by sentence and level."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -74,6 +75,8 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     # One level alone would repeat the coverage.
     measures += [_LEVELS[level] for level in levels if len(levels) > 1]
     keys = {measure.key: measure.key for measure in measures}
+    # Coverage per sentence is skewed as a rate is, with its long tail far below its maximum.
+    bounded = [replace(m, maximum=np.inf) if m is _PER_SENTENCE else m for m in measures]
     markings = _markings(used)
     voiced = voices(markings, keys)
     facts = {
@@ -86,7 +89,7 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     by_point = used.groupby([*_SUMMARY, "point", "level", "weight"], observed=True)["value"]
     return Summary(
         measures=tuple(measures),
-        sections=sections_of_means(voiced, keys),
+        sections=sections_of_means(voiced, keys, bounded=bounded),
         used=used,
         judged=used.assign(item=codes(used, *OUTPUT, "point")),
         item_scores=output_means(voiced, keys),

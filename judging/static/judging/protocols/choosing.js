@@ -5,7 +5,7 @@ import { isHeldOrBounced, shortcutOf } from "../judge/keys.js";
 const isOpen = (group) => !group.querySelector(":checked");
 
 export function enhance(form) {
-  const groups = [...form.querySelectorAll(".asked")];
+  const groups = [...form.querySelectorAll(".item")];
   const error = form.querySelector(".error");
   const save = form.querySelector(".actions .primary");
   // Where a digit goes. Null once all have been passed, so that a stray one changes nothing.
@@ -20,7 +20,8 @@ export function enhance(form) {
   function moveTo(group) {
     pointAt(group);
     if (!group) return save.focus();
-    (group.querySelector(":checked") ?? group.querySelector("input")).focus({ preventScroll: true });
+    // Not its first choice, whose focus ring would look like a suggestion.
+    group.focus({ preventScroll: true });
     group.scrollIntoView({ block: "nearest" });
   }
 
@@ -33,12 +34,12 @@ export function enhance(form) {
   pointAt(groups.find(isOpen) ?? groups[0]);
 
   form.addEventListener("focusin", (event) => {
-    const group = event.target.closest(".asked");
+    const group = event.target.closest(".item");
     if (group) pointAt(group);
   });
 
   form.addEventListener("input", (event) => {
-    event.target.closest(".asked").removeAttribute("aria-invalid");
+    event.target.closest(".item").removeAttribute("aria-invalid");
     if (!groups.some(isOpen)) error.textContent = "";
   });
 
