@@ -34,6 +34,9 @@ class Visitor:
 
     def look(self):
         self.response = self.client.get(self.path, self.query)
+        return self.read_form()
+
+    def read_form(self):
         self.form = _HiddenFields(self.response.text).values
         return self
 

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from judging.models.guards import FrozenModel
 from judging.models.study import Assignment, Participant, Study
+from metrics.exclusion import spoken_reason
 
 
 class Answer(FrozenModel):
@@ -80,6 +81,10 @@ class Exclusion(FrozenModel):
     def __str__(self) -> str:
         return f"{self.participant}: {self.reason}"
 
+    @property
+    def spoken_reason(self) -> str:
+        return spoken_reason(self.reason)
+
 
 class Event(FrozenModel):
     """A line of a study's log. One with no organizer came from a command."""
@@ -119,6 +124,10 @@ class Event(FrozenModel):
 
     def __str__(self) -> str:
         return str(self.get_action_display())
+
+    @property
+    def spoken_reason(self) -> str:
+        return spoken_reason(self.details.get("reason", ""))
 
     @property
     def is_automatic(self) -> bool:

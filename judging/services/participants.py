@@ -24,7 +24,7 @@ def site_url() -> str:
 
 def link_of(participant: Participant) -> str:
     """A crowd's free row has no link of its own: it is taken at the public one."""
-    if has_public_link(participant.study) and not hasattr(participant, "arrival"):
+    if _is_free_row(participant):
         return site_url() + public_path(participant.study)
     return site_url() + reverse("judge", args=[participant.token])
 
@@ -84,6 +84,9 @@ def exclude(
     block: int | None = None,
 ) -> None:
     _check_exclusion(participant, reason, block)
+    if _is_free_row(participant):
+        # The exclusion would fall on whoever came next.
+        raise InputError(_("Nobody has taken this row yet."))
     participant.exclusions.create(block=block, reason=reason, organizer=organizer)
     _log(participant, Event.Action.EXCLUDED, organizer, block=block, reason=reason)
 
@@ -149,6 +152,10 @@ def _check_exclusion(participant: Participant, reason: str, block: int | None) -
         raise InputError(
             _("%(judge)s has no block %(block)d.") % {"judge": participant, "block": block}
         )
+
+
+def _is_free_row(participant: Participant) -> bool:
+    return has_public_link(participant.study) and not hasattr(participant, "arrival")
 
 
 def _require_real(study: Study) -> None:

@@ -56,8 +56,12 @@ def choose(link: PublicLink, data: Mapping[str, Any]) -> Landing:
     platform_id, parameters = plain_id(typed), _parameters(rules, data, prefix="parameter-")
     secret = data.get("secret", "")
     declines = step == "decline" and bool(rules.consent)
-    if not (step == "agree" or declines) or not _SECRET.fullmatch(secret):
+    if not _SECRET.fullmatch(secret):
         return _welcome(link.study, rules, platform_id, parameters)
+    if not (step == "agree" or declines):
+        # Someone who thinks again is still the one who declined.
+        again = _welcome(link.study, rules, platform_id, parameters)
+        return Landing(again.kind, again.context | {"secret": secret})
     if rules.id_parameter and not platform_id:
         if declines:
             return _declined(link.study, rules, Arrival(parameters=parameters))
@@ -139,7 +143,8 @@ def welcome_context(rules: Recruitment, screens: int) -> dict[str, Any]:
 
 def _declined(study: Study, rules: Recruitment, arrival: Arrival) -> Landing:
     carried = _carried(rules, arrival.platform_id, arrival.parameters)
-    context = farewell(study, "declined", arrival) | carried | {"is_open": study.is_open}
+    own = {"is_open": study.is_open, "secret": arrival.secret}
+    context = farewell(study, "declined", arrival) | carried | own
     return Landing("finished", context)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models import Case, Exists, F, Q, QuerySet, When
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -84,7 +84,9 @@ def _rows(study: Study, participants: QuerySet[Participant]) -> list[Row]:
 def _with_holds(study: Study, participants: QuerySet[Participant]) -> QuerySet[Any]:
     patience = timedelta(minutes=Recruitment.of(study.recruitment).abandon_minutes)
     deadline = timezone.now() - patience
-    is_idle = Q(arrival__seen_at__lt=deadline) & ~Q(last_answer_at__gte=deadline)
+    # Nobody could answer while the study was closed.
+    reopened = study.events.filter(action=Event.Action.REOPENED, created_at__gte=deadline)
+    is_idle = Q(~Exists(reopened), ~Q(last_answer_at__gte=deadline), arrival__seen_at__lt=deadline)
     hold = Case(
         When(arrival=None, revoked_at=None, then=Hold.FREE.value),
         When(arrival=None, then=Hold.WITHHELD.value),

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from judging.models import Answer, Assignment
 from judging.models.crowd import Arrival
 from judging.services import participants
-from judging.services.freezing import close_study
+from judging.services.freezing import close_study, open_study
 from judging.services.recruiting.links import filling_order, reissue_public_link
 from judging.services.simulating import delete_study, simulate_study
 from judging.services.tables import answers_table
@@ -62,7 +62,7 @@ def test_without_ids_a_cookie_offers_the_way_back_and_a_double_click_takes_one_r
 
     bo = Visitor(study, client=ann.client)
     assert f'href="{judge.url}"' in bo.html
-    bo.form = {"secret": bo.press("new").response.context["secret"]}
+    bo.press("new").read_form()
     assert bo.start().participant != judge.participant
     judge.client = bo.client
     judge.answer()
@@ -91,6 +91,13 @@ def test_declining_takes_no_row():
     assert Arrival.objects.get(platform_id="ann").participant is None
 
 
+def test_someone_without_an_id_who_thinks_again_is_counted_once():
+    visitor = Visitor(crowd(crowd=True, consent="Do you agree?"))
+    for step in ("decline", "reconsider"):
+        visitor.press(step).read_form()
+    assert visitor.start().participant == Arrival.objects.get().participant
+
+
 def test_a_full_or_closed_study_says_so_but_still_gives_an_earned_code():
     study = crowd(1)
     waiting = Visitor(study, "bo")
@@ -109,6 +116,8 @@ def test_a_free_rows_own_link_does_not_work():
     judge = Judge(study.participants.first())
     assert judge.client.get(judge.url).status_code == 404
     assert {judge.post(step=step).outcome for step in ("begin", "show", "agree")} == {"unknown"}
+    with pytest.raises(InputError, match="Nobody has taken"):
+        participants.exclude(judge.participant, "By mistake")
     [row] = participants.link_rows(study)
     assert row["link"] == participants.link_of(judge.participant) + (
         "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
@@ -146,6 +155,13 @@ def test_coming_back_before_anyone_else_keeps_the_row():
     waiting = Visitor(study, "bo")
     slow.show()
     assert "This study is full" in waiting.press("agree").html
+
+
+def test_time_while_the_study_was_closed_is_not_held_against_anyone():
+    study = crowd(1)
+    idle(Visitor(study, "ann").start().answer().participant, 61)
+    open_study(close_study(study))
+    assert "This study is full" in Visitor(study, "bo").html
 
 
 def test_the_row_of_someone_who_failed_is_free_at_once_and_they_keep_their_code():
