@@ -10,7 +10,7 @@ from metrics.formats.spans import CATEGORY_SEPARATOR, Span
 from metrics.human.columns import as_plain, codes
 from metrics.human.protocol import OUTPUT
 
-_SYSTEM = ["condition", "criterion", "system"]
+_SYSTEM = ["condition", "system"]
 _ANSWER = [*OUTPUT, "participant"]
 _COUNTS = ["minor", "major", "omissions"]
 
@@ -50,9 +50,7 @@ def by_severity(answers: pd.DataFrame, spans: pd.DataFrame) -> pd.DataFrame:
     counts = _counted(spans, _SYSTEM).reindex(table.index, fill_value=0)
     table = table.assign(error_free=table["error_free"].round(12)).join(counts)
     columns = ["n", *_COUNTS, "weighted_errors", "error_free"]
-    return (
-        table[columns].reset_index().sort_values([*_SYSTEM[:2], "weighted_errors"], kind="stable")
-    )
+    return table[columns].reset_index().sort_values(["condition", "weighted_errors"], kind="stable")
 
 
 def by_category(spans: pd.DataFrame, *, subcategories: bool) -> pd.DataFrame:
@@ -60,7 +58,7 @@ def by_category(spans: pd.DataFrame, *, subcategories: bool) -> pd.DataFrame:
     if not subcategories:
         main = [name.partition(CATEGORY_SEPARATOR)[0].strip() for name in spans["category"]]
         spans = spans.assign(category=main)
-    return _counted(spans, [*_SYSTEM[:2], "category", "system"]).reset_index()
+    return _counted(spans, ["condition", "category", "system"]).reset_index()
 
 
 def _counted(spans: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

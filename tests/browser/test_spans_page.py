@@ -54,8 +54,8 @@ def saved(study):
 
 @pytest.fixture
 def hard_study(live_server):
-    def make(**settings):
-        campaign = make_campaign(documents=2, systems=SYSTEMS[:1])
+    def make(language="en", **settings):
+        campaign = make_campaign(documents=2, systems=SYSTEMS[:1], language=language)
         Output.objects.update(text=HARD)
         return make_study("spans", campaign, participants=1, **settings)
 
@@ -100,12 +100,15 @@ def test_esa_on_a_real_document(page, hantei, real_data, assert_accessible, tmp_
 
 
 def test_mqm_offsets_survive_a_reload_and_going_back(page, hard_study, assert_accessible):
-    study = hard_study(scheme="mqm", categories={"Accuracy": ["Omission", "Name"], "Other": []})
+    study = hard_study(
+        "ar", scheme="mqm", categories={"Accuracy": ["Omission", "Name"], "Other": []}
+    )
     begin(page, study.participants.first())
-    for words in ("بالعالم", "cafe\u0301", "<b>", f"家 {FAMILY}"):
+    expect(page.locator(".marking")).to_have_attribute("dir", "rtl")
+    for words in ("بالعالم", "cafe\u0301", "𠮷", f"家 {FAMILY}"):
         drag_over(page, words)
     expect(page.locator(".errors :checked:not(option)")).to_have_count(0)
-    row(page, "<b>").get_by_role("button", name="Remove").click()
+    row(page, "𠮷").get_by_role("button", name="Remove").click()
     page.get_by_role("button", name="Add an omission").click()
     save(page)
     expect(page.get_by_role("alert")).to_contain_text("minor or major")
@@ -153,7 +156,7 @@ def test_by_keyboard_alone_and_by_touch_on_a_phone(new_page, hard_study):
     study = hard_study()
     page = begin(new_page(has_touch=True), study.participants.first())
     press(page, "Home Shift+ArrowRight Enter n Shift+ArrowRight Enter Delete Enter")
-    press(page, "ArrowRight ArrowRight Shift+ArrowRight Enter j o n 1 0 0 Enter")
+    press(page, "ArrowRight ArrowRight Shift+ArrowRight Enter j a n 1 0 0 Enter")
     wait_for_trial(page, 2)
     assert saved(study) == (
         100,

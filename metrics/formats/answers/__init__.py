@@ -22,9 +22,9 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "appraise-ranking": Format(appraise_ranking.read, ("ranking",)),
+    "appraise-ranking": Format(appraise_ranking.read, ("ranking", "pairwise")),
     "appraise-esa": Format(appraise_esa.read, ("spans", "rating")),
-    "wmt-ranking": Format(wmt_ranking.read, ("ranking",)),
+    "wmt-ranking": Format(wmt_ranking.read, ("ranking", "pairwise")),
     "pearmut": Format(pearmut.read, ("spans", "rating")),
 }
 

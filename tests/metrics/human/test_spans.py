@@ -37,11 +37,11 @@ def test_a_worked_example():
     analysis = analyze(WORKED, "spans")
     results = analysis.results[["system", "criterion", "mean", "weighted_errors", "n"]]
     assert results.values.tolist() == [["a", "score", 85, 1.75, 3], ["b", "score", 40, 7.5, 2]]
-    assert analysis.details["errors_by_severity"].iloc[:, 2:9].values.tolist() == [
+    assert analysis.details["errors_by_severity"].iloc[:, 1:8].values.tolist() == [
         ["a", 3, 2, 1, 0, 1.75, 0.5],
         ["b", 2, 0, 3, 2, 7.5, 0],
     ]
-    assert analysis.details["errors_by_category"].iloc[:, 2:8].values.tolist() == [
+    assert analysis.details["errors_by_category"].iloc[:, 1:7].values.tolist() == [
         ["Accuracy", "a", 0, 1, 0, 1.25],
         ["Accuracy", "b", 0, 2, 2, 5],
         ["Style", "a", 2, 0, 0, 0.5],
