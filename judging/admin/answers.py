@@ -15,7 +15,7 @@ from judging.services.browsing import JudgedOutput, JudgedTrial, Voter, find_tri
 from judging.services.disagreement import JUDGES_A_GROUP, disagreements
 
 # The plan's own bookkeeping, which says nothing about an output.
-_UNSHOWN_COLUMNS = {"block_size"}
+_UNSHOWN_COLUMNS = {"block_size", "scale_min", "scale_max"}
 
 
 def criterion_labels(study: Study) -> dict[str, str]:

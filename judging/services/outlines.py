@@ -83,8 +83,8 @@ def _outline(study: Study, _inputs: str) -> Outline:
 
 
 def _characters(trial: Trial) -> int:
-    source = trial.context.get("source", {}).get("text", "")
-    return length(source) + sum(length(item.text) for item in trial.items)
+    beside = (trial.context.get(name, {}).get("text", "") for name in ("source", "reference"))
+    return sum(map(length, beside)) + sum(length(item.text) for item in trial.items)
 
 
 def _load(number: int, seat: Seat, plan: Plan, systems: list[str], characters: list[int]) -> Load:

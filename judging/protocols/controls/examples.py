@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from judging.corpus import Corpus, Document, OutputKey
 from judging.protocols.controls.marking import covers, fits
-from judging.protocols.controls.probing import Cell, Probe, Question, Scale, Scales
+from judging.protocols.controls.probing import Cell, Probe, Question, Scale, Scales, is_number
 from judging.protocols.plan import Item, Plan, Settings, Trial, slot_letter
 from judging.protocols.scope import Scope
 from metrics.errors import InputError, Problem, suggest
@@ -168,14 +168,14 @@ def _unattainable(expected: Table, probe: Probe, scales: Scales) -> Iterator[Pro
 
 def _is_on(scale: Scale, expected: Table) -> bool:
     low, high = scale["low"], scale["high"]
-    if low is None or high is None:
-        return any(fits(expected, word) for word in scale["words"])
+    if scale["values"] or low is None or high is None:
+        return any(fits(expected, value) for value in scale["values"])
     if "value" in expected:
         return any(fits({"min": low, "max": high}, each) for each in expected["value"])
     return expected.get("min", low) <= high and expected.get("max", high) >= low
 
 
 def _range_of(scale: Scale) -> str:
-    if scale["low"] is None:
-        return suggest("", scale["words"])
+    if scale["values"]:
+        return suggest("", (f"{v:g}" if is_number(v) else v for v in scale["values"]))
     return _("Its values run from %(low)g to %(high)g.") % scale

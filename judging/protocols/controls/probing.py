@@ -35,9 +35,10 @@ class Scale(TypedDict):
     # Of the numbers seen; None where the answers are words.
     low: float | None
     high: float | None
-    # Whether the form allows nothing outside those numbers, or but for these words.
+    # Whether the form allows nothing outside those numbers.
     closed: bool
-    words: list[str]
+    # All that there are, where the judge picks from a list.
+    values: list[Any]
     # 1 where a better output gets a higher value, -1 where a lower one, and 0 where neither.
     sign: int
     # How many answers an output gets on it, as one for each key point.
@@ -120,6 +121,7 @@ class Probe:
         numbers = [value for value in seen if is_number(value)]
         swept = _given(self.swept, criterion)
         closed = len(set(map(str, swept))) > 1 or len(self.options) == len(self.fields)
+        is_list = all(isinstance(self.fields[name], forms.ChoiceField) for name in self.options)
         liked, disliked = (
             [value for value in _given(answers, criterion, output=0) if is_number(value)]
             for answers in (self.liked, self.disliked)
@@ -129,7 +131,7 @@ class Probe:
             low=min(numbers, default=None),
             high=max(numbers, default=None),
             closed=closed,
-            words=sorted({str(v) for v in seen if not is_number(v)}) if closed else [],
+            values=sorted(set(numbers) or set(map(str, seen))) if closed and is_list else [],
             sign=(gap > 0) - (gap < 0) if self.rules.compares_systems else 0,
             parts=max(cell.part for cell in self.cells if cell.criterion == criterion),
         )

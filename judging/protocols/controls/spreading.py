@@ -134,7 +134,7 @@ class Spreader:
         ]
 
     def _seams(self, places: list[int], visits: list[Visit]) -> list[int]:
-        """Where a check does not break into the segments of one parent, if there is such a place."""
+        """Where a check does not break into one parent's segments, if there is such a place."""
 
         def parent(place: int) -> str:
             return self.real[visits[place].trial].parent if place < len(visits) else ""

@@ -1,6 +1,6 @@
 """What was expected and what was given: in words for a page, and in a notation for a table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
@@ -62,10 +62,7 @@ class Wording:
         if point.relation == "is":
             return " / ".join(self._value(point, each) for each in point.expected)
         if point.relation == "within":
-            low, high = point.expected
-            sentence = _("%(low)s or more") if high is None else _("%(low)s to %(high)s")
-            sentence = _("%(high)s or less") if low is None else sentence
-            return sentence % {"low": _text(low), "high": _text(high)}
+            return _range(*point.expected)
         sentence = _("Worse than %(value)s") if point.relation == "worse" else _("Near %(value)s")
         return sentence % {"value": self._value(point, point.expected)}
 
@@ -91,6 +88,25 @@ class Wording:
         if not choices and scale.get("closed") and (scale["low"], scale["high"]) == (0, 1):
             return {1: _("Yes"), 0: _("No")}.get(value, _text(value))
         return _text(value) or "–"
+
+
+def expectation(expected: Mapping[str, Any]) -> str:
+    """One of an item's expected answers, as the organizer gave it."""
+    part = _("No. %(number)d") % {"number": expected["part"]} if "part" in expected else ""
+    about = " · ".join(filter(None, (expected.get("criterion"), expected.get("output"), part)))
+    if "best" in expected:
+        wanted = _("%(letter)s is best") % {"letter": expected["best"]}
+    elif "value" in expected:
+        wanted = " / ".join(map(_text, expected["value"]))
+    else:
+        wanted = _range(expected.get("min"), expected.get("max"))
+    return f"{about}: {wanted}" if about else wanted
+
+
+def _range(low: float | None, high: float | None) -> str:
+    sentence = _("%(low)s or more") if high is None else _("%(low)s to %(high)s")
+    sentence = _("%(high)s or less") if low is None else sentence
+    return sentence % {"low": _text(low), "high": _text(high)}
 
 
 def notation(found: Mark, order: Sequence[int]) -> tuple[str, str]:

@@ -49,7 +49,7 @@ def _row(check: Check) -> Iterator[Any]:
     yield None if found is None or found.passed is None else int(found.passed)
     yield check.seconds
     yield check.answered_at.isoformat(timespec="milliseconds") if check.answered_at else ""
-    yield trial.items[control["damaged"]].text if trial.role == DEGRADED else ""
+    yield check.degraded_text
 
 
 def describe_controls(study: Study, records: Sequence[Record]) -> dict[str, Any]:

@@ -46,6 +46,11 @@ class Check:
     # Where the judge met the trial that this one is a copy of.
     original_position: int | None = None
 
+    @property
+    def degraded_text(self) -> str:
+        control = self.trial.secret["control"]
+        return self.trial.items[control["damaged"]].text if "damaged" in control else ""
+
 
 @dataclass
 class Record:

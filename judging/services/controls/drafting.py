@@ -1,0 +1,60 @@
+"""Editing a draft's practice and checks in the admin."""
+
+import copy
+import functools
+from typing import NamedTuple
+
+from django.utils import translation
+
+from judging.models import Study
+from judging.protocols.controls import clean_controls
+from judging.protocols.controls.probing import Probe, Scales
+from judging.protocols.controls.settings import Controls
+from judging.services.drafts import save_draft
+from judging.services.freezing import plan_inputs
+from judging.services.plans import plan_of
+
+
+class Shape(NamedTuple):
+    """What the study's screens hold and ask, which is what an item must fit."""
+
+    outputs: int
+    scales: Scales
+    labels: dict[str, str]
+    # By criterion: the words that may stand for a value, where every screen has the same.
+    choices: dict[str, list[str]]
+    has_topics: bool
+    context: frozenset[str]
+
+
+def shape_of(study: Study) -> Shape:
+    """Raises InputError for a draft whose real trials cannot be planned."""
+    bare = copy.copy(study)
+    bare.controls = {}
+    return _shape(bare, repr([bare.created_at, translation.get_language(), plan_inputs(bare)]))
+
+
+def save_controls(study: Study, controls: Controls) -> None:
+    draft = copy.copy(study)
+    draft.controls = clean_controls(controls, study.rules)
+    save_draft(draft)
+
+
+@functools.lru_cache(maxsize=8)
+def _shape(study: Study, _inputs: str) -> Shape:
+    plan = plan_of(study)
+    trial = plan.trials[0]
+    probe = Probe(study.rules, plan.settings, trial)
+    criteria = [each for each in plan.settings.get("criteria") or () if isinstance(each, dict)]
+    choices = {
+        cell.criterion: [posted for _value, posted, _label in question.choices]
+        for cell, question in probe.questions().items()
+    }
+    return Shape(
+        outputs=len(trial.items) if study.rules.compares_systems else 0,
+        scales=probe.scales(),
+        labels={each["name"]: each["label"] for each in criteria},
+        choices={name: own for name, own in choices.items() if not own[0].isdigit()},
+        has_topics=bool(trial.topic),
+        context=frozenset(trial.context),
+    )
