@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from judging.content import MOST_POINTS, as_tree, point_faults
 from judging.corpus import KeyPoint
@@ -66,7 +66,9 @@ class PointForm(forms.Form):
         error_messages={"required": gettext_lazy("Write the point, or remove it.")},
     )
     weight = forms.FloatField(label=gettext_lazy("Weight"), required=False)
-    parent = forms.CharField(label=gettext_lazy("Part of"), required=False, widget=forms.Select)
+    parent = forms.CharField(
+        label=pgettext_lazy("key point", "Part of"), required=False, widget=forms.Select
+    )
 
     level = 1
     # Whether it has no earlier point with the same parent.
