@@ -69,6 +69,7 @@ class _Labels(forms.Field):
 
 class _System(forms.CharField):
     one_of = "systems"
+    is_main = True
 
 
 class _PresetSelect(forms.Select):

@@ -17,6 +17,8 @@ def scenario(name):
         ("TSC 3 anchors + 3", 60),
         ("Pairwise 8 systems", 150),
         ("Ratings 8 systems", 150),
+        ("Bradley–Terry 4 systems", 60),
+        ("Spans 4 systems, 17 documents", 60),
         ("Bootstrap 6 systems, 17 documents", 100),
     ],
 )

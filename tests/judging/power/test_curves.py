@@ -11,7 +11,7 @@ from scipy import optimize, stats
 from judging.power import simulation
 from judging.power.assumptions import Assumptions
 from judging.power.curves import curve_of
-from judging.power.designs import GroupDesign, PanelDesign
+from judging.power.designs import GroupDesign, PanelDesign, RatingDesign
 from judging.power.forecasts import Forecast
 from judging.power.layouts import Layout
 from metrics.stats.jackknife import jackknife_means, judges_are_fixed
@@ -113,6 +113,14 @@ def test_two_systems_have_the_power_of_a_noncentral_t():
 @given(
     st.builds(GroupDesign, st.integers(1, 14), st.integers(1, 8), st.integers(1, 4))
     | st.builds(
+        RatingDesign,
+        st.integers(1, 300),
+        st.integers(4, 30),
+        size=st.integers(1, 4),
+        participants=st.integers(1, 40),
+        points=st.sampled_from([2, 5, 101]),
+    )
+    | st.builds(
         PanelDesign,
         st.integers(1, 300),
         st.integers(4, 30),
@@ -126,3 +134,28 @@ def test_the_adjustment_never_helps(design):
     for row in Forecast(design, Assumptions.default(design), 400).outlooks():
         assert 0 <= row.power_holm <= row.power <= 1
         assert (row.detectable or np.inf) <= (row.detectable_holm or np.inf)
+
+
+@pytest.mark.parametrize(
+    ("design", "difference"),
+    [
+        (RatingDesign(30, 6), 0.8),
+        (RatingDesign(25, 4, size=4, participants=4, judges_per_item=2), 0.5),
+        (RatingDesign(40, 6, participants=15, judges_per_item=2), 0.6),
+        (RatingDesign(15, 4, participants=12, segments=4), 0.8),
+    ],
+)
+def test_rating_agrees_with_simulated_studies(design, difference):
+    assumed = replace(Assumptions.default(design), difference=difference)
+    deviations = assumed.material_sd, assumed.taste_sd, assumed.noise_sd
+    world = simulation.World(*deviations, judge=assumed.leniency_sd, document=0.5)
+    layout, random = Layout.of_panel(design), np.random.default_rng(1)
+    planned, quality = Forecast(design, assumed, 0).outlooks()[0], apart(design.systems, difference)
+
+    def study():
+        values = world.impressions(layout, quality, random, these_judges=planned.these_judges)
+        return simulation.analyze_ratings(layout, values).differences.p
+
+    simulated = powers(study() for _ in range(STUDIES))
+    assert planned.these_judges == judges_are_fixed(layout.system, layout.judge)
+    assert (planned.power, planned.power_holm) == pytest.approx(simulated, abs=CLOSE)

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from judging.power import simulation
 from judging.power.assumptions import Assumptions
-from judging.power.designs import GroupDesign, PanelDesign
+from judging.power.designs import GroupDesign, PanelDesign, RatingDesign
 from judging.power.layouts import Layout
 from judging.power.pilots import from_pilot
 from metrics.errors import InputError
@@ -71,3 +73,17 @@ def test_too_few_topics_or_constant_answers_are_refused(topics, measure, block_t
     design = GroupDesign(topics, 3, 2)
     with pytest.raises(InputError, match="pilot: The pilot has too few answers"):
         measured(timed(design, block_table), design, measure)
+
+
+def test_a_rating_pilot_gives_back_the_deviations_that_made_it(panel_table):
+    design = RatingDesign(200, 8, participants=40, judges_per_item=6)
+    layout = Layout.of_panel(design)
+    world = simulation.World(0.6, 0.3, 0.5, judge=0.8, document=0.7)
+    table = panel_table(layout, impressions(layout, world))
+    found = measured(table, design)
+    deviations = found.material_sd, found.taste_sd, found.noise_sd, found.leniency_sd
+    assert deviations == pytest.approx((0.6, 0.3, 0.5, 0.8), rel=0.2)
+    on_a_slider = measured(table.assign(scale_min=-10, scale_max=10), replace(design, points=101))
+    assert on_a_slider.material_sd == pytest.approx(5 * found.material_sd)
+    with pytest.raises(InputError, match="too few answers"):
+        measured(table[table.system == "0000"], design)
