@@ -8,8 +8,8 @@ from scipy import special
 from judging.power.layouts import Layout
 from metrics.stats.estimate import Floats
 
-from .opinions import Means
-from .studies import NormalF, Random
+from .opinions import Means, Questions
+from .studies import Random
 
 
 class TopLevel(Means):
@@ -22,10 +22,8 @@ class TopLevel(Means):
         return np.array([np.digitize(felt, [-0.4, 0.4]) / 2])
 
 
-class Categories(NormalF):
+class Categories(Questions):
     """One question for each document, with nine choices, which about 85% of answers get right."""
-
-    measure = "Accuracy"
 
     def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
         right = 1 / 9 + 8 / 9 * special.expit(1.8 + impressions)

@@ -9,7 +9,7 @@ from scipy import special
 from judging.power import simulation
 from judging.power.layouts import Layout
 from metrics.human.protocol import Finding
-from metrics.stats.estimate import Floats, cross
+from metrics.stats.estimate import BoundedMeans, Floats, cross
 from metrics.stats.wins import pairs_within
 
 from .studies import NormalF, Random, Scenario, Study
@@ -154,3 +154,7 @@ class Questions(NormalF):
     def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
         right = 0.25 + 0.75 * special.expit(0.5 + impressions)
         return random.binomial(self.questions, right) / self.questions
+
+    def analyze(self, layout: Layout, values: Floats) -> dict[str, Finding]:
+        found = super().analyze(layout, values)[self.measure]
+        return {self.measure: replace(found, scores=BoundedMeans.within(found.scores, 0, 1))}

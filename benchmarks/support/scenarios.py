@@ -11,6 +11,7 @@ from judging.power.layouts import Layout
 from judging.power.simulation import World
 from metrics.stats.estimate import Floats, cross
 
+from .content import Categories, TopLevel
 from .opinions import Ceilings, KeyPoints, Pairs, Questions, Revisions, Sliders, Spans
 from .studies import Automatic, CountedF, NormalF, Ranks, Ratings, Time
 
@@ -144,9 +145,19 @@ SCENARIOS = [
               ratings(12, 6, 3, 1), STEADY_OPINION, 2, **THREE),
     KeyPoints("Key points 4 systems, 30 documents, 12 judges, 2 an item",
               ratings(30, 4, 12, 2), EVEN_OPINION, 1),
+    TopLevel("Key points, one at the top, 4 systems, 12 documents, 3 judges",
+             ratings(12, 4, 3, 2), STEADY_OPINION, 3, **THREE),
+    TopLevel("Key points, one at the top, 4 systems, 30 documents, 12 judges",
+             ratings(30, 4, 12, 1), EVEN_OPINION, 2),
     Questions("Questions 12 documents × 6 systems, 4 each, groups of 2",
               groups(12, 6, 2), LOGIT, 2),
     Questions("Questions 8 × 8, one each, groups of 3", groups(8, 8, 3), LOGIT, 3, questions=1),
+    Categories("Questions near the ceiling, 12 documents × 4 systems, groups of 3",
+               groups(12, 4, 3), LOGIT, 3),
+    Categories("Questions near the ceiling, 40 documents × 4 systems, groups of 1",
+               groups(40, 4, 1), LOGIT, 3),
+    Time("Questions 40 documents × 4 systems, groups of 2, unequal",
+         groups(40, 4, 2), replace(ERRATIC_TIME, noise=0.4), 0.4),
     Automatic("Bootstrap 6 systems, 30 segments, unequal",
               partial(segments, [1] * 30), SCORE, 1, dropouts=0),
     Automatic("Bootstrap 6 systems, 17 documents of 2 to 40 segments, unequal",

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 SLIDER = "slider"
 
 # A scale's labels are one message, worst first, since they can only be translated together.
-GOODNESS = gettext_lazy("Very poor | Poor | Fair | Good | Very good")
+GOODNESS = gettext_lazy("Very poor / Poor / Fair / Good / Very good")
 LABELS = {
-    "adequacy": gettext_lazy("None of it | A little | Much of it | Most of it | All of it"),
-    "similarity": gettext_lazy("No similarity | Slight | Moderate | Considerable | Complete"),
+    "adequacy": gettext_lazy("None of it / A little / Much of it / Most of it / All of it"),
+    "similarity": gettext_lazy("No similarity / Slight / Moderate / Considerable / Complete"),
 }
 
 # What a built-in criterion's question needs beside the output.
@@ -78,7 +78,7 @@ PRESETS = {
             "adequacy": gettext_lazy("Judge the meaning alone, however clumsy the language."),
         },
         labels={
-            "fluency": gettext_lazy("Incomprehensible | Disfluent | Non-native | Good | Flawless")
+            "fluency": gettext_lazy("Incomprehensible / Disfluent / Non-native / Good / Flawless")
         },
     ),
     "direct-assessment": Preset(

@@ -140,7 +140,7 @@ class Rating(Protocol):
     def instructions(self, settings: Settings) -> str:
         preset = PRESETS[settings["preset"]]
         criteria = [
-            f"- **{_literal(each['label'])}** {_literal(each['question'])} "
+            f"- **{_literal(each['label'])}** — {_literal(each['question'])} "
             f"{preset.advice.get(each['name'], '')}".strip()
             for each in settings["criteria"]
         ]

@@ -174,7 +174,7 @@ def spelled_out(criterion: Criterion, settings: Settings) -> dict[str, Any]:
     if _is_standard(criterion) and settings["beside"] == "reference":
         words["question"] = str(presets.OF_A_REFERENCE.get(name, words["question"]))
     message = PRESETS[settings["preset"]].labels.get(name) or presets.LABELS.get(name)
-    standard = [label.strip() for label in str(message or presets.GOODNESS).split("|")]
+    standard = [label.strip() for label in str(message or presets.GOODNESS).split("/")]
     if settings["scale"] != len(standard):
         standard = [standard[0], standard[-1]]
     return words | {"labels": _own_labels(criterion, settings) or standard}

@@ -70,7 +70,7 @@ def test_every_standard_scale_has_five_labels(language):
     own = [scale for preset in presets.PRESETS.values() for scale in preset.labels.values()]
     with translation.override(language):
         scales = [presets.GOODNESS, *presets.LABELS.values(), *own]
-        assert {len(set(str(scale).split("|"))) for scale in scales} == {5}
+        assert {len(set(str(scale).split("/"))) for scale in scales} == {5}
 
 
 @pytest.mark.parametrize(
