@@ -4,11 +4,9 @@ They are written out, because the ORM takes ten times as long to compose one as 
 to run it. The columns and their conversions still come from the models.
 """
 
-import contextlib
 import copy
 import functools
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, models, transaction
@@ -16,10 +14,6 @@ from django.db import DEFAULT_DB_ALIAS, models, transaction
 from judging.models import Answer, Assignment, Participant, Study, Trial
 
 _Row = TypeVar("_Row", bound=models.Model)
-
-# SQLite keeps no queue: a writer who finds it locked sleeps for up to 100 ms and tries again, and
-# may lose every time. So this server's judges queue here.
-_sqlite_queue = threading.Lock()
 
 
 class _Table(Generic[_Row]):
@@ -49,15 +43,6 @@ class _Table(Generic[_Row]):
 
 _PARTICIPANT, _ASSIGNMENT = _Table(Participant), _Table(Assignment)
 _TRIAL, _ANSWER = _Table(Trial), _Table(Answer)
-
-
-@contextlib.contextmanager
-def judges_turn() -> Iterator[None]:
-    """A transaction for one request of a judge's."""
-    database = transaction.get_connection()
-    queues = database.vendor == "sqlite" and not database.in_atomic_block
-    with _sqlite_queue if queues else contextlib.nullcontext(), transaction.atomic():
-        yield
 
 
 def participant_with(token: str, *, lock: bool = False) -> Participant:

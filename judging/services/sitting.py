@@ -7,13 +7,14 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from judging.models import Answer, Assignment, Participant, Study
 from judging.protocols.base import AnswerForm
 from judging.services import controls, records
 from judging.services.recruiting import intake
 from judging.services.screen import Outcome, Screen
+from judging.services.turns import in_turn
 from metrics.text import unify_line_ends
 
 MAX_PROBLEM_LENGTH = 2000
@@ -23,19 +24,19 @@ _MAX_SECONDS = 10_000_000
 
 def arrive(token: str) -> Screen:
     """What a link shows. It writes nothing and starts no clock, since mail scanners fetch links."""
-    return _resumed(records.participant_with(token))
+    return _resumed(_participant(token))
 
 
-@records.judges_turn()
+@in_turn
 def reply(token: str, data: Mapping[str, Any]) -> Screen:
     """Takes consent, a questionnaire or feedback."""
-    participant = records.participant_with(token, lock=True)
+    participant = _participant(token, lock=True)
     return intake.take_reply(participant, data) or _resumed(participant)
 
 
-@records.judges_turn()
+@in_turn
 def begin(token: str) -> Screen:
-    participant = records.participant_with(token, lock=True)
+    participant = _participant(token, lock=True)
     intake.note_presence(participant)
     if _is_unstarted(participant) and not intake.pending(participant):
         participant.started_at = timezone.now()
@@ -43,10 +44,10 @@ def begin(token: str) -> Screen:
     return _ready(participant) if participant.study.rules.timed else _trial(participant)
 
 
-@records.judges_turn()
+@in_turn
 def show(token: str, position: str = "") -> Screen:
     """The first unanswered trial or, in an untimed study, the earlier one at `position`."""
-    participant, wanted = records.participant_with(token, lock=True), parse_position(position)
+    participant, wanted = _participant(token, lock=True), parse_position(position)
     intake.note_presence(participant)
     return controls.explanation_at(participant, wanted) or _trial(participant, wanted)
 
@@ -55,10 +56,10 @@ def parse_position(text: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
-@records.judges_turn()
+@in_turn
 def submit(token: str, data: Mapping[str, Any]) -> Screen:
     """Saves an answer at most once, and gives the screen that follows it."""
-    participant = records.participant_with(token, lock=True)
+    participant = _participant(token, lock=True)
     study = participant.study
     assignment = _shown_assignment(participant, data)
     if assignment is None or assignment.shown_at is None:
@@ -102,10 +103,10 @@ def submit(token: str, data: Mapping[str, Any]) -> Screen:
     return screen
 
 
-@records.judges_turn()
+@in_turn
 def report_problem(token: str, data: Mapping[str, Any]) -> bool:
     """Passes a judge's remark on a trial to the organizer, and says whether it was taken."""
-    participant = records.participant_with(token, lock=True)
+    participant = _participant(token, lock=True)
     assignment = _shown_assignment(participant, data)
     text = unify_line_ends(data.get("problem", "")).replace("\0", "").strip()
     if assignment is None or not 0 < len(text) <= MAX_PROBLEM_LENGTH:
@@ -121,6 +122,13 @@ def answer_form(
 ) -> AnswerForm:
     trial = assignment.trial.planned()
     return study.rules.form(data, study.frozen["settings"], trial, assignment.order)
+
+
+def _participant(token: str, *, lock: bool = False) -> Participant:
+    """A form words its labels and complaints as it is made, so the study's language starts here."""
+    participant = records.participant_with(token, lock=lock)
+    translation.activate(participant.study.language)
+    return participant
 
 
 def _is_unstarted(participant: Participant) -> bool:

@@ -1,7 +1,7 @@
 """The judge's one route, the same for every protocol."""
 
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.cache import never_cache
+from django.utils import translation
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
@@ -13,9 +13,14 @@ from judging.views.screens import problem_response, screen_response, unknown_lin
 
 # The link is the only credential. No cookie counts here, so there is no request to forge.
 @csrf_exempt
-@never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def judge(request: HttpRequest, token: str) -> HttpResponse:
+    # Each step turns to its study's language, which must not outlast the request.
+    with translation.override(translation.get_language()):
+        return _step(request, token)
+
+
+def _step(request: HttpRequest, token: str) -> HttpResponse:
     try:
         match request.POST.get("step"):
             case "answer":

@@ -37,7 +37,11 @@ def _wants_json(request: HttpRequest) -> bool:
 
 
 def _respond(request: HttpRequest, html: str, outcome: str, status: int) -> HttpResponse:
-    headers = {"Content-Language": translation.get_language(), "Referrer-Policy": "no-referrer"}
+    headers = {
+        "Cache-Control": "no-store",
+        "Content-Language": translation.get_language(),
+        "Referrer-Policy": "no-referrer",
+    }
     if not _wants_json(request):
         return HttpResponse(html, status=status, headers=headers)
     return JsonResponse(

@@ -1,18 +1,17 @@
 import contextlib
 import errno
 import ipaddress
-import os
 import signal
 import socket
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
 from django.conf import settings
-from django.core.servers.basehttp import get_internal_wsgi_application
 from django.db import OperationalError, connection
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from judging.management.webserver import web_server
 from judging.services.database import prepare_database
 from judging.services.jobs.process import attached_worker
 from judging.services.locks import named_lock
@@ -36,26 +35,12 @@ class Command(HanteiCommand):
             self._serve(host, port)
 
     def _serve(self, host: str, port: int) -> None:
-        import waitress
-
         with _listen(host, port) as listener:
             self._adopt_address(*listener.getsockname()[:2])
             self._set_up()
             self.stdout.flush()
             connection.close()
-            server = waitress.create_server(
-                get_internal_wsgi_application(),
-                sockets=[listener],
-                threads=8,
-                # Every judge's browser keeps connections open, and the default of 100 would leave
-                # the rest of a large study waiting. poll() lifts select()'s limit on sockets.
-                connection_limit=500 if os.name == "nt" else 900,
-                asyncore_use_poll=True,
-                ident="Hantei",
-                # With room for the form around the files.
-                max_request_body_size=settings.HANTEI_MAX_UPLOAD + (1 << 20),
-                **_proxy_options(),
-            )
+            server = web_server(listener)
             with attached_worker():
                 self.say(_("Serving. Press Ctrl+C to stop."))
                 server.run()
@@ -103,17 +88,6 @@ class Command(HanteiCommand):
         host = f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append(host)
         settings.HANTEI_URL = f"http://{host}:{port}"
-
-
-def _proxy_options() -> dict[str, Any]:
-    # Not every tunnel says how it was reached, and HANTEI_URL does.
-    options: dict[str, Any] = {"url_scheme": "https" if settings.SECURE_SSL_REDIRECT else "http"}
-    if settings.HANTEI_PROXY:
-        options |= {
-            "trusted_proxy": settings.HANTEI_PROXY,
-            "trusted_proxy_headers": {"x-forwarded-for"},
-        }
-    return options
 
 
 def _port(text: str) -> int:

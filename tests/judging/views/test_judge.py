@@ -200,3 +200,13 @@ def test_simultaneous_submissions_store_one_answer(timed):
         outcomes = list(pool.map(submit, tabs, forms))
     stored = Answer.objects.get().payload["relevant"]
     assert outcomes == ["saved" if n % 2 == stored else "stale" for n in range(8)]
+
+
+def test_a_forms_own_words_follow_the_study_and_not_the_browser():
+    campaign = make_campaign(language="ja")
+    for language, words in [("ja", "Aのほうがよい"), ("en", "A is better"), ("ja", "保存")]:
+        study = make_study("ranking", campaign, words, size=2, language=language)
+        judge = Judge(study.participants.first())
+        judge.client.defaults["HTTP_ACCEPT_LANGUAGE"] = "zh-hans"
+        assert words in judge.show().html
+        assert ("Back" in judge.answer().html) == (language == "en")
