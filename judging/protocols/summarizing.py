@@ -54,7 +54,7 @@ class Summarizing(Protocol):
 
     compares_systems = False
     allocation = Panel()
-    extra_columns = ("limit", "unit")
+    extra_columns: tuple[str, ...] = ("limit", "unit")
 
     def trials(self, scope: Scope) -> list[Trial]:
         units = units_of(scope)

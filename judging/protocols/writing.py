@@ -40,7 +40,6 @@ class WritingSettings(SummarySettings):
         label=gettext_lazy("What judges do"),
     )
     unit = unit_field("character")
-    field_order = ("kind", "rate", "unit")
 
     def clean(self) -> None:
         if (self.cleaned_data.get("kind"), self.cleaned_data.get("unit")) == ("parts", "sentence"):
@@ -166,7 +165,7 @@ class Writing(Summarizing):
     def observations(self, payload: Payload, version: int) -> Iterator[Observation]:
         """With no value yet, since two summaries do not disagree by being of different sizes."""
         parts = "|".join(f"{start}:{end}" for start, end in payload["parts"])
-        yield Observation(0, "size", None, (payload["size"], payload["text"], parts))
+        yield Observation(0, "summary", None, (payload["size"], payload["text"], parts))
 
     def completed(
         self, observation: Observation, trial: Trial, item: Item, settings: Settings

@@ -66,5 +66,5 @@ def _counted_answers(study: Study) -> dict[tuple[int, int], list[Any]]:
     table = answers_table(study)
     answers: dict[tuple[int, int, str], list[Any]] = defaultdict(list)
     for row in table[table["excluded"] == 0].itertuples(index=False):
-        answers[row.trial, row.group, row.participant].append(row)  # type: ignore[index]
+        answers[row.trial, row.group, row.participant].append(row)
     return {(trial, group): rows for (trial, group, _judge), rows in answers.items()}

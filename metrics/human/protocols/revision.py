@@ -75,7 +75,8 @@ def _section(
     wanted = {measure.key: _COLUMNS[measure.key] for measure in measures}
     if "time" in wanted:
         wanted["log_time"] = "log_seconds"
-    section = section_of_means(condition, criterion, rows, wanted)
+    bounded = [measure for measure in measures if not measure.logarithmic]
+    section = section_of_means(condition, criterion, rows, wanted, bounded=bounded)
     findings = dict(section.findings)
     if logs := findings.pop("log_time", None):
         findings["time"] = replace(logs, scores=findings["time"].scores)
@@ -113,8 +114,9 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
             "Edits are the Levenshtein operations on characters from an output to its correction."
         )
     yield _(
-        "The edit rate is the number of edits over the length of the output. Each measure was "
-        "averaged over the judges of an output, then over outputs."
+        "The edit rate is the number of edits over the length of the output, and time is the "
+        "seconds spent on one. Each measure was averaged over the judges of an output, then over "
+        "outputs."
     )
 
 

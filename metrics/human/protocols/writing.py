@@ -18,7 +18,7 @@ from metrics.i18n import gettext_noop
 from metrics.stats.agreement import Agreement
 from metrics.stats.estimate import Blank
 
-_CRITERION = "size"
+_CRITERION = "summary"
 _PARTS = regex.compile(r"([0-9]{1,9}:[0-9]{1,9}(\||$))*+")
 
 _Parts = list[tuple[int, ...]]
@@ -27,7 +27,8 @@ _Parts = list[tuple[int, ...]]
 def _check(table: Table, answers: pd.DataFrame) -> list[Problem]:
     wrong = [row for row, text in answers["parts"].items() if _parts(text) is None]
     cause = _("These are not the offsets of parts.")
-    return table.flag(wrong, "parts", cause, _("Write them in order, as in 0:12|40:55."))
+    remedy = _("Write them in order, as in %(example)s.") % {"example": "0:12|40:55"}
+    return table.flag(wrong, "parts", cause, remedy)
 
 
 def _parts(text: str) -> _Parts | None:

@@ -33,11 +33,16 @@ def test_with_the_same_judges_throughout_the_tests_are_paired_t_tests_over_docum
 
     assert results.index.tolist() == ["good", "poor"]
     assert set(compared.better) == {"good"}
+    paired = stats.ttest_rel(good.value, poor.value)
+    expected = [*paired.confidence_interval(), paired.pvalue]
+    assert compared.loc["edit_rate", ["low", "high", "p"]].tolist() == pytest.approx(
+        expected, abs=0, rel=1e-6
+    )
+    # A mean's interval leans away from 0, and so is only near the t interval.
     interval = stats.ttest_1samp(good.value, 0).confidence_interval()
     assert results.loc["good", ["edit_rate_low", "edit_rate_high"]].tolist() == pytest.approx(
-        list(interval)
+        list(interval), rel=0.02
     )
-    assert compared.p["edit_rate"] == pytest.approx(stats.ttest_rel(good.value, poor.value).pvalue)
     assert results.time["good"] == pytest.approx(good.seconds.mean())
     assert compared.ratio["time"] == pytest.approx(np.exp((good.log - poor.log).mean()))
     assert results.deletions["poor"] == pytest.approx(poor.deletions.mean())
