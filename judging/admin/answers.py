@@ -42,6 +42,8 @@ class _Filters(forms.Form):
         super().__init__(data)
         systems = study.campaign.systems.values_list("key", "key")
         self.fields["system"].choices = [("", _("All")), *systems]  # type: ignore[attr-defined]
+        if not study.rules.compares_systems:
+            self.fields["system"].widget = forms.HiddenInput()
         self.study = study
 
     def clean_judge(self) -> Participant | None:

@@ -9,6 +9,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
 from judging.models import Answer, Participant, Study, Trial
+from judging.protocols.plan import slot_letter
 from judging.services.disagreement import comparable, latest_answers
 from judging.services.participants import current_exclusions
 
@@ -100,6 +101,6 @@ def judged_trials(study: Study, ids: Sequence[int]) -> list[JudgedTrial]:
             output.votes.setdefault(criterion, {}).setdefault(comparable(value), []).append(voter)
             named = dict(zip(rules.detail_columns, details, strict=True))
             output.answers.setdefault(voter, []).append(
-                {"criterion": criterion, "value": value, **named}
+                {"criterion": criterion, "value": value, "slot": slot_letter(given.place), **named}
             )
     return [found[pk] for pk in ids]

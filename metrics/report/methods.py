@@ -86,7 +86,9 @@ def methods(material: Material) -> list[str]:
 def definitions(material: Material) -> Iterator[str]:
     if material.sections:
         measures = material.analysis.measures
-        yield from (_(_DEFINITIONS[each.key]) for each in measures if each.key in _DEFINITIONS)
+        # A protocol without blocks that measures time says for itself what it is.
+        defined = _DEFINITIONS.keys() - (() if "blocks" in material.analysis.facts else {"time"})
+        yield from (_(_DEFINITIONS[each.key]) for each in measures if each.key in defined)
         if len(measures) > 1:
             sentence = _("The primary measure is %(measure)s.")
             yield sentence % {"measure": material.analysis.primary.label}

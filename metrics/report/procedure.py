@@ -110,9 +110,10 @@ def design(material: Material) -> Iterator[str]:
     if plan["allocation"] == "balanced-groups":
         yield _(
             "A balanced plan put %(participants)d judges in %(groups)d groups, so that a judge "
-            "would meet each topic once, and each topic–system pair would go to one group. "
-            "Texts came in a random order, drawn for each judge."
+            "would meet each topic once, and each topic–system pair would go to one group."
         ) % {"participants": plan["participants"], "groups": plan["groups"]}
+        if plan.get("topics"):
+            yield _("Texts came in a random order, drawn for each judge.")
     elif each := study["settings"].get("judges_per_item"):
         yield _("The plan gave each screen to %(each)d of %(participants)d judges.") % {
             "each": each,

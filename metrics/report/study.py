@@ -91,7 +91,9 @@ def check_study(study: Study, analysis: Analysis, file: str = "") -> None:
     if judges := set(analysis.judges["participant"]) - planned:
         cause = _("The answers have judges that this study does not: %(names)s.")
         causes.append(cause % {"names": names(sorted(judges))})
-    if analysis.facts["answers"] and study["simulated"] != analysis.facts["simulated"]:
+    if analysis.facts["answers"] and study["simulated"] != bool(
+        analysis.facts["simulated_answers"]
+    ):
         causes.append(_("Only one of the study and the answers is marked as simulated."))
     if causes:
         remedy = _("Use the study.json that was exported with these answers.")
