@@ -6,6 +6,9 @@ from judging.models import Study
 from judging.services.demo import load_demo
 from judging.services.organizers import SignIn
 from judging.services.participants import link_of, site_url
+from judging.services.recruiting.links import has_public_link, public_path
+
+_FIRST_RESULTS = ("demo-en/ranking-simulated", "demo-en/relevance-simulated")
 
 
 class Command(serve.Command):
@@ -19,8 +22,8 @@ class Command(serve.Command):
             {study: _judge_link(study) for study in studies if study.is_open},
         )
         self._list(
-            _("See the results of a simulated study, once signed in:"),
-            {study: _results_link(study) for study in studies if study.simulated},
+            _("Once signed in, see the results of each study’s dry run. For example:"),
+            {study: _results_link(study) for study in studies if str(study) in _FIRST_RESULTS},
         )
         self.stdout.write("")
         self.print_sign_in(sign_in, show_password=True)
@@ -33,6 +36,8 @@ class Command(serve.Command):
 
 
 def _judge_link(study: Study) -> str:
+    if has_public_link(study):
+        return site_url() + public_path(study)
     judges = sorted(study.participants.filter(revoked_at=None), key=lambda each: each.finished)
     return link_of(judges[0]) if judges else ""
 
