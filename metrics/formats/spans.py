@@ -77,8 +77,8 @@ def span_objects(listed: Any, written: str) -> list[dict[str, Any]]:
 
 
 def checked_span(start: Any, end: Any, severity: Any, category: Any, text: Any = None) -> Span:
-    if (start, end) != (None, None) and not (is_offset(start) and is_offset(end) and start < end):
-        raise wrong_offsets(start, end)
+    if (start, end) != (None, None) and not (_is_offset(start) and _is_offset(end) and start < end):
+        raise _wrong_offsets(start, end)
     return Span(
         start,
         end,
@@ -88,11 +88,20 @@ def checked_span(start: Any, end: Any, severity: Any, category: Any, text: Any =
     )
 
 
-def is_offset(value: Any) -> bool:
+def inclusive_ends(given: dict[str, Any]) -> tuple[int, int]:
+    """The places of a span's first and last units, as Appraise and Pearmut name them."""
+    start: Any = given.get("start_i")
+    end: Any = given.get("end_i")
+    if not (_is_offset(start) and _is_offset(end) and start <= end):
+        raise _wrong_offsets(start, end)
+    return start, end
+
+
+def _is_offset(value: Any) -> bool:
     return type(value) is int and 0 <= value < _LARGEST_OFFSET
 
 
-def wrong_offsets(start: Any, end: Any) -> InputError:
+def _wrong_offsets(start: Any, end: Any) -> InputError:
     ends = {"start": shorten(cell_text(repr(start))), "end": shorten(cell_text(repr(end)))}
     cause = _("A span cannot run from %(start)s to %(end)s.") % ends
     return InputError(Problem(cause, _("Correct its offsets, or remove it.")))

@@ -16,10 +16,9 @@ from metrics.formats.spans import (
     CATEGORY_SEPARATOR,
     Span,
     checked_span,
-    is_offset,
+    inclusive_ends,
     span_objects,
     spans_cell,
-    wrong_offsets,
 )
 from metrics.formats.tables import Table, abridged, column_name
 from metrics.formats.tables.delimited import read_delimited
@@ -133,14 +132,12 @@ def _literal(text: str) -> Any:
 
 def _span(given: dict[str, Any]) -> Span:
     """Appraise's ends are inclusive. It counts UTF-16 units, and exports no text to convert by."""
-    start, end = ends = given.get("start_i"), given.get("end_i")
     category = given.get("error_type")
     if isinstance(category, list):
         category = CATEGORY_SEPARATOR.join(map(str, category))
-    if "missing" in ends:
+    if "missing" in (given.get("start_i"), given.get("end_i")):
         return checked_span(None, None, given.get("severity"), category)
-    if not (is_offset(start) and is_offset(end) and start <= end):
-        raise wrong_offsets(start, end)
+    start, end = inclusive_ends(given)
     return checked_span(start, end + 1, given.get("severity"), category)
 
 

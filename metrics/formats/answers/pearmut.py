@@ -17,11 +17,10 @@ from metrics.formats.decoding import PathLike, read_text
 from metrics.formats.spans import (
     Span,
     checked_span,
-    is_offset,
+    inclusive_ends,
     span_objects,
     spans_cell,
     weighted_errors,
-    wrong_offsets,
 )
 from metrics.formats.tables import Table, abridged
 from metrics.formats.tables.json_lines import json_records, load_json
@@ -205,10 +204,8 @@ def _scores(answer: _Answer, given: Any, text: Any) -> Iterator[_Answer]:
 
 def _span(given: dict[str, Any], text: Any) -> Span:
     """Pearmut counts UTF-16 units, end inclusive. Its [missing] lies beyond the text's end."""
-    start, end = given.get("start_i"), given.get("end_i")
+    start, end = inclusive_ends(given)
     about = given.get("severity"), given.get("category")
-    if not (is_offset(start) and is_offset(end) and start <= end):
-        raise wrong_offsets(start, end)
     if not isinstance(text, str):
         raise _misshapen("tgt")
     units = text.encode("utf-16-le", "surrogatepass")

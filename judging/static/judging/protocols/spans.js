@@ -61,7 +61,8 @@ class Errors {
 
   focus(mark) {
     const row = this.#rows.get(mark);
-    (row.querySelector("input:checked") ?? row.querySelector("input")).focus({ preventScroll: true });
+    // A focus ring on the first severity would look like a suggestion.
+    (row.querySelector("input:checked") ?? row.querySelector(".about")).focus({ preventScroll: true });
     row.scrollIntoView({ block: "nearest" });
   }
 
