@@ -86,7 +86,7 @@ class SelectionPage(CampaignPage):
             try:
                 selecting.save_selection(self.campaign, form.rule(), name)
             except InputError as error:
-                add_problems(form, error)
+                add_problems(form, error, "name")
             else:
                 saved = _("The grades are saved as the set “%(name)s”.") % {"name": name}
                 messages.success(request, saved)
@@ -100,11 +100,11 @@ class SelectionPage(CampaignPage):
 
     def _show(self, form: _RuleForm) -> HttpResponse:
         selections, problems, chosen = [], [], form.data.get("set", "")
-        if form.errors.keys() <= {"name", "__all__"}:
+        if form.errors.keys() <= {"name"}:
             try:
                 selections = selecting.select(self.campaign, form.rule())
             except InputError as error:
-                problems = [] if form.non_field_errors() else error.problems
+                problems = error.problems
         short = [each for each in selections if each.shortfall]
         return self.render_to_response(
             self.get_context_data(

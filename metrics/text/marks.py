@@ -1,6 +1,7 @@
 """The parts of a text that a reader should notice: a topic's words, or what another text lacks."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -12,6 +13,8 @@ from metrics.text.language import Language
 _TOO_COMMON = re.compile(r"[ぁ-ゖ]{1,2}|[是有为為要能会會可]")
 # Comparing two stretches word by word costs about the product of their lengths.
 _MOST_WORD_PAIRS = 10_000_000
+# Where parts repeat more than this, the commonest start no match, or a text could take minutes.
+_MOST_EQUAL_PAIRS = 30_000
 
 
 def word_spans(text: str, keys: Collection[str], language: Language) -> list[Span]:
@@ -58,8 +61,10 @@ def _unmatched(
     one, other = (
         [text[start:end] for start, end in spans] for text, spans in zip(texts, parts, strict=True)
     )
+    counts = Counter(other)
+    is_repetitive = sum(counts[part] for part in one) > _MOST_EQUAL_PAIRS
     left = right = 0
-    for a, b, size in SequenceMatcher(None, one, other, autojunk=False).get_matching_blocks():
+    for a, b, size in SequenceMatcher(None, one, other, is_repetitive).get_matching_blocks():
         at_an_end = (a, b) == (0, 0) or (a + size, b + size) == (len(one), len(other))
         if size >= least or at_an_end:
             if (a, b) != (left, right):

@@ -58,7 +58,7 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
         judged=answers.assign(item=columns.codes(answers, *TEXT), criterion="grade"),
         item_scores=counts[[*TEXT, "settled", "changed"]]
         .astype({"settled": int, "changed": int})
-        .assign(assessed=assessed, grade=grade, assessed_in_dry_run=int(is_rehearsal)),
+        .assign(assessed=assessed, grade=grade),
         details={"outcomes": outcomes.reset_index()},
         headline=list(_headline(results, is_rehearsal)),
         shown={
@@ -66,8 +66,9 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
             "outcomes": gettext_noop("Final grades by the assessors’ grades"),
         },
         headings=_HEADINGS,
-        notes=[*_notes(answers, is_rehearsal), *about_missing_a(results)],
-        facts={"assessed_in_dry_run": is_rehearsal},
+        notes=[*_notes(answers), *about_missing_a(results)],
+        # The grades that stand are then simulated ones, so every table and page must say so.
+        facts={"simulated": True} if is_rehearsal else {},
     )
 
 
@@ -90,9 +91,7 @@ def _rehearsal() -> str:
     return _("A rehearsal: the assessors’ grades are simulated.")
 
 
-def _notes(answers: pd.DataFrame, is_rehearsal: bool) -> Iterator[str]:
-    if is_rehearsal:
-        yield _rehearsal()
+def _notes(answers: pd.DataFrame) -> Iterator[str]:
     if len(answers):
         yield _("The agreement is that of the assessors, before the final judge.")
 

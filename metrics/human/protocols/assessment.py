@@ -119,8 +119,8 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
     )
     if "depth" in settings:
         yield _(
-            "The texts were the best %(depth)s of a search for each topic, shown in random order. "
-            "An assessor could mark a grade as unsure."
+            "For each topic, the texts were those that a search ranked highest (at most "
+            "%(depth)s), shown in random order. An assessor could mark a grade as unsure."
         ) % {"depth": settings["depth"]}
 
 

@@ -14,7 +14,12 @@ def parts(text, spans):
     ("tag", "topic", "text", "expected"),
     [
         ("en", "Protecting the towns", "😀 The TOWN was protected.", ["TOWN", "protected"]),
-        ("ja", "洪水から町を守ること", "𠮷田さんは町を守った。洪水のことだ。", ["町", "守っ", "洪水"]),
+        (
+            "ja",
+            "洪水から町を守ること",
+            "𠮷田さんは町を守った。洪水のことだ。",
+            ["町", "守っ", "洪水"],
+        ),
         ("zh", "城市是怎样防洪的", "𠮷：這是城市的防洪堤。", ["城市", "防洪堤"]),
         ("de", "Hochwasser", "Kein HOCHWASSER heute", ["HOCHWASSER"]),
     ],
@@ -34,8 +39,10 @@ def test_a_topics_words_are_found_in_any_form(tag, topic, text, expected):
             [["two"], ["three", "All cheered."]],
         ),
         ("ja", "𠮷田川が二メートル増えた。", "𠮷田川が三メートル増えた。", [["二"], ["三"]]),
+        ("ja", "あい" * 1500, "いあう" * 1000, [["あい" * 1500], ["いあう" * 1000]]),
         ("en", "The same.", "The  same.", [[], []]),
     ],
+    ids=["en", "ja", "repetitive", "same"],
 )
 def test_the_differences_are_the_changed_words(tag, first, second, expected):
     found = differences(first, second, get_language(tag))

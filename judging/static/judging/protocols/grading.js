@@ -12,7 +12,7 @@ function giveKey(button, key) {
 export function enhance(form) {
   const shownAt = performance.now();
   form.addEventListener("submit", (event) => {
-    if (performance.now() - shownAt < TOO_SOON_MS) event.preventDefault();
+    if (event.submitter?.hidden || performance.now() - shownAt < TOO_SOON_MS) event.preventDefault();
   });
   giveKey(form.querySelector('.moves [name="position"]:not([value=""])'), "z");
   if (form.querySelector(".review")) giveKey(form.querySelector(".actions .primary"), "n");

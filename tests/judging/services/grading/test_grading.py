@@ -80,6 +80,9 @@ def test_nothing_made_from_a_dry_run_becomes_grades(campaign):
     dry_run = simulate_study(make_draft("assessment", campaign))
     rehearsal = adjudicate(open_study(draft_adjudication(dry_run)), lambda *text: "A")
     assert "simulated" in current_analysis(rehearsal).headline[0]
+    assert all(
+        set(table.simulated) <= {1} for table in current_analysis(rehearsal).tables().values()
+    )
     assert "simulated" in Judge(open_study(rehearsal).participants.get()).show(1).html
     real = draft_adjudication(assess(campaign, "CAABCA", "CABBCA", key="real"))
     for study in (dry_run, close_study(rehearsal), simulate_study(real)):
@@ -138,7 +141,10 @@ def test_a_dropped_duplicate_makes_room_and_the_full_grades_stay(campaign):
 def test_a_text_that_nobody_assessed_is_not_taken_for_a_c(campaign, hantei):
     save_grades(assess(campaign, "CAAB", depth=4), "assessed")
     printed = hantei("grades", "select", "news", "--set", "assessed", "--size", 5, "--share", 0.6)
-    assert printed.out.split() == ["topic,document,grade", *"t1,d1,C t1,d2,A t1,d3,A t1,d4,B".split()]
+    assert printed.out.split() == [
+        "topic,document,grade",
+        *"t1,d1,C t1,d2,A t1,d3,A t1,d4,B".split(),
+    ]
     assert "t1: A texts lacking: 1. Texts lacking: 1." in printed.err
     assert "t1,d6,C" in hantei("grades", "select", "news", "--set=assessed", "--ungraded=c").out
     with pytest.raises(CommandError, match="nothing to review"):
