@@ -2,7 +2,8 @@
 
 To add a format, write a module with a `read` function and list it in FORMATS. A reader drops no
 answer: a skipped one is a row with no value, and an unwanted one is `excluded`, with its
-`exclusion_reason`, so that the analysis can count both.
+`exclusion_reason`, so that the analysis can count both. A tutorial or a replaced answer also has no
+value, so that it stays out of the second analysis, with the excluded.
 """
 
 from collections.abc import Callable, Sequence

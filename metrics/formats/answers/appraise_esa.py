@@ -68,6 +68,7 @@ def read(path: PathLike, encoding: str | None = None) -> Table:
     if languages[reasons == ""].nunique() < 2:
         frame["condition"] = ""
     frame = frame.assign(excluded=(reasons != "").astype(int), exclusion_reason=reasons)
+    frame["value"] = score.where(reasons == "")
     return Table(name, frame, headings={"value": "score"})
 
 

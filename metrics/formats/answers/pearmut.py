@@ -73,6 +73,7 @@ def read(path: PathLike, encoding: str | None = None) -> Table:
         dtype=object,
     )
     frame["excluded"] = (frame["exclusion_reason"] != "").astype(int)
+    frame.loc[frame["excluded"] == 1, "value"] = ""
     return Table(name, frame, headings={"value": "score", "participant": "user_id"})
 
 
