@@ -18,8 +18,7 @@ from django.utils.translation import gettext as _
 from judging.models import Answer, Assignment, Event, Exclusion, Organizer, Participant, Study
 from judging.models.guards import erase
 from judging.protocols.controls.simulation import SimulatedSitting
-from judging.protocols.plan import Payload, Plan, Seat
-from judging.protocols.simulation import SimulatedJudge
+from judging.protocols.plan import Payload
 from judging.services.bulk import Rows, delete_rows
 from judging.services.controls import apply_rules
 from judging.services.freezing import FrozenPlan
@@ -55,7 +54,8 @@ def simulate_study(
     frozen, judges = FrozenPlan(study, plan), len(plan.seats)
     replies = []
     for number, seat in enumerate(plan.seats, 1):
-        replies.append(_replies(study, plan, seat, SimulatedJudge(str(number), seed)))
+        sitting = SimulatedSitting(study.rules, plan, number, seed)
+        replies.append([_Reply(*sitting.reply(visit)) for visit in seat.visits])
         progress(_("Simulating the judges"), number, judges)
 
     key, stage = study.key + SIMULATED_SUFFIX, _("Storing the dry run")
@@ -145,11 +145,6 @@ def _erase_unfinished() -> None:
         erase(study.participants.all())
         erase(study.events.all())
         study.delete()
-
-
-def _replies(study: Study, plan: Plan, seat: Seat, judge: SimulatedJudge) -> list[_Reply]:
-    sitting = SimulatedSitting(study.rules, plan, judge)
-    return [_Reply(*sitting.reply(visit)) for visit in seat.visits]
 
 
 def _store(participant: Participant, replies: list[_Reply], version: int) -> None:

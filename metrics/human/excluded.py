@@ -82,7 +82,7 @@ def add_excluded(
         else:
             sentences = list(_verdict(counted, analysis))
     if partial.any():
-        sentence = _("The partial work of %(names)s stays out, since others did that work in full.")
+        sentence = _("The partial work of %(names)s stays out, since others took it over.")
         sentences.append(sentence % {"names": names(sorted(set(table["participant"][partial])))})
     if twice := int((doubled & ~partial).sum()):
         sentence = _("Excluded answers that repeat another (%(count)s) stay out.")
@@ -92,12 +92,14 @@ def add_excluded(
 
 
 def _dropouts(table: pd.DataFrame) -> pd.Series:
-    """The rows of wholly excluded judges who got less far than another in their row of the plan.
+    """The rows of wholly excluded judges whose work another of their group did, and more.
 
     Put back, a few answers would count as a judge, and could change which test the design picks.
     """
+    rows = table.assign(item=codes(table, "group", "trial", "topic", "document", "system"))
+    rows["is_redone"] = rows.groupby("item")["participant"].transform("nunique") > 1
     judges = (
-        table.assign(item=codes(table, "trial", "topic", "document", "system"))
+        rows.assign(excluded=rows["excluded"] & rows["is_redone"])
         .groupby(["group", "participant"], observed=True)
         .agg(items=("item", "nunique"), excluded=("excluded", "all"))
         .reset_index()

@@ -11,17 +11,18 @@ from judging.protocols.simulation import SimulatedJudge
 if TYPE_CHECKING:
     from judging.protocols.base import Protocol
 
-_CARELESS = 0.15
+# The third judge, and every seventh after, so that even a small dry run shows an exclusion.
+_FIRST_CARELESS, _CARELESS_EVERY = 3, 7
 _SLIPS = 0.05
 _DRAWS = 60
 
 
 class SimulatedSitting:
-    def __init__(self, rules: "Protocol", plan: Plan, judge: SimulatedJudge) -> None:
-        self.rules, self.plan, self.judge = rules, plan, judge
+    def __init__(self, rules: "Protocol", plan: Plan, number: int, seed: int) -> None:
+        self.rules, self.plan, self.judge = rules, plan, SimulatedJudge(str(number), seed)
         # Checks have a chance of their own, so real trials get the answers they would without.
-        self.checker = SimulatedJudge(f"{judge.name} checks", judge.seed)
-        self.is_careless = self.checker.chance.random() < _CARELESS
+        self.checker = SimulatedJudge(f"{number} checks", seed)
+        self.is_careless = number % _CARELESS_EVERY == _FIRST_CARELESS
         self.given: dict[int, tuple[Visit, Payload]] = {}
 
     def reply(self, visit: Visit) -> tuple[Payload, float]:

@@ -57,12 +57,14 @@ class Spreader:
         for place, visit in enumerate(visits):
             blocks[visit.block].append(place)
         unused = {kind: self._sources(kind, visits) for kind in self.counts}
-        after = defaultdict(list)
+        after, copied = defaultdict(list), set[int]()
         for stretch, check in enumerate(wanted):
             aim = int((stretch + chance.random()) / len(wanted) * len(visits))
             if isinstance(check, str):
-                source = self._source(unused[check], aim, visits, chance)
+                fresh = [place for place in unused[check] if place not in copied]
+                source = self._source(fresh or unused[check], aim, visits, chance)
                 unused[check].remove(source)
+                copied.add(source)
                 index = self._copy(check, visits[source].trial)
                 block = blocks[visits[source].block]
                 places = [p for p in block if p >= min(source + _DISTANCE, block[-1])]

@@ -1,0 +1,120 @@
+import tomllib
+
+import pytest
+import tomli_w
+
+from judging.models import Document
+from judging.services.freezing import open_study
+from judging.services.plans import plan_of
+from judging.services.studies import check_study_table, study_table
+from metrics.errors import InputError
+from tests.factories import SYSTEMS, make_campaign, make_draft
+
+pytestmark = pytest.mark.django_db
+
+ITEM = {"document": "d1", "systems": [SYSTEMS[0]], "expect": {"min": 4}, "explanation": "Why."}
+
+
+def practice(**changes):
+    return {"practice": [{k: v for k, v in (ITEM | changes).items() if v is not None}]}
+
+
+@pytest.mark.parametrize(
+    ("controls", "message"),
+    [
+        ({"repeat": 2}, "Did you mean “repeats”"),
+        ({"repeats": 201}, "less than or equal to 200"),
+        ({"repeats": 50}, "screens that can be repeated"),
+        ({"min_passed": 70, "repeats": 1}, "less than or equal to 1"),
+        ({"min_seconds": float("nan")}, "min_seconds"),
+        ({"min_passed": 0.7}, "needs hidden checks"),
+        ({"dismiss": True}, "no rule excludes"),
+        ({"pass_mark": 0.5} | practice(expect=None), "needs practice items with expected"),
+        ({"practice": "d1"}, "Write a list of tables"),
+        ({"practice": [ITEM] * 51}, "At most 50"),
+        ({"known": [ITEM, {"texts": ["A text."]}]}, "Known answer 2: Give the expected answer"),
+        (practice(explanation=None), "Practice item 1: Give an explanation"),
+        (practice(texts=["A text."]), "one of the two"),
+        (practice(systems=None, texts=["a\0b"]), "Null characters"),
+        (practice(source="A source."), "not both"),
+        (practice(document="d11"), "Did you mean “d1”"),
+        (practice(systems=["sys-kestrl"]), "Did you mean “sys-kestrel”"),
+        (practice(systems=list(SYSTEMS[:2])), "It has 2 outputs, but the study's screens show 1"),
+        (practice(expect={"min": 4, "value": 4}), "Expect one of these"),
+        (practice(expect={"min": 4, "max": 3}), "ends before it starts"),
+        (practice(expect={"min": 70}), "Choose from: 1, 2, 3, 4, 5"),
+        (practice(expect={"value": "superb"}), "can be as expected"),
+        (practice(expect={"value": 2.5}), "can be as expected"),
+        (practice(expect={"value": 1, "criterion": "fluenci"}), "Did you mean “fluency”"),
+        (practice(expect={"value": 1, "output": "b"}), "no output B"),
+        (practice(expect={"value": 1, "part": 2}), "no part 2"),
+        (practice(expect={"best": "A"}), "compare no outputs"),
+    ],
+)
+def test_a_mistake_is_named(controls, message):
+    with pytest.raises(InputError, match=message):
+        plan_of(make_draft("rating", preset="summeval", controls=controls))
+
+
+def test_the_table_survives_being_written_as_toml():
+    controls = practice(expect=[{"value": [4, "5"]}]) | {"pass_mark": 1, "degraded": 0}
+    study = make_draft("rating", controls=controls)
+    assert study.controls == {"pass_mark": 1, "practice": [ITEM | {"expect": [{"value": [4, 5]}]}]}
+    table = tomllib.loads(tomli_w.dumps(study_table(study)))
+    assert check_study_table(table)["controls"] == study.controls
+
+
+def test_own_texts_make_a_screen_in_the_order_given():
+    item = {"title": "T", "source": "A source.", "texts": ["Good.", "Bad."], "explanation": "Why."}
+    draft = make_draft("pairwise", controls={"practice": [item]})
+    plan = plan_of(draft)
+    for seat in plan.seats:
+        trial = plan.trials[seat.visits[0].trial]
+        assert [slot.text for slot in trial.slots(seat.visits[0].order)] == ["Good.", "Bad."]
+        assert trial.context == {"source": {"title": "T", "text": "A source."}}
+    assert plan_of(open_study(draft)) == plan
+
+
+def test_checks_are_spread_by_the_seed_and_follow_their_originals():
+    campaign, controls = make_campaign(documents=30), {"repeats": 3, "degraded": 3}
+
+    def places(seed):
+        draft = make_draft("rating", campaign, f"s{seed}", seed=seed, controls=controls)
+        plan, found = plan_of(draft), []
+        assert plan == plan_of(draft)
+        for seat in plan.seats:
+            shown = [visit.trial for visit in seat.visits]
+            checks = [place for place, index in enumerate(shown) if plan.trials[index].role]
+            for place in checks:
+                original = plan.trials[shown[place]].secret["control"]["original"] - 1
+                assert place - shown.index(original) > 5
+            assert len(checks) == 6
+            assert checks[0] < len(shown) / 3 < 2 * len(shown) / 3 < checks[-1]
+            found.append(tuple(checks))
+        return found
+
+    assert len({*places(1), *places(2)}) == 6
+
+
+def test_a_ranking_shows_the_degraded_copy_beside_the_intact_output():
+    plan = plan_of(make_draft("ranking", controls={"degraded": 1}, participants=1))
+    [trial] = [each for each in plan.trials if each.role]
+    [copy] = [item for item in trial.items if item.system not in SYSTEMS]
+    [intact] = [item for item in trial.items if copy.system.startswith(f"{item.system} ")]
+    assert (len(trial.items), copy.text != intact.text) == (4, True)
+
+
+def test_a_check_does_not_break_into_a_document_and_practice_leaves_its_context_whole():
+    campaign = make_campaign(documents=12)
+    for document in campaign.documents.all():
+        Document.objects.filter(pk=document.pk).update(parent=f"p{(document.position - 1) // 3}")
+    controls = {"degraded": 2} | practice(document="d2", expect=None)
+    plan = plan_of(make_draft("spans", campaign, controls=controls))
+    for seat in plan.seats:
+        trials = [plan.trials[visit.trial] for visit in seat.visits]
+        for before, check, after in zip(trials, trials[1:], trials[2:], strict=False):
+            if check.role and not before.role and not after.role:
+                assert (before.parent, before.systems) != (after.parent, after.systems)
+    real = {trial.document: trial for trial in plan.trials if not trial.role}
+    assert "d2" not in real
+    assert len(real["d3"].context["before"]) == 2
