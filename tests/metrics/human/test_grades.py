@@ -58,9 +58,9 @@ def test_texts_are_counted_by_what_their_assessors_said(second):
 
 def test_a_wrong_or_repeated_grade_is_refused_with_its_row(hantei, tmp_path):
     pd.concat([graded(p="A3"), graded(p="B")]).to_csv(tmp_path / "a.csv", index=False)
-    with pytest.raises(CommandError, match="(?s)row 3.*“3” is not a grade.*row 4.*repeats"):
+    with pytest.raises(CommandError, match=r"(?s)row 3.*“3” is not a grade.*row 4.*repeats"):
         hantei("analyze", tmp_path / "a.csv", "--protocol", "assessment", "--out", tmp_path)
-    with pytest.raises(InputError, match="row 2.*not grades"):
+    with pytest.raises(InputError, match=r"row 2.*not grades"):
         analyze(graded(p="A").assign(assessed="A|X", queued=1), "adjudication")
 
 

@@ -116,7 +116,7 @@ def test_only_whole_and_settled_grades_are_saved_and_no_set_is_overwritten(campa
     Qrel.objects.update(grade="C")
     assert chain_of(alone).set_name == ""
     campaign.documents.filter(key="d1").delete()
-    with pytest.raises(InputError, match="no longer has.*d1"):
+    with pytest.raises(InputError, match=r"no longer has.*d1"):
         save_grades(alone, "again")
 
 
@@ -124,8 +124,7 @@ def test_a_dropped_duplicate_makes_room_and_the_full_grades_stay(campaign):
     save_grades(assess(campaign, "CAABCA"), "assessed")
     review = open_study(draft_duplicate_review(campaign, "assessed"))
     assert [set(trial.documents) for trial in plan_of(review).trials] == [{"d2", "d3"}]
-    keep = lambda trial: {"keep": "left" if trial.document == "d3" else "right"}  # noqa: E731
-    work(review.participants.get(), keep)
+    work(review.participants.get(), lambda t: {"keep": "left" if t.document == "d3" else "right"})
     close_study(review)
     assert usual_rule(campaign, "assessed").duplicates == "duplicates"
     # Without d2 the top three are C A B. One more A is needed, and d6 takes the place of d4.
@@ -141,10 +140,7 @@ def test_a_dropped_duplicate_makes_room_and_the_full_grades_stay(campaign):
 def test_a_text_that_nobody_assessed_is_not_taken_for_a_c(campaign, hantei):
     save_grades(assess(campaign, "CAAB", depth=4), "assessed")
     printed = hantei("grades", "select", "news", "--set", "assessed", "--size", 5, "--share", 0.6)
-    assert printed.out.split() == [
-        "topic,document,grade",
-        *"t1,d1,C t1,d2,A t1,d3,A t1,d4,B".split(),
-    ]
+    assert printed.out == "topic,document,grade\nt1,d1,C\nt1,d2,A\nt1,d3,A\nt1,d4,B\n"
     assert "t1: A texts lacking: 1. Texts lacking: 1." in printed.err
     assert "t1,d6,C" in hantei("grades", "select", "news", "--set=assessed", "--ungraded=c").out
     with pytest.raises(CommandError, match="nothing to review"):
@@ -160,5 +156,5 @@ def test_a_study_loads_only_the_documents_of_its_pool(campaign):
         ("d1", {"rank": 1}),
         ("d2", {"rank": 2}),
     ]
-    with pytest.raises(InputError, match="no search run called “defualt”.*default"):
+    with pytest.raises(InputError, match=r"no search run called “defualt”.*default"):
         make_study("assessment", campaign, "typo", run="defualt")
