@@ -21,9 +21,10 @@ from metrics.errors import InputError
 
 
 def _has_content(campaign: Campaign) -> bool:
-    return any(
-        model.objects.filter(document__campaign=campaign).exists() for model in (KeyPoint, Question)
+    points, questions = (
+        Exists(model.objects.filter(document__campaign=campaign)) for model in (KeyPoint, Question)
     )
+    return Campaign.objects.filter(Q(points) | Q(questions), pk=campaign.pk).exists()
 
 
 @CAMPAIGN_PAGES.add("content/", "content", tab=_has_content)

@@ -78,7 +78,8 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     # Coverage per sentence is skewed as a rate is, with its long tail far below its maximum.
     bounded = [replace(m, maximum=np.inf) if m is _PER_SENTENCE else m for m in measures]
     markings = _markings(used)
-    voiced = voices(markings, keys)
+    voiced = voices(markings, [*keys, "marks"])
+    voiced["n"] = voiced["marks"].astype(int)
     facts = {
         "criteria": [],
         "levels": len(levels),
@@ -117,6 +118,7 @@ def _markings(answers: pd.DataFrame) -> pd.DataFrame:
     rows = answers.iloc[np.unique(marking, return_index=True)[1]]
     whole = coverage(1)
     return rows.assign(
+        marks=np.bincount(marking),
         value=whole,
         coverage=whole,
         coverage_per_sentence=whole / np.maximum(rows["sentences"].to_numpy(), 1),

@@ -1,6 +1,7 @@
 """Multiple-choice questions answered from a summary: accuracy beside chance, TIME and LENGTH."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from metrics.human.wording import Digits
 from metrics.human.wording import names as quoted_names
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop
-from metrics.stats.estimate import distinct
+from metrics.stats.estimate import BoundedMeans, distinct
 
 _MEASURES = (
     Measure("accuracy", gettext_noop("Accuracy"), True, primary=True, minimum=0, maximum=1),
@@ -99,7 +100,8 @@ def _item_scores(answers: pd.DataFrame) -> pd.DataFrame:
 
 def _section(condition: str, rows: pd.DataFrame) -> Section:
     blocks = Blocks.of(rows, "document")
-    findings = {"accuracy": blocks.finding(rows["accuracy"].to_numpy())}
+    accuracy = blocks.finding(rows["accuracy"].to_numpy())
+    findings = {"accuracy": replace(accuracy, scores=BoundedMeans.within(accuracy.scores, 0, 1))}
     findings |= timed.time_and_length(blocks, rows)
     chances = pd.Series(rows["chance"].to_numpy()).groupby([blocks.system, blocks.topic]).mean()
     sizes = {

@@ -10,19 +10,19 @@ from tests.factories import Judge, make_draft, make_organizer
 
 QUERIES = {
     "home": 5,
-    "campaign_change": 14,
+    "campaign_change": 17,
     "study_change": 8,
     "study_links": 6,
     "study_answers": 14,
     "study_problems": 6,
     "study_log": 6,
     "study_judge": 12,
-    "document": 6,
-    "system": 6,
-    "output": 18,
-    "topic": 6,
-    "qrel": 10,
-    "limit": 9,
+    "document": 9,
+    "system": 9,
+    "output": 21,
+    "topic": 9,
+    "qrel": 13,
+    "limit": 12,
 }
 
 

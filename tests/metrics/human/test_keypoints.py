@@ -34,7 +34,7 @@ def test_a_worked_example():
     assert row.coverage == pytest.approx((5 / 6 + 1 / 4) / 2)
     assert row.coverage_per_sentence == pytest.approx((5 / 12 + 1 / 4) / 2)
     assert [row[f"coverage_level_{n}"] for n in (1, 2, 3)] == [0.625, 0.75, 0.5]
-    assert (row.n, analysis.facts["incomplete_markings"]) == (3, 1)
+    assert (row.n, analysis.facts["incomplete_markings"]) == (8, 1)
     assert any("Level 2 rests on the 1 of 2 documents" in note for note in analysis.notes)
 
 
