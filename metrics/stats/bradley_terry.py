@@ -75,7 +75,7 @@ class BradleyTerry:
         def by_cluster(to_a: Floats, to_b: Floats) -> Floats:
             cells = np.concatenate([group * size + a, group * size + b])
             sums = np.bincount(cells, np.concatenate([to_a, to_b]), len(names) * size)
-            return sums.reshape(-1, size)
+            return sums.reshape(-1, size).astype(float)
 
         games = _table(a, b, weight, size)
         inverse = _inverse(games)

@@ -62,7 +62,7 @@ class _Spread:
             return (matrix @ matrix.T).toarray()
 
         # A cluster may move a system that it does not hold, and is then not one of its own.
-        deltas, shared = products(influence.delta), products((influence.share > 0) * 1.0)
+        deltas, shared = products(influence.delta), products(np.sign(influence.share))
         squares, count = deltas.diagonal(), shared.diagonal()
         both = np.add.outer(squares, squares)
         pair_count = np.add.outer(count, count) - shared

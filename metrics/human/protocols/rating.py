@@ -105,10 +105,13 @@ def _notes(facts: dict[str, int], systems: int) -> Iterator[str]:
 def _agreement(judged: pd.DataFrame) -> dict[str, Agreement]:
     values, item, judge = arrays(judged)
     points = int(judged["points"].max())
-    # The report quotes the first.
-    levels = ("ordinal", "interval") if points <= _MOST_POINTS else ("interval", "ordinal")
+    alphas = [
+        (f"krippendorff_alpha_{level}", krippendorff_alpha(values, item, level))
+        for level in ("ordinal", "interval")
+    ]
     return {
-        **{f"krippendorff_alpha_{each}": krippendorff_alpha(values, item, each) for each in levels},
+        # The report quotes the first.
+        **dict(alphas if points <= _MOST_POINTS else reversed(alphas)),
         "kendall_w": kendall_w(values, item, judge),
         **kappas(values, item, judge, points=points),
     }

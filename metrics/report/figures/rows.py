@@ -115,6 +115,9 @@ def _intervals(
 
 def spreads(material: Material, section: Section, fonts: Fonts) -> Iterator[Drawing]:
     """For each of a protocol's tables that counts how often a system got each rank or value."""
+    if "tied_pairs" in material.analysis.facts:
+        yield _outcomes(material, section, fonts)
+        return
     for table in material.analysis.details.values():
         for column in ("rank", "value"):
             if {*table} == {"condition", "criterion", "system", column, "n", "simulated"}:
@@ -124,6 +127,21 @@ def spreads(material: Material, section: Section, fonts: Fonts) -> Iterator[Draw
                     yield _spread(material, section, fonts, counts, column)
 
 
+def _outcomes(material: Material, section: Section, fonts: Fonts) -> Drawing:
+    """For pairs, whose ranks would not tell a tie from a win."""
+    pairs = section.rows_of(material.analysis.details["head_to_head"])
+    outcomes = ["wins", "ties", "losses"]
+    as_first, as_second = (
+        pairs.groupby(side)[own].sum().reindex(section.shown["system"]).fillna(0).to_numpy()
+        for side, own in (("system_a", outcomes), ("system_b", outcomes[::-1]))
+    )
+    labels = [_("Won"), _("Tied"), _("Lost")]
+    sheet = _bars(material, section, fonts, labels, as_first + as_second)
+    return Drawing(
+        "outcomes", _("How each system's comparisons ended."), _("Darker is better."), sheet
+    )
+
+
 def _spread(
     material: Material, section: Section, fonts: Fonts, counts: pd.DataFrame, column: str
 ) -> Drawing:
@@ -131,13 +149,24 @@ def _spread(
     ranks = column == "rank"
     if not ranks and material.analysis.primary.higher_is_better:
         labels, totals = labels[::-1], totals[:, ::-1]
+    if ranks:
+        labels = [_("Rank %(value)s") % {"value": label} for label in labels]
+    title = _("The ranks that each system got.") if ranks else _("The answers for each system.")
+    sheet = _bars(material, section, fonts, labels, totals)
+    return Drawing("ranks" if ranks else "values", title, _("Darker is better."), sheet)
+
+
+def _bars(
+    material: Material, section: Section, fonts: Fonts, labels: list[str], totals: np.ndarray
+) -> Sheet:
+    """`totals` has a row for each system shown, and a column for each label, best first."""
     shares = totals / np.maximum(totals.sum(axis=1, keepdims=True), 1) * 100
     depths = np.linspace(0, 1, len(labels))
     colours = [to_hex(_SHADES(depth)) for depth in depths]
 
     sheet = Sheet(fonts, section.label, material.simulated)
     top = sheet.top
-    start, middles = _name_rows(sheet, counts.index.tolist())
+    start, middles = _name_rows(sheet, section.shown["system"].tolist())
     scale = Scale(0, 100, start, sheet.right - 4)
     for y, row in zip(middles, shares, strict=True):
         for share, before, depth, colour in zip(
@@ -154,12 +183,9 @@ def _spread(
                 sheet.text((left + right) / 2, y, f"{share:.0f}", 6.5, "center", ink)
     sheet.top = top = sheet.top + 1
     sheet.x_axis(scale, top, _("Share of answers (%%)") % {})
-    form = _("Rank %(value)s") if ranks else "%(value)s"
-    key = sheet.flow([form % {"value": label} for label in labels])
-    for (x, y), colour in zip(key, colours, strict=True):
+    for (x, y), colour in zip(sheet.flow(labels), colours, strict=True):
         sheet.mark(x, y, "s", 6.5, colour, SOFT)
-    title = _("The ranks that each system got.") if ranks else _("The answers for each system.")
-    return Drawing("ranks" if ranks else "values", title, _("Darker is better."), sheet)
+    return sheet
 
 
 def _in_steps(values: np.ndarray, counts: np.ndarray) -> tuple[list[str], np.ndarray]:

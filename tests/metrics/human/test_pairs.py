@@ -43,6 +43,9 @@ def test_the_report_draws_the_scores_and_explains_those_that_are_missing(tmp_pat
     assert sorted(scored) == ["b", "c", "d"]
     written = write_report(analysis, tmp_path)
     assert "figures/bradley-terry-quality.svg" in written.files
+    outcomes = (tmp_path / "figures/outcomes-quality.svg").read_text(encoding="utf-8")
+    # b won 3 of 7, and d 5 of 7. matplotlib puts each text in a comment.
+    assert all(f"<!-- {label} -->" in outcomes for label in ("43", "57", "71", "29", "Tied"))
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     for words in ("“a” won every", "“e” lost every", "links “f” and “g” to the others"):
         assert words in page
