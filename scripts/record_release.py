@@ -1,0 +1,123 @@
+"""`uv run python -m scripts.record_release` keeps what this version promises, in tests/upgrade.
+
+That is its public names, and a small database with every protocol beside its exports. The texts
+are model-written and the answers scripted. Once a version is released, its folder never changes.
+"""
+
+import contextlib
+import gzip
+import json
+import os
+import re
+import sqlite3
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import django
+
+from metrics import __version__
+
+FOLDER = Path(__file__).resolve().parent.parent / "tests" / "upgrade" / __version__
+KEPT = re.compile(r"(plan|answers|checks|results|comparisons|agreement)\.csv|submissions\.jsonl")
+
+
+def fill() -> None:
+    from judging.protocols import all_protocols
+    from judging.services import participants
+    from judging.services.simulating import simulate_study
+    from tests.factories import Judge, make_campaign, make_draft, make_study
+
+    name = "Model-written texts, scripted answers"
+    for protocol, rules in all_protocols().items():
+        campaign = make_campaign(protocol, documents=5, description=name)
+        study = make_study(protocol, campaign, name=name)
+        *others, unfinished = study.participants.all()
+        for judge in others:
+            Judge(judge).finish()
+        if others:
+            Judge(unfinished).answer()
+            unfinished = participants.replace(unfinished, "Stopped replying")
+        judge = Judge(unfinished).answer()
+        if not rules.timed:
+            judge.show("1").answer(seed=1)
+    simulate_study(make_draft("ranking", make_campaign("rehearsal", language="ja"), "rehearsal"))
+    _fill_crowd(name)
+
+
+def _fill_crowd(name: str) -> None:
+    from django.test import Client
+
+    from judging.services.recruiting.links import public_path
+    from tests.factories import Judge, make_campaign, make_study
+
+    practice = {
+        "document": "d1",
+        "texts": ["Story 1.", "St"],
+        "expect": [{"best": "A"}],
+        "explanation": "B is cut short.",
+    }
+    study = make_study(
+        "pairwise",
+        make_campaign("crowd", documents=6),
+        "crowd",
+        name=name,
+        controls={"practice": [practice], "repeats": 1},
+        recruitment={"crowd": True, "consent": "Agree?", "finished_code": "DONE"},
+    )
+    link = (
+        Client().post(public_path(study), {"step": "agree", "secret": "0" * 32}).headers["Location"]
+    )
+    judge = Judge(study.participants.get(token=link.split("/")[2])).answer()
+    for position in range(2, judge.participant.total + 1):
+        assert judge.show(str(position)).answer().outcome == "saved"
+
+
+def record(data: Path) -> None:
+    from judging.services.backups.writing import back_up
+    from tests.upgrade.exporting import export_all
+    from tests.upgrade.surface import surface
+
+    FOLDER.mkdir()
+    (FOLDER / "surface.txt").write_text("\n".join(surface()) + "\n", encoding="utf-8")
+    back_up(FOLDER / "backup.zip")
+    with contextlib.closing(sqlite3.connect(data / "hantei.sqlite3")) as database:
+        dump = "\n".join(database.iterdump())
+    (FOLDER / "database.sql.gz").write_bytes(gzip.compress(dump.encode(), mtime=0))
+    export_all(data / "out")
+    with zipfile.ZipFile(FOLDER / "exports.zip", "w", zipfile.ZIP_DEFLATED) as exports:
+        for path in sorted((data / "out").glob("*/*")):
+            name = path.relative_to(data / "out").as_posix()
+            if KEPT.fullmatch(path.name):
+                exports.write(path, name)
+            elif path.name == "study.json":
+                described = json.loads(path.read_text(encoding="utf-8"))
+                # These are worded or counted anew by whichever version exports.
+                del described["hantei_version"], described["design"]["audit"]
+                exports.writestr(name, json.dumps(described, ensure_ascii=False))
+
+
+def main() -> None:
+    if FOLDER.exists():
+        sys.exit(f"Version {__version__} is recorded already. Raise metrics.__version__ first.")
+    with tempfile.TemporaryDirectory() as data:
+        os.environ.update(
+            DJANGO_SETTINGS_MODULE="evalsite.settings",
+            HANTEI_DATA=data,
+            HANTEI_SECRET_KEY="not kept",
+            DATABASE_URL="",
+        )
+        django.setup()
+        from django.test.utils import setup_test_environment
+
+        from judging.services.database import prepare_database
+
+        setup_test_environment()
+        prepare_database()
+        fill()
+        record(Path(data))
+
+
+if __name__ == "__main__":
+    main()

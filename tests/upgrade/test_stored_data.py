@@ -1,0 +1,75 @@
+"""Each release's stored data opens whole in this version. scripts/record_release.py adds one."""
+
+import contextlib
+import gzip
+import io
+import json
+import sqlite3
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from benchmarks.support.server import Installation
+from judging.protocols import all_protocols
+from tests.operations.conftest import empty, new_database, postgres  # noqa: F401
+
+HERE = Path(__file__).parent
+RELEASES = sorted(path.parent for path in HERE.glob("*/database.sql.gz"))
+
+
+def table(content):
+    return pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""])
+
+
+def holds(now, then):
+    """Whether `now` has all that `then` has. It may have more."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def assert_opens_whole(installation: Installation, release, out):
+    command = [sys.executable, "-m", "tests.upgrade.exporting", out]
+    done = subprocess.run(
+        command, cwd=HERE.parents[1], env=installation.environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    protocols = set()
+    with zipfile.ZipFile(release / "exports.zip") as expected:
+        for name in expected.namelist():
+            then, now = expected.read(name), (out / name).read_bytes()
+            if name.endswith(".csv"):
+                then = table(then)
+                pd.testing.assert_frame_equal(table(now)[then.columns], then, rtol=1e-7, obj=name)
+            elif name.endswith(".jsonl"):
+                assert holds(*(list(map(json.loads, each.splitlines())) for each in (now, then)))
+            else:
+                described = json.loads(then)
+                protocols.add(described["protocol"])
+                assert holds(json.loads(now), described), name
+    assert set(done.stdout.splitlines()) == {f"{protocol} saved" for protocol in protocols}
+    return protocols
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_its_database_opens(release, tmp_path):
+    installation = Installation(tmp_path)
+    with contextlib.closing(sqlite3.connect(tmp_path / "hantei.sqlite3")) as database:
+        dump = gzip.decompress((release / "database.sql.gz").read_bytes())
+        database.executescript(dump.decode())
+    protocols = assert_opens_whole(installation, release, tmp_path / "out")
+    assert protocols <= set(all_protocols())
+    assert len(protocols) >= 13
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_its_backup_restores_into_postgresql(release, empty, tmp_path):  # noqa: F811
+    installation = empty("postgres")
+    installation.run("restore", release / "backup.zip")
+    assert_opens_whole(installation, release, tmp_path / "out")
