@@ -44,7 +44,7 @@ def near_duplicates(
         return []
     holds = sparse.csr_array((np.ones(len(columns), np.int32), columns, starts))
     held_by, sizes = holds.T.tocsr(), np.diff(starts)
-    found = []
+    found: list[tuple[float, int, int]] = []
     for top in range(0, len(keys), _ROWS_AT_ONCE):
         shared = (holds[top : top + _ROWS_AT_ONCE] @ held_by).tocoo()
         first, second = shared.row + top, shared.col

@@ -88,7 +88,24 @@ def retrieve_from_summaries(
             break
     comparison = compare_runs(runs, scope.grades, cutoff, scope.condition)
     notes = [_("The grades are those of the set “%(name)s”.") % {"name": set_name}, *scope.notes]
+    notes += _about_ungraded(runs, scope.grades, cutoff)
     return SummaryRetrieval(comparison, runs, scope.grades, notes, campaign.revision)
+
+
+def _about_ungraded(runs: dict[str, Run], grades: Grades, cutoff: int) -> list[str]:
+    top = [
+        document in grades[topic]
+        for run in runs.values()
+        for topic, ranked in run.items()
+        for document in ranked[:cutoff]
+    ]
+    if all(top):
+        return []
+    note = _(
+        "Hits in the top %(cutoff)d that have no grade, and so count as C: %(count)d of %(total)d. "
+        "If they may be relevant, search only among the graded texts."
+    )
+    return [note % {"total": len(top), "cutoff": cutoff, "count": top.count(False)}]
 
 
 def _runs(campaign: Campaign, corpus: Corpus, scope: Scope, progress: Progress) -> dict[str, Run]:
@@ -118,7 +135,7 @@ def _runs(campaign: Campaign, corpus: Corpus, scope: Scope, progress: Progress) 
         # One index for all the topics: among one topic's texts alone its own words are so common
         # that idf would weigh them at nothing.
         numbers: dict[_Entry, int] = {}
-        members = {}
+        members: dict[str, np.ndarray] = {}
         for topics, documents in scope.collections:
             entries = (entry(name, document, topics[0]) for document in documents)
             among = np.array([numbers.setdefault(each, len(numbers)) for each in entries])

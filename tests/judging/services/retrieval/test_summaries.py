@@ -24,6 +24,14 @@ def test_summaries_stand_in_for_the_texts(campaign):
     assert recalls == [("A", 1), ("A", 0.75), ("B", 1), ("B", 0.5)]
 
 
+def test_hits_without_a_grade_are_counted_or_left_out(campaign):
+    campaign.documents.get(key="d2").qrels.all().delete()
+    assert "count as C: 1 of 6." in retrieve_from_summaries(campaign).notes[-1]
+    found = retrieve_from_summaries(campaign, graded_only=True)
+    assert found.runs[FULL]["t1"] == ["d1"]
+    assert "no grade" not in " ".join(found.notes)
+
+
 def test_a_summary_is_cut_to_its_limit_before_it_is_indexed(campaign):
     campaign.documents.get(key="d1").limits.create(unit="character", limit=3)
     assert retrieve_from_summaries(campaign).runs["first"]["t1"] == []
