@@ -7,7 +7,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -42,6 +42,11 @@ class _RecruitmentPage(StudyPage):
     title = gettext_lazy("Recruitment")
     tab = "recruitment"
 
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if self.study.simulated:
+            return redirect(self.back_url())
+        return super().dispatch(request, *args, **kwargs)
+
     @cached_property
     def recruitment(self) -> Recruitment:
         return Recruitment.of(self.study.recruitment)
@@ -62,8 +67,6 @@ class RecruitmentPage(_RecruitmentPage):
         return [f"admin/recruitment/{'form' if self.study.is_draft else 'people'}.html"]
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        if self.study.simulated:
-            return redirect(self.back_url())
         if self.study.is_draft:
             return self._show(form=RecruitmentForm(self.study.recruitment))
         return self._show(**self._people())

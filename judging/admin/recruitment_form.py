@@ -21,7 +21,7 @@ class _QuestionForm(QuestionSettings):
         return any((self[name].data or "").strip() for name in ("question", "choices"))
 
 
-class _Questions(forms.BaseFormSet):  # type: ignore[type-arg]
+class _Questions(forms.BaseFormSet):
     def add_fields(self, form: forms.Form, index: int | None) -> None:
         super().add_fields(form, index)
         form.fields["DELETE"].label = gettext_lazy("Remove this question")

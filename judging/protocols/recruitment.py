@@ -178,7 +178,8 @@ class RecruitmentSettings(forms.Form):
 
 def _conflicts(values: Mapping[str, Any]) -> list[tuple[str, str]]:
     table = as_table(values)
-    given, found = Recruitment.of(table), []
+    given = Recruitment.of(table)
+    found: list[tuple[str, str]] = []
     if given.is_prolific or not given.crowd:
         message = _("This needs the public link for a crowd.")
         if given.is_prolific:

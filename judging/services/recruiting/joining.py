@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -18,6 +17,7 @@ from judging.protocols.recruitment import Recruitment
 from judging.services.participants import lock_study
 from judging.services.recruiting.intake import farewell
 from judging.services.recruiting.rows import has_room, take_row
+from judging.services.turns import in_turn
 
 _MAX_PARAMETER_LENGTH = 500
 _SECRET = re.compile(r"[0-9a-f]{32}")
@@ -68,25 +68,37 @@ def choose(link: PublicLink, data: Mapping[str, Any]) -> Landing:
         error = _("Enter your id exactly as the platform shows it.")
         return Landing("welcome", _form(link.study, rules, "", parameters) | {"id_error": error})
 
-    with transaction.atomic():
-        study = link.study = lock_study(link.study_id)
-        arrival = _known(study, rules, platform_id, secret) or Arrival(
-            study=study, platform_id=platform_id, secret=new_token() if platform_id else secret
-        )
-        if arrival.participant is None:
-            if not study.is_open:
-                return Landing("full", _unavailable(study, rules))
-            arrival.parameters, now = parameters or arrival.parameters, timezone.now()
-            if declines:
-                arrival.save()
-                return _declined(study, rules, arrival)
-            if not (participant := take_row(link)):
-                return Landing("full", _unavailable(study, rules))
-            arrival.participant, arrival.arrived_at, arrival.seen_at = participant, now, now
-            arrival.consented_at = now if rules.consent else None
-            arrival.save()
-    assert arrival.participant is not None
+    visitor = Arrival(platform_id=platform_id, parameters=parameters)
+    if not platform_id:
+        visitor.secret = secret
+    arrival = _admit(link, rules, visitor, declines=declines)
+    if arrival is None:
+        return Landing("full", _unavailable(link.study, rules))
+    if arrival.participant is None:
+        return _declined(link.study, rules, arrival)
     return Landing(token=arrival.participant.token, secret="" if platform_id else arrival.secret)
+
+
+@in_turn
+def _admit(
+    link: PublicLink, rules: Recruitment, visitor: Arrival, *, declines: bool
+) -> Arrival | None:
+    """The visitor as they are stored, or nothing if the study is full or closed."""
+    study = visitor.study = link.study = lock_study(link.study_id)
+    arrival = _known(study, rules, visitor.platform_id, visitor.secret) or visitor
+    if arrival.participant:
+        return arrival
+    if not study.is_open:
+        return None
+    arrival.parameters = visitor.parameters or arrival.parameters
+    if not declines:
+        arrival.participant = take_row(link)
+        if arrival.participant is None:
+            return None
+        arrival.arrived_at = arrival.seen_at = timezone.now()
+        arrival.consented_at = arrival.arrived_at if rules.consent else None
+    arrival.save()
+    return arrival
 
 
 def plain_id(text: str) -> str:

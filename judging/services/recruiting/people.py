@@ -46,8 +46,9 @@ class Person:
 
     @property
     def arrived_at(self) -> datetime | None:
+        arrived = self.arrival.arrived_at if self.arrival else None
         started = self.participant.started_at if self.participant else None
-        return min(filter(None, [self.arrival and self.arrival.arrived_at, started]), default=None)
+        return min(filter(None, [arrived, started]), default=None)
 
     @property
     def last_answer_at(self) -> datetime | None:

@@ -57,9 +57,11 @@ def take_row(link: PublicLink) -> Participant | None:
     for row in sorted((row for row in rows if row.hold in AVAILABLE), key=precedence):
         own = study.participants.filter(pk=row.participant_id)
         holder = own.select_for_update().get()
-        # Its holder may have answered since the rows were read.
-        if _rows(study, own) == [row]:
-            return holder if row.hold == Hold.FREE else _pass_on(holder, row.hold)
+        # Since the rows were read, it may have been revoked, or its holder may have answered.
+        if row.hold == Hold.FREE and holder.revoked_at is None:
+            return holder
+        if row.hold != Hold.FREE and _rows(study, own) == [row]:
+            return _pass_on(holder, row.hold)
     return None
 
 

@@ -1,9 +1,11 @@
+import copy
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import connection
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,7 +18,7 @@ from judging.services.recruiting.links import filling_order, reissue_public_link
 from judging.services.simulating import delete_study, simulate_study
 from judging.services.tables import answers_table
 from metrics.errors import InputError
-from tests.crowd import CODES, PROLIFIC, Visitor, fail, idle
+from tests.crowd import CODES, PROLIFIC, Visitor, idle
 from tests.factories import Judge, make_campaign, make_draft, make_study
 
 pytestmark = pytest.mark.django_db
@@ -164,12 +166,25 @@ def test_time_while_the_study_was_closed_is_not_held_against_anyone():
     assert "This study is full" in Visitor(study, "bo").html
 
 
-def test_the_row_of_someone_who_failed_is_free_at_once_and_they_keep_their_code():
-    study = crowd(1)
-    weak = Visitor(study, "ann").start().answer()
-    fail(weak.participant)
+def test_the_row_of_someone_who_fails_the_practice_is_free_at_once_and_they_keep_their_code():
+    item = {"topic": "t1", "texts": ["Off topic."], "expect": {"value": 0}, "explanation": "No."}
+    controls = {"practice": [item], "pass_mark": 1}
+    study = make_study("relevance", group_size=1, controls=controls, recruitment=PROLIFIC)
+    weak = Visitor(study, "ann").start().answer(relevant=1)
+    assert "complete?cc=C0DEFAIL" in weak.show().html
     assert Visitor(study, "bo").start().participant.replaces == weak.participant
     assert "complete?cc=C0DEFAIL" in weak.show().html
+
+
+def test_readmitting_a_dismissed_judge_takes_their_row_off_offer():
+    controls = {"min_seconds": 600, "dismiss": True}
+    study = make_study(participants=1, controls=controls, recruitment=PROLIFIC)
+    hasty = Visitor(study, "ann").start().finish()
+    assert "C0DEFAIL" in hasty.html
+    waiting = Visitor(study, "bo")
+    participants.readmit(hasty.participant, "The texts are short")
+    assert "This study is full" in waiting.press("agree").html
+    assert "C0DEDONE" in hasty.show().html
 
 
 def test_groups_fill_evenly_and_an_emptied_group_comes_first():
@@ -229,7 +244,10 @@ def test_200_simultaneous_arrivals_never_share_a_row():
     for n in range(20):
         idle(Visitor(study, f"gone{n}").start().participant, 61)
     # Twenty people click twice, so 180 want the 160 rows, of which some must first be passed on.
-    visitors = [Visitor(study, f"p{n % 180}") for n in range(200)]
+    first = Visitor(study, "p0")
+    visitors = [copy.copy(first) for _ in range(200)]
+    for n, visitor in enumerate(visitors):
+        visitor.client, visitor.form = Client(), first.form | {"platform_id": f"p{n % 180}"}
     start = threading.Barrier(len(visitors))
     # PostgreSQL takes 100 connections unless it is told otherwise.
     connections = threading.Semaphore(50 if connection.vendor == "postgresql" else 200)
@@ -245,7 +263,7 @@ def test_200_simultaneous_arrivals_never_share_a_row():
     with ThreadPoolExecutor(len(visitors)) as pool:
         list(pool.map(arrive, visitors))
     seated = {
-        (each.query["PROLIFIC_PID"], each.participant)
+        (each.form["platform_id"], each.participant)
         for each in visitors
         if "This study is full" not in each.html
     }
