@@ -68,14 +68,17 @@ def add_excluded(
         return counted
     declared = find_protocol(counted.protocol)
     table = normalize(answers, declared)
+    # A reader gives no value to another tool's tutorials and checks, which were never answers.
+    if not (table["excluded"] & table["value"].notna()).any():
+        return counted
     partial, doubled = _dropouts(table), _doubled(table, declared)
-    restored = table["excluded"] & ~partial & ~doubled
+    restored = table["excluded"] & table["value"].notna() & ~partial & ~doubled
     analysis = None
     if not restored.any():
         sentences = [_("No excluded answer can be put back for a second analysis.")]
     else:
         try:
-            analysis = analyze(as_plain(table.assign(excluded=partial | doubled)))
+            analysis = analyze(as_plain(table.assign(excluded=table["excluded"] & ~restored)))
         except InputError as error:
             sentence = _("The excluded answers cannot be analyzed with the rest. %(cause)s")
             sentences = [sentence % {"cause": error.problems[0].cause}]

@@ -24,7 +24,7 @@ from metrics.errors import InputError, Problem
 if TYPE_CHECKING:
     from judging.protocols.base import Protocol
 
-# Trials between a copy and its original, where the block has room, so that it is not remembered.
+# Trials between a copy and its original, so that it is less well remembered.
 _DISTANCE = 5
 _DONORS = 10
 
@@ -57,17 +57,19 @@ class Spreader:
         for place, visit in enumerate(visits):
             blocks[visit.block].append(place)
         unused = {kind: self._sources(kind, visits) for kind in self.counts}
+        # Short work cannot spare the whole distance, or every copy would come at its end.
+        distance = max(1, min(_DISTANCE, len(visits) // len(blocks) // 4))
         after, copied = defaultdict(list), set[int]()
         for stretch, check in enumerate(wanted):
             aim = int((stretch + chance.random()) / len(wanted) * len(visits))
             if isinstance(check, str):
                 fresh = [place for place in unused[check] if place not in copied]
-                source = self._source(fresh or unused[check], aim, visits, chance)
+                source = self._source(fresh or unused[check], aim, distance, visits, chance)
                 unused[check].remove(source)
                 copied.add(source)
                 index = self._copy(check, visits[source].trial)
                 block = blocks[visits[source].block]
-                places = [p for p in block if p >= min(source + _DISTANCE, block[-1])]
+                places = [p for p in block if p >= min(source + distance, block[-1])]
             else:
                 index, places = check, self._hosts(self.trials[check], visits, blocks)
             if places:
@@ -118,12 +120,12 @@ class Spreader:
         return places
 
     def _source(
-        self, places: list[int], aim: int, visits: list[Visit], chance: random.Random
+        self, places: list[int], aim: int, distance: int, visits: list[Visit], chance: random.Random
     ) -> int:
         """The original comes first, so that the copy cannot sway an answer that counts."""
         block = [place for place in places if visits[place].block == visits[aim].block]
-        early = [place for place in block if place <= aim - _DISTANCE]
-        return chance.choice(early or (block or places)[:_DISTANCE])
+        early = [place for place in block if place <= aim - distance]
+        return chance.choice(early or (block or places)[:distance])
 
     def _hosts(self, known: Trial, visits: list[Visit], blocks: dict[int, list[int]]) -> list[int]:
         if self.rules.allocation.has_blocks and not known.topic:
