@@ -20,5 +20,7 @@ compile_catalogs(only_stale=True)
 if not _on_postgres:
     # A file, like the real one: an in-memory database has neither WAL nor real locking.
     DATABASES["default"]["TEST"] = {"NAME": f"{_scratch}/test.sqlite3"}
+    # Without waiting for the disk. tests/operations runs the real settings.
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous = OFF"
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
