@@ -20,6 +20,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from support import server
+
 import metrics
 from metrics.formats.lines import read_lines
 from metrics.text import Passage, get_language
@@ -30,15 +32,9 @@ ROUGE = ["rouge1", "rouge2", "rougeL", "rougeLsum"]
 STANDARD = ["bleu", "chrf", "nist", *ROUGE]
 
 
-def folder_of(corpus: str) -> Path:
-    if not os.environ.get("HANTEI_TEST_DATA"):
-        sys.exit("Set HANTEI_TEST_DATA to the folder of real corpora (docs/development.md).")
-    return Path(os.environ["HANTEI_TEST_DATA"]) / corpus
-
-
 def load(corpus: str, names: list[str]) -> tuple[Texts, Texts]:
     """The outputs and the references."""
-    folder = folder_of(corpus)
+    folder = server.corpus(corpus)
     texts: Texts = {}
     if corpus.startswith("wmt"):
         paths = sorted([*folder.glob("ref-*.txt"), *folder.glob("systems/*.txt")])
@@ -139,7 +135,7 @@ def process_seconds(*arguments: Any) -> float:
 
 
 def compare_commands() -> None:
-    folder = folder_of("wmt22-zh-en")
+    folder = server.corpus("wmt22-zh-en")
     references, systems = sorted(folder.glob("ref-*.txt")), sorted(folder.glob("systems/*.txt"))
     options = ["--language=en", "--metric=bleu", "--metric=chrf"]
     theirs = process_seconds("sacrebleu", *references, "-i", *systems, "-m", "bleu", "chrf")

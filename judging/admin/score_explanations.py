@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
+from judging.admin import digits
 from judging.admin.pages import CampaignPage, admin_url
-from judging.admin.results import Row, _decimals, _number
+from judging.admin.results import Row
 
 if TYPE_CHECKING:
     from judging.services.scoring.explaining import ScoredOutput
@@ -51,7 +52,7 @@ class ExplanationPage(CampaignPage):
             return []
         table = scores.table(["metric", "value"], system=system, **output.place._asdict())
         rows = table.to_numpy().tolist()
-        return [(metric, _number(value, _decimals([value]))) for metric, value in rows]
+        return [(metric, digits.number(value, digits.decimals([value]))) for metric, value in rows]
 
     def _explanation(self, output: "ScoredOutput") -> Row:
         from judging.services.scoring import current_metrics
@@ -78,7 +79,7 @@ class ExplanationPage(CampaignPage):
             "metric": metrics[way],
             "pieces": list(_pieces(output.passage.text, found)),
             "fragments": found.fragments,
-            "terms": ["∞" if term > 1e6 else _number(term, 3) for term in terms],
+            "terms": ["∞" if term > 1e6 else digits.number(term, 3) for term in terms],
         }
 
 

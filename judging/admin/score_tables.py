@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext as _
 
+from judging.admin import digits
 from judging.admin.answers import criterion_labels
-from judging.admin.results import Row, _decimals, _interval, _is_finite, _number
+from judging.admin.results import Row
 from judging.models import Study
 from metrics.errors import InputError
 
@@ -26,8 +27,8 @@ def grouped(rows: Iterable[Row], *keys: str) -> dict[Any, list[Row]]:
 
 
 def estimate(row: Row, places: int) -> Row:
-    interval = _interval(row["low"], row["high"], places)
-    return row | {"shown": _number(row["value"], places), "interval": interval}
+    interval = digits.interval(row["low"], row["high"], places)
+    return row | {"shown": digits.number(row["value"], places), "interval": interval}
 
 
 def system_grids(rows: Iterable[Row]) -> list[Row]:
@@ -55,8 +56,10 @@ def system_grids(rows: Iterable[Row]) -> list[Row]:
 
 def _column(rows: list[Row]) -> Row:
     sign = 1 if rows[0]["higher_is_better"] else -1
-    places = _decimals(row["value"] for row in rows)
-    valued = sorted((r for r in rows if _is_finite(r["value"])), key=lambda r: -sign * r["value"])
+    places = digits.decimals(row["value"] for row in rows)
+    valued = sorted(
+        (r for r in rows if digits.is_finite(r["value"])), key=lambda r: -sign * r["value"]
+    )
     rivals = [row["value"] for row in valued if not row["is_reference"]]
     name, _colon, settings = rows[0]["metric"].partition(":")
     return rows[0] | {

@@ -8,10 +8,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 from django.utils.translation import gettext_lazy
 
+from judging.admin import digits
 from judging.admin.access import visible_studies
 from judging.admin.jobs import redirect_to_job
 from judging.admin.pages import CampaignPage, admin_url, download, route, whole_number
-from judging.admin.results import _decimals, _number
 from judging.admin.score_explanations import ExplanationPage
 from judging.admin.score_form import MetricsForm
 from judging.admin.score_tables import grouped, position_tables, signatures, system_grids
@@ -121,10 +121,10 @@ class SystemScoresPage(_WithScores):
         ascending = known[metric] != best_first
         wide = wide.sort_values(metric, ascending=ascending, kind="stable")[list(known)]
         page = self.paginated(range(len(wide)), _PAGE_SIZE)
-        places = [_decimals(wide[name].tolist()) for name in known]
+        places = [digits.decimals(wide[name].tolist()) for name in known]
         shown = wide.iloc[page.object_list.start : page.object_list.stop]
         rows = [
-            (document, topic, list(map(_number, values, places)))
+            (document, topic, list(map(digits.number, values, places)))
             for (document, topic), values in zip(
                 shown.index, shown.to_numpy().tolist(), strict=True
             )
