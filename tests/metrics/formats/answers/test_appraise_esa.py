@@ -92,3 +92,7 @@ def test_each_malformed_row_is_named(read):
         *[(2, "score"), (3, "spans"), (4, "spans"), (5, "spans")],
         *[(6, ""), (7, "user"), (8, "")],
     ]
+
+
+def test_rows_that_a_filter_drops_are_never_put_back(read):
+    assert analyze(read(esa(), esa(item=2, kind="BAD")), "spans").with_excluded is None
