@@ -45,7 +45,8 @@ def submit(client, address, **changes):
 @pytest.mark.parametrize("protocol", all_protocols())
 def test_an_untouched_form_gives_the_protocols_defaults(client, campaign, protocol):
     submit(client, admin_url("campaign_new_study", campaign.pk, protocol))
-    made, expected = campaign.studies.get(), make_draft(protocol, campaign, "from-file")
+    made = campaign.studies.get()
+    expected, _outcome = draft_study(campaign, "from-file", {"protocol": protocol})
     assert (made.key, made.seed, made.settings) == (protocol, 1, expected.settings)
 
 
