@@ -117,7 +117,7 @@ def _check_sizes(trials: int, outputs: int, participants: int, judges_per_item: 
         problems.append(
             Problem(
                 cause % {"judges": judges_per_item, "participants": participants},
-                _("Add participants, or lower judges_per_item."),
+                _("Add judges, or ask for fewer judges for each item."),
             )
         )
     problems += too_much_work(trials * judges_per_item, outputs * judges_per_item)

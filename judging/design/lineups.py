@@ -40,7 +40,9 @@ def ranking_trials(
     # With anchors every unit shows every system. Without, the study as a whole must.
     least = fewest if anchors else -(-fewest // units)
     if trials < least:
-        cause = _("With trials_per_document = %(number)d, some systems would go unranked.")
+        cause = _(
+            "With the trials for each document at %(number)d, some systems would go unranked."
+        )
         remedy = _("Use at least %(least)d, or leave it out.")
         raise InputError(Problem(cause % {"number": trials}, remedy % {"least": least}))
     if problems := too_much_work(units * trials, units * trials * size):
@@ -78,10 +80,14 @@ def _size_problems(units: int, anchors: int, systems: int, size: int) -> list[Pr
     numbers = {"size": size, "anchors": anchors, "all": anchors + systems}
     if not problems and anchors + systems < size:
         cause = _("A trial shows %(size)d outputs, but the study's systems number only %(all)d.")
-        problems.append(Problem(cause % numbers, _("Lower the size, or add systems.")))
+        problems.append(
+            Problem(cause % numbers, _("Put fewer outputs on a screen, or add systems."))
+        )
     elif not problems and anchors + min(systems, 1) > size:
         cause = _("With %(anchors)d anchors, a trial of %(size)d outputs has too few places.")
-        problems.append(Problem(cause % numbers, _("Raise the size, or use fewer anchors.")))
+        problems.append(
+            Problem(cause % numbers, _("Put more outputs on a screen, or use fewer anchors."))
+        )
     if units < 1:
         problems.append(Problem(_("A ranking needs at least one document.")))
     return problems

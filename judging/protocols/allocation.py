@@ -119,7 +119,7 @@ class Panel(Allocation):
                     "but the study has only %(participants)d participants."
                 )
                 % scope.settings,
-                _("Raise participants, or lower judges_per_item."),
+                _("Add judges, or ask for fewer judges for each item."),
             )
 
     def seats(self, trials: list[Trial], settings: Settings, seed: int) -> list[Seat]:
@@ -131,7 +131,7 @@ class Panel(Allocation):
                 Problem(
                     _("There is work for only %(count)d of the %(judges)d participants.")
                     % {"count": len(runs) * each, "judges": judges},
-                    _("Lower participants, or raise judges_per_item."),
+                    _("Use fewer judges, or ask for more judges for each item."),
                 )
             )
         firsts = [trials[run[0]] for run in runs]

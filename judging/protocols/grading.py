@@ -48,7 +48,7 @@ class WholeTopics(Allocation):
         if settings["participants"] > len(blocks):
             cause = _("There is work for only %(count)d of the %(judges)d participants.")
             about = {"count": len(blocks), "judges": settings["participants"]}
-            raise InputError(Problem(cause % about, _("Lower participants.")))
+            raise InputError(Problem(cause % about, _("Use fewer judges.")))
         chance = random.Random(f"topics {seed}")
         loads: list[list[list[int]]] = [[] for _judge in range(settings["participants"])]
         for block in sorted(blocks.values(), key=len, reverse=True):

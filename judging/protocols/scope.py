@@ -80,7 +80,7 @@ class Scope:
             self.refuse(
                 _("The sample asks for %(size)d documents, but there are only %(count)d.")
                 % {"size": size, "count": len(keys)},
-                _("Lower sample, or remove it."),
+                _("Use a smaller sample, or none."),
             )
         elif size:
             return self._sample(keys, size)

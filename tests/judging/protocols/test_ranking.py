@@ -104,7 +104,7 @@ def test_an_unworkable_study_is_refused_with_every_cause():
         plan_of(draft)
     assert [str(problem) for problem in refusal.value.problems] == [
         "Each item needs 4 different judges, but the study has only 3 participants. "
-        "Raise participants, or lower judges_per_item.",
+        "Add judges, or ask for fewer judges for each item.",
         "“sys-kestral” is listed under anchors, but the campaign does not have it. "
         "Did you mean “sys-kestrel”?",
         "A trial shows 5 outputs, but the study has only 4 systems. Lower size, or add systems.",
