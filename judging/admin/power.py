@@ -105,7 +105,7 @@ class AssumptionsForm(forms.Form):
 def panel(study: Study, query: QueryDict) -> dict[str, Any]:
     """For a draft that can work, on a page that has already checked who is asking."""
     if not power.has_forecast(study):
-        return {}
+        return {"warning": warning} if (warning := power.count_warning(study)) else {}
     from judging.power.forecasts import Forecast
 
     design, characters = power.planned(study)
@@ -120,7 +120,7 @@ def panel(study: Study, query: QueryDict) -> dict[str, Any]:
         return _("out of reach") if difference is None else forecast.with_unit(difference)
 
     return context | {
-        "warning": forecast.warning(),
+        "warning": power.count_warning(study) or forecast.warning(),
         "simulated": assumed.source == "simulated pilot",
         "sentences": forecast.sentences(),
         "difference": forecast.with_unit(assumed.difference),

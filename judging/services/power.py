@@ -20,12 +20,16 @@ from judging.protocols.settings import clean_settings
 from judging.services.activity import answers_version
 from judging.services.corpus import load_corpus
 from judging.services.freezing import plan_inputs
+from judging.services.outlines import outline_of
+from judging.services.plans import plan_of
 from judging.services.tables import answers_table
 from metrics.errors import InputError, Problem, suggest
 from metrics.text import length
 
 # By their analysis.
 _PROTOCOLS = (GroupDesign.protocol, PanelDesign.protocol, RatingDesign.protocol)
+# With fewer, even a system that is better on every document passes no sign test.
+_FEWEST_DOCUMENTS = 6
 
 
 class Planned(NamedTuple):
@@ -48,12 +52,40 @@ def planned(study: Study) -> Planned:
 
 def power_warning(study: Study) -> str:
     """Under the default assumptions. Empty unless the study could detect almost nothing."""
-    if not has_forecast(study):
-        return ""
+    if (warning := count_warning(study)) or not has_forecast(study):
+        return warning
     from judging.power.forecasts import Forecast
 
     design, characters = planned(study)
     return Forecast(design, Assumptions.default(design), characters).warning()
+
+
+def count_warning(study: Study) -> str:
+    """What the plan's counts alone tell, where no forecast would."""
+    if not study.rules.compares_systems:
+        return ""
+    forecast = has_forecast(study)
+    if forecast and study.rules.analysis != RatingDesign.protocol:
+        return ""
+    outline = outline_of(study)
+    if len(outline.systems) < 2:
+        return _("This study has one system, so it can compare nothing.")
+    if all(sum(map(bool, load.showings)) < 2 for load in outline.loads):
+        return _(
+            "This study could detect almost nothing: each judge sees one system, so a lenient "
+            "judge cannot be told from a good system. Use fewer judges, with more work each."
+        )
+    if not forecast and (count := _whole_documents(study)) < _FEWEST_DOCUMENTS:
+        return _(
+            "This study could detect almost nothing: it has too few documents (%(count)d), "
+            "counting the segments of one parent as one. Add documents."
+        ) % {"count": count}
+    return ""
+
+
+def _whole_documents(study: Study) -> int:
+    trials = (trial for trial in plan_of(study).trials if not trial.role)
+    return len({(trial.parent, "" if trial.parent else trial.document) for trial in trials})
 
 
 def possible_pilots(study: Study) -> QuerySet[Study]:

@@ -87,7 +87,7 @@ class Command(HanteiCommand):
         write_csv(forecast.table(), self.stdout)
         for sentence in forecast.sentences():
             self.say(sentence)
-        self.warn(filter(None, [forecast.warning()]))
+        self.warn(filter(None, [(study and power.count_warning(study)) or forecast.warning()]))
 
     def _from_pilot(
         self, study: Study | None, design: Design, guess: Assumptions, options: dict[str, Any]
