@@ -1,11 +1,9 @@
-import copy
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import connection
-from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,6 +15,7 @@ from judging.services.freezing import close_study, open_study
 from judging.services.recruiting.links import filling_order, reissue_public_link
 from judging.services.simulating import delete_study, simulate_study
 from judging.services.tables import answers_table
+from judging.views.joining import join
 from metrics.errors import InputError
 from tests.crowd import CODES, PROLIFIC, Visitor, idle
 from tests.factories import Judge, make_campaign, make_draft, make_study
@@ -238,36 +237,43 @@ def test_a_crowds_study_can_be_simulated_and_deleted():
 
 
 @pytest.mark.django_db(transaction=True)
-def test_200_simultaneous_arrivals_never_share_a_row():
+def test_200_simultaneous_arrivals_never_share_a_row(rf):
     campaign = make_campaign(documents=2, topics=1)
     study = make_study("relevance", campaign, group_size=40, recruitment=PROLIFIC)
-    for n in range(20):
-        idle(Visitor(study, f"gone{n}").start().participant, 61)
-    # Twenty people click twice, so 180 want the 160 rows, of which some must first be passed on.
     first = Visitor(study, "p0")
-    visitors = [copy.copy(first) for _ in range(200)]
-    for n, visitor in enumerate(visitors):
-        visitor.client, visitor.form = Client(), first.form | {"platform_id": f"p{n % 180}"}
-    start = threading.Barrier(len(visitors))
+
+    def press(platform_id):
+        """Past the test client, whose notes on each request cost more than the request."""
+        request = rf.post(first.path, first.form | {"step": "agree", "platform_id": platform_id})
+        return join(request, study.public_link.token)
+
+    for n in range(20):
+        press(f"gone{n}")
+    for participant in study.participants.exclude(arrival=None):
+        idle(participant, 61)
+    # Twenty people click twice, so 180 want the 160 rows, of which some must first be passed on.
+    ids = [f"p{n % 180}" for n in range(200)]
+    start = threading.Barrier(len(ids))
     # PostgreSQL takes 100 connections unless it is told otherwise.
     connections = threading.Semaphore(50 if connection.vendor == "postgresql" else 200)
 
-    def arrive(visitor):
+    def arrive(platform_id):
         start.wait()
         with connections:
             try:
-                visitor.press("agree")
+                return press(platform_id)
             finally:
                 connection.close()
 
-    with ThreadPoolExecutor(len(visitors)) as pool:
-        list(pool.map(arrive, visitors))
+    with ThreadPoolExecutor(len(ids)) as pool:
+        replies = list(pool.map(arrive, ids))
     seated = {
-        (each.form["platform_id"], each.participant)
-        for each in visitors
-        if "This study is full" not in each.html
+        (platform_id, reply.url)
+        for platform_id, reply in zip(ids, replies, strict=True)
+        if "This study is full" not in reply.text
     }
-    people, holders = map(set, zip(*seated, strict=True))
-    assert len(seated) == len(people) == len(holders) == 160
-    assert holders == set(study.participants.filter(replacement=None))
+    people, links = map(set, zip(*seated, strict=True))
+    assert len(seated) == len(people) == len(links) == 160
+    holders = study.participants.filter(replacement=None)
+    assert links == {f"/judge/{each.token}/" for each in holders}
     assert Counter(each.group for each in holders) == dict.fromkeys([1, 2, 3, 4], 40)
