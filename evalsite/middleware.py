@@ -43,8 +43,8 @@ class Guards:
     def __init__(self, get_response: Handler) -> None:
         self.get_response = get_response
         # By link and never by address, which a whole lab may share.
-        self.links = Allowance(**settings.HANTEI_LINK_RATE)
-        self.sign_ins = Allowance(**settings.HANTEI_SIGN_IN_RATE)
+        self.links = Allowance(*settings.HANTEI_LINK_RATE)
+        self.sign_ins = Allowance(*settings.HANTEI_SIGN_IN_RATE)
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         return self.get_response(request)
@@ -53,7 +53,7 @@ class Guards:
         self, request: HttpRequest, view: Any, arguments: Any, named: dict[str, Any]
     ) -> HttpResponse | None:
         route = _route(request)
-        if route == "judge":
+        if route in ("judge", "join"):
             may_go_on = self.links.spend(named["token"][:64])
         else:
             is_sign_in = route == "admin:login" and request.method == "POST"

@@ -38,8 +38,9 @@ HANTEI_PROXY = env.str("HANTEI_PROXY", "").strip()
 
 HANTEI_MAX_ANSWER = 1 << 20
 HANTEI_MAX_UPLOAD = 256 << 20
-HANTEI_LINK_RATE = {"burst": 5000, "per_second": 20}
-HANTEI_SIGN_IN_RATE = {"burst": 30, "per_second": 0.5}
+# Requests at once, and then each second.
+HANTEI_LINK_RATE = (5000, 20)
+HANTEI_SIGN_IN_RATE = (30, 0.5)
 # A field for each sentence of a long document.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 

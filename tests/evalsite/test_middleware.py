@@ -36,12 +36,12 @@ def test_five_wrong_passwords_lock_that_name_at_that_address_for_a_while(client)
 
 
 def test_trying_many_names_is_held_back_too(client, settings):
-    settings.HANTEI_SIGN_IN_RATE = {"burst": 3, "per_second": 0}
+    settings.HANTEI_SIGN_IN_RATE = (3, 0)
     assert [sign_in(client, f"name{n}", "wrong") for n in range(4)] == [200, 200, 200, 429]
 
 
 def test_a_flood_on_one_link_never_touches_the_others_at_that_address(client, settings):
-    settings.HANTEI_LINK_RATE = {"burst": 3, "per_second": 0}
+    settings.HANTEI_LINK_RATE = (3, 0)
     flooded, *others = (Judge(each).url for each in make_study("relevance").participants.all())
     assert [client.get(flooded).status_code for _ in range(4)] == [200, 200, 200, 429]
     assert {client.get(f"/judge/{n:032}/").status_code for n in range(10)} == {404}

@@ -33,7 +33,7 @@ def tables_after(
     loader: MigrationLoader, migrations: Iterable[Migration]
 ) -> dict[str, type[models.Model]]:
     """The models as these migrations left them, by the name of their table."""
-    apps = loader.project_state(list(migrations)).apps  # type: ignore[arg-type]
+    apps = loader.project_state(list(migrations)).apps
     found = {model._meta.db_table: model for model in apps.get_models(include_auto_created=True)}
     return {name: found[name] for name in sorted(found) if not name.startswith(_NOT_COPIED)}
 
