@@ -119,7 +119,7 @@ class PanelDesign:
         problems += shape or _outside(self, self.free_places, systems=MAX_RANKED_SYSTEMS)
         if not problems and self.participants > self.screens:
             cause = _("There is work for only %(count)d of the %(judges)d participants.")
-            remedy = _("Lower participants, or raise judges_per_item.")
+            remedy = _("Use fewer judges, or ask for more judges for each item.")
             problems.append(Problem(cause % {"count": self.screens, "judges": self.judges}, remedy))
         if problems:
             raise InputError(*problems)

@@ -249,13 +249,13 @@ def _check_places(scope: Scope, anchors: int, others: int) -> None:
         scope.refuse(
             _("A trial shows %(size)d outputs, but the study has only %(count)d systems.")
             % {"size": size, "count": anchors + others},
-            _("Lower size, or add systems."),
+            _("Put fewer outputs on a screen, or add systems."),
         )
     elif anchors > size or (anchors == size and others):
         scope.refuse(
             _("%(anchors)d anchors leave no place for the other systems in a trial of %(size)d.")
             % {"anchors": anchors, "size": size},
-            _("Raise size, or name fewer anchors."),
+            _("Put more outputs on a screen, or use fewer anchors."),
         )
 
 

@@ -202,7 +202,7 @@ def _reference(scope: Scope) -> str:
     else:
         scope.refuse(
             _("The study shows a reference, but the campaign has none."),
-            _("Name a system as the study’s reference, or change beside."),
+            _("Name a system as the study’s reference, or show no reference."),
         )
     return ""
 
@@ -219,13 +219,13 @@ def _check_places(scope: Scope, systems: int, reference: str) -> None:
     if reference and not systems:
         scope.refuse(
             _("The reference that is shown is not rated, and the study has no other system."),
-            _("Add systems, or change beside."),
+            _("Add systems, or show no reference."),
         )
     elif systems < (size := scope.settings["size"]):
         scope.refuse(
             _("A trial shows %(size)d outputs, but the study has only %(count)d systems.")
             % {"size": size, "count": systems},
-            _("Lower size, or add systems."),
+            _("Put fewer outputs on a screen, or add systems."),
         )
 
 

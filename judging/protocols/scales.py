@@ -200,7 +200,10 @@ def _lacks(name: str, beside: str) -> bool:
 def _conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
     scale, beside = settings["scale"], settings["beside"]
     if settings.get("reference") and "reference" not in SHOWN[beside]:
-        yield "reference", _("No reference is shown. Change beside, or leave this empty.")
+        yield (
+            "reference",
+            _("No reference is shown. Show one beside the output, or leave this empty."),
+        )
     if message := _miscounted(settings["labels"], scale):
         yield "labels", message
     for criterion in settings["criteria"]:
@@ -212,9 +215,9 @@ def _conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
         if _is_standard(criterion) and _lacks(name, beside):
             message = _(
                 "The criterion “%(name)s” asks about a text that the judges would not see. "
-                "Set beside to “%(needed)s”, or give it a question of your own."
+                "Show that text beside the output, or ask a question of your own."
             )
-            yield "criteria", message % {"name": name, "needed": presets.NEEDS[name]}
+            yield "criteria", message % {"name": name}
 
 
 def _miscounted(labels: list[str], scale: int | str) -> str:

@@ -107,7 +107,8 @@ def test_an_unworkable_study_is_refused_with_every_cause():
         "Add judges, or ask for fewer judges for each item.",
         "“sys-kestral” is listed under anchors, but the campaign does not have it. "
         "Did you mean “sys-kestrel”?",
-        "A trial shows 5 outputs, but the study has only 4 systems. Lower size, or add systems.",
+        "A trial shows 5 outputs, but the study has only 4 systems. "
+        "Put fewer outputs on a screen, or add systems.",
         "System “sys-lapwing” lacks 1 of the outputs that the study shows: d3. "
         "Import them, or narrow the study's systems or documents.",
     ]
