@@ -114,12 +114,12 @@ class ItemPageForm(ItemForm):
         expected = stored.get("expect", [])
         cells = sum(scale["parts"] for scale in shape.scales.values()) * max(shape.outputs, 1)
         spare = max(1, min(cells, _MOST_SPARE_ROWS) - len(expected))
-        rows = [*expected, *[{}] * spare][:MOST_EXPECTATIONS]
+        rows: list[Item] = [*expected, *[{}] * spare][:MOST_EXPECTATIONS]
         self.rows = [_ExpectationRow(shape, row, data, n) for n, row in enumerate(rows)]
 
     def _add_outputs(self, systems: list[tuple[str, str]], stored: Item) -> None:
         named, texts = dict(enumerate(stored.get("systems", ()))), stored.get("texts", ())
-        self.initial |= {f"text-{place}": text for place, text in enumerate(texts)}
+        self.initial.update({f"text-{place}": text for place, text in enumerate(texts)})
         self.places = range(max(self.shape.outputs, len(named), len(texts)))
         for place in self.places:
             about = {"letter": slot_letter(place)}

@@ -15,6 +15,7 @@ from judging.admin.registry import STUDY_PAGES
 from judging.protocols.controls.marking import reaches
 from judging.protocols.controls.settings import (
     DEGRADED,
+    FILLER,
     KNOWN,
     MOST_ITEMS,
     PRACTICE,
@@ -37,6 +38,7 @@ _KINDS = {
     KNOWN: gettext_lazy("Known answer"),
     DEGRADED: gettext_lazy("Degraded copy"),
     REPEAT: gettext_lazy("Repeat"),
+    FILLER: gettext_lazy("Rest of the document"),
 }
 
 

@@ -32,7 +32,9 @@ def _draft_plan(study: Study) -> Plan:
     settings = clean_settings(study.rules.settings_form, study.settings)
     corpus = corpus_for(study, settings)
     controls = clean_controls(study.controls, study.rules)
-    plan = study.rules.plan(without_examples(corpus, controls), copy.deepcopy(settings), study.seed)
+    plan = study.rules.plan(
+        without_examples(corpus, controls, study.rules), copy.deepcopy(settings), study.seed
+    )
     with translation.override(study.language):
         plan.settings.update(study.rules.wording(plan.settings))
     if controls:

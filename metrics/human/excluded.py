@@ -54,10 +54,11 @@ class WithExcluded:
             return []
         key = self.analysis.primary.key
         without = dict(iter(self.counted.results.groupby(_SECTION, sort=False)))
-        return [
-            Contrast(*section, list(_estimates(without.get(section, rows.head(0)), rows, key)))
-            for section, rows in self.analysis.results.groupby(_SECTION, sort=False)
-        ]
+        found = []
+        for (condition, criterion), rows in self.analysis.results.groupby(_SECTION, sort=False):
+            counted = without.get((condition, criterion), rows.head(0))
+            found.append(Contrast(condition, criterion, list(_estimates(counted, rows, key))))
+        return found
 
 
 def add_excluded(

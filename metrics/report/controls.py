@@ -15,6 +15,7 @@ SHAPE = {
     **dict.fromkeys(("practice?", "known?"), list),
     **dict.fromkeys(("degraded?", "repeats?"), int),
     **dict.fromkeys(("pass_mark?", "min_passed?", "min_seconds?"), int | float),
+    "whole_documents?": bool,
     "repeat_tolerance?": int | float,
     "outcome": {
         "marks": {f"{kind}?": {"passed": int, "marked": int} for kind in ("practice", *_CHECKS)},
@@ -48,6 +49,8 @@ def checking(described: Described) -> Iterator[str]:
     if kinds := list(_kinds(described)):
         sentence = _("Hidden in a judge's work, and left out of the results, were %(checks)s.")
         yield sentence % {"checks": listing(kinds)}
+        if described.get("whole_documents"):
+            yield _("Checks came as whole documents, so a judge could get more than these.")
         marks = [each for kind in _CHECKS if (each := described["outcome"]["marks"].get(kind))]
         if marked := sum(each["marked"] for each in marks):
             yield _("Judges passed %(passed)s of the %(marked)s checks that were marked.") % {

@@ -5,6 +5,7 @@ trial has, and cannot be told from one.
 """
 
 import copy
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ from django.utils.translation import gettext as _
 from judging.corpus import Corpus, Document, OutputKey
 from judging.protocols.controls.marking import covers, fits
 from judging.protocols.controls.probing import Cell, Probe, Question, Scale, Scales, is_number
+from judging.protocols.controls.settings import FILLER, KNOWN, keeps_parents
 from judging.protocols.plan import Item, Plan, Settings, Trial, slot_letter
 from judging.protocols.scope import Scope
 from metrics.errors import InputError, Problem, suggest
@@ -37,9 +39,16 @@ class Examples:
         self.sizes = sorted({len(trial.items) for trial in plan.trials})
         self.needs_topic = all(trial.topic for trial in plan.trials)
 
-    def trial(self, item: Table, role: str, number: int) -> Trial:
-        """Raises InputError for an item that cannot be shown, or cannot be answered as expected."""
-        trial = self._screen(item, item.get("document", f"({role} {number})"))
+    def trials(self, item: Table, role: str, number: int) -> list[Trial]:
+        """The item's trial and, where a lone segment would stand out, the rest of its parent.
+
+        Raises InputError for an item that cannot be shown, or cannot be answered as expected.
+        """
+        self._check_keys(item)
+        key = item.get("document", f"({role} {number})")
+        keys = self._run(key) if role == KNOWN and keeps_parents(self.rules) else [key]
+        screens = self._screens(item, key, keys)
+        trial = screens[key]
         with translation.override(self.language):
             probe = Probe(self.rules, self.plan.settings, trial)
             scales, questions = probe.scales(), probe.questions()
@@ -48,17 +57,34 @@ class Examples:
             raise InputError(*problems)
         control = {"number": number, "expect": expect, "scales": scales}
         control["questions"] = [[*cell, *question] for cell, question in questions.items()]
-        return replace(trial, role=role, secret=trial.secret | {"control": control})
+        unmarked = {"number": number, "expect": [], "scales": scales}
+        return [
+            replace(each, role=role, secret=each.secret | {"control": control})
+            if each is trial
+            else replace(each, role=FILLER, secret=each.secret | {"control": unmarked})
+            for each in screens.values()
+        ]
 
-    def _screen(self, item: Table, key: str) -> Trial:
-        self._check_keys(item)
+    def _run(self, key: str) -> list[str]:
+        keys = family(self.corpus, key) if key in self.corpus.documents else [key]
+        wholes = Counter(d.parent or (k,) for k, d in self.corpus.documents.items())
+        if len(keys) == 1 < min(wholes.values()):
+            raise InputError(
+                Problem(
+                    _("A text on its own would stand out among documents of several segments."),
+                    _("Name a segment of the campaign as its document."),
+                )
+            )
+        return keys
+
+    def _screens(self, item: Table, key: str, keys: list[str]) -> dict[str, Trial]:
         texts = item.get("texts", [])
         systems = item.get("systems") or self._stand_ins(len(texts))
         topic, condition = item.get("topic", ""), item.get("condition")
         if condition is None:
             condition = self.plan.trials[0].condition
         narrowed = {
-            "documents": [key],
+            "documents": keys,
             "systems": systems,
             "topics": [topic] if topic else [],
             "conditions": [condition] if condition else [],
@@ -70,13 +96,17 @@ class Examples:
         scope = Scope(self._corpus(item, key, systems, condition), settings, 0)
         trials = self.rules.trials(scope)
         scope.check()
+        own = [Item(f"(text {slot_letter(n)})", text) for n, text in enumerate(texts)]
+        found: dict[str, Trial] = {}
         for trial in trials:
             shown = {each.system: each for each in trial.items if each.system}
-            if trial.document == key and shown.keys() == set(systems):
-                own = [Item(f"(text {slot_letter(n)})", text) for n, text in enumerate(texts)]
-                items = own or [shown[system] for system in systems] or trial.items
-                return replace(trial, items=tuple(items))
-        raise InputError(_("This protocol cannot make a screen of it."))
+            if shown.keys() == set(systems):
+                named = [shown[system] for system in systems] or trial.items
+                items = own if own and trial.document == key else named
+                found.setdefault(trial.document, replace(trial, items=tuple(items)))
+        if key not in found:
+            raise InputError(_("This protocol cannot make a screen of it."))
+        return found
 
     def _check_keys(self, item: Table) -> None:
         corpus, problems = self.corpus, []
@@ -108,12 +138,13 @@ class Examples:
 
     def _corpus(self, item: Table, key: str, systems: list[str], condition: str) -> Corpus:
         corpus, topic = self.corpus, item.get("topic", "")
-        own = Document(_passage(item.get("source", ""), corpus.source_language, item.get("title")))
-        document = corpus.documents.get(key, own)
-        family = {
-            k: d for k, d in corpus.documents.items() if d.parent and d.parent == document.parent
-        }
-        documents = family | {key: document}
+        if key in corpus.documents:
+            documents = {each: corpus.documents[each] for each in family(corpus, key)}
+        else:
+            passage = _passage(item.get("source", ""), corpus.source_language, item.get("title"))
+            # Like the real ones, so that a page which numbers segments numbers this one too.
+            has_parent = all(trial.parent for trial in self.plan.trials)
+            documents = {key: Document(passage, key if has_parent else "")}
         texts = dict.fromkeys(corpus.systems if "reference" in item else (), item.get("reference"))
         texts |= zip(systems, item.get("texts", []), strict=False)
         submitted = {k: text for k, text in corpus.submitted.items() if k.document in documents}
@@ -127,6 +158,12 @@ class Examples:
             grades={name: {topic: {key: "A"}} for name in corpus.grades},
             runs={name: {topic: [key]} for name in corpus.runs},
         )
+
+
+def family(corpus: Corpus, key: str) -> list[str]:
+    """The document, or all the segments of its parent in order."""
+    parent = corpus.documents[key].parent
+    return [k for k, each in corpus.documents.items() if each.parent == parent] if parent else [key]
 
 
 def _passage(text: Any, language: str, title: str | None = None) -> Passage:

@@ -126,11 +126,16 @@ def _repeat(control: Mapping[str, Any], values: Values, original: Values) -> Mar
         scale = control["scales"].get(cell.criterion)
         if scale and scale["closed"]:
             first, second = original.get(cell), values.get(cell)
-            numeric = is_number(first) and is_number(second)
-            gaps.append(abs(first - second) / _width(scale) if numeric else float(first != second))
+            gaps.append(_gap(first, second, scale))
             holds = gaps[-1] <= control["tolerance"] + EPSILON
             points.append(Point(cell, "near", first, second, holds))
     return Mark(fmean(gaps) <= control["tolerance"] + EPSILON if gaps else None, points)
+
+
+def _gap(first: Any, second: Any, scale: Scale) -> float:
+    if is_number(first) and is_number(second):
+        return abs(first - second) / _width(scale)
+    return float(first != second)
 
 
 def _directed(scales: Scales) -> Scales:

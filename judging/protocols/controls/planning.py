@@ -1,10 +1,11 @@
 """A protocol's plan with practice before the work, and checks hidden in it."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from judging.corpus import Corpus
 from judging.protocols.allocation import check_size
-from judging.protocols.controls.examples import Examples
+from judging.protocols.controls.examples import Examples, family
 from judging.protocols.controls.settings import (
     DEGRADED,
     KNOWN,
@@ -12,19 +13,27 @@ from judging.protocols.controls.settings import (
     Controls,
     gathered,
     item_name,
+    keeps_parents,
 )
 from judging.protocols.controls.spreading import Spreader
 from judging.protocols.plan import Plan, Seat, Visit
 from metrics.errors import InputError, Problem
 
+if TYPE_CHECKING:
+    from judging.protocols.base import Protocol
+
 PRACTICE_BLOCK = 0
 
 
-def without_examples(corpus: Corpus, controls: Controls) -> Corpus:
+def without_examples(corpus: Corpus, controls: Controls, rules: "Protocol") -> Corpus:
     """The corpus for the real trials, so that no judge meets an example's document again."""
-    items = [*controls.get(PRACTICE, ()), *controls.get(KNOWN, ())]
-    taken = frozenset(item["document"] for item in items if "document" in item)
-    return replace(corpus, withheld=taken) if taken else corpus
+    practice, known = (
+        {item["document"] for item in controls.get(kind, ()) if "document" in item}
+        for kind in (PRACTICE, KNOWN)
+    )
+    if keeps_parents(rules):
+        known = {key for each in known & corpus.documents.keys() for key in family(corpus, each)}
+    return replace(corpus, withheld=frozenset(practice | known)) if practice | known else corpus
 
 
 def with_controls(plan: Plan, controls: Controls, examples: Examples, seed: int) -> Plan:
@@ -40,7 +49,7 @@ def with_controls(plan: Plan, controls: Controls, examples: Examples, seed: int)
     for kind in (PRACTICE, KNOWN):
         for number, item in enumerate(controls.get(kind, ()), 1):
             with gathered(problems, item_name(kind, number)):
-                trials.append(examples.trial(item, kind, number))
+                trials += examples.trials(item, kind, number)
     if problems:
         raise InputError(*problems)
 
@@ -53,4 +62,5 @@ def with_controls(plan: Plan, controls: Controls, examples: Examples, seed: int)
     spreader = Spreader(examples.rules, plan, trials, controls, seed)
     seats = [spreader.seat(seat, number) for number, seat in enumerate(plan.seats, 1)]
     spreader.check_all_seen()
+    check_size(sum(len(practice) + len(seat.visits) for seat in seats))
     return Plan(plan.settings, trials, [Seat(s.group, practice + s.visits) for s in seats])

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 Controls = dict[str, Any]
 
 PRACTICE, KNOWN, DEGRADED, REPEAT = "practice", "known", "degraded", "repeat"
+# A segment that is shown, unmarked, only because a check is in its document.
+FILLER = "filler"
 MOST_ITEMS = 50
 MOST_EXPECTATIONS = 40
 MOST_COPIES = 200
@@ -232,6 +234,10 @@ def clean_item(table: Mapping[str, Any], kind: str, rules: "Protocol") -> dict[s
 def can_degrade(rules: "Protocol") -> bool:
     """Blocks of one system are for a task, in which a worse text has no surely worse answer."""
     return rules.compares_systems and not rules.allocation.has_blocks
+
+
+def keeps_parents(rules: "Protocol") -> bool:
+    return getattr(rules.allocation, "keeps_parents", False)
 
 
 def item_name(kind: str, number: int) -> str:

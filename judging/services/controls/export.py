@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from judging.models import Exclusion, Study
 from judging.protocols.controls.marking import reaches
-from judging.protocols.controls.settings import DEGRADED, KNOWN, PRACTICE, REPEAT, TOLERANCE
+from judging.protocols.controls.settings import (
+    DEGRADED,
+    KNOWN,
+    PRACTICE,
+    REPEAT,
+    TOLERANCE,
+    keeps_parents,
+)
 from judging.protocols.controls.wording import notation
 from judging.services.controls.records import Check, Record, Tally
 from judging.services.participants import current_exclusions
@@ -67,6 +74,8 @@ def describe_controls(study: Study, records: Sequence[Record]) -> dict[str, Any]
     return {
         **({"repeat_tolerance": TOLERANCE} if "repeats" in controls else {}),
         **{name: controls[name] for name in sorted(controls)},
+        "whole_documents": keeps_parents(study.rules)
+        and any(c.trial.parent for each in records for c in each.checks),
         "outcome": {
             "marks": {kind: tally._asdict() for kind, tally in by_kind.items() if tally.marked},
             "practised": len(practised),

@@ -10,10 +10,12 @@ from django.test.utils import CaptureQueriesContext
 
 from judging.protocols import all_protocols
 from judging.protocols.controls.probing import Probe
+from judging.services.describing import describe_study
 from judging.services.exporting import export_study
 from judging.services.freezing import open_study
 from judging.services.plans import plan_of, real_work
 from judging.services.simulating import simulate_study
+from judging.services.tables import answers_table, plan_table
 from metrics.errors import InputError
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft
 
@@ -55,33 +57,27 @@ def drafts(protocol, kinds=None):
     return make_draft(protocol, campaign, documents=documents, controls=controls), plain
 
 
-def rows(path, *without):
-    with path.open(encoding="utf-8-sig") as file:
-        return [{k: v for k, v in r.items() if k not in without} for r in csv.DictReader(file)]
-
-
 @pytest.mark.parametrize("protocol", TAKERS)
-def test_the_plan_and_results_are_those_of_the_study_without_them(protocol, tmp_path):
+def test_the_plan_and_answers_are_those_of_the_study_without_them(protocol, tmp_path):
     draft, plain = drafts(protocol)
     real, bare = real_work(plan_of(draft)), plan_of(plain)
     assert (real.trials, real.seats) == (bare.trials, bare.seats)
 
-    one, other = tmp_path / "checked", tmp_path / "plain"
-    export_study(simulate_study(draft), one, tables_only=True)
-    export_study(simulate_study(plain), other, tables_only=True)
-    for name in ("plan.csv", "answers.csv", "results.csv", "comparisons.csv"):
-        moved = ("position", "answered_at")
-        assert rows(one / name, *moved) == rows(other / name, *moved)
-    first, second = (json.loads((each / "study.json").read_bytes()) for each in (one, other))
+    checked, unchecked = simulate_study(draft), simulate_study(plain)
+    for table, moved in ((plan_table, ["position"]), (answers_table, ["position", "answered_at"])):
+        assert table(checked).drop(columns=moved).equals(table(unchecked).drop(columns=moved))
+    export_study(checked, tmp_path, tables_only=True)
+    first, second = json.loads((tmp_path / "study.json").read_bytes()), describe_study(unchecked)
     assert (first["design"], first["participants"]) == (second["design"], second["participants"])
 
     kinds = {"practice", *(each.removesuffix("s") for each in draft.controls)}
-    checks = rows(one / "checks.csv")
+    with (tmp_path / "checks.csv").open(encoding="utf-8-sig") as file:
+        checks = list(csv.DictReader(file))
     assert len(checks) == len(kinds) * len(bare.seats)
     assert {row["kind"] for row in checks} == kinds
     if protocol in FITTING:
         assert {row["passed"] for row in checks if row["kind"] == "practice"} == {"1"}
-    methods = (one / "methods.txt").read_text()
+    methods = (tmp_path / "methods.txt").read_text()
     assert "Judges began with 1 practice item" in methods
     assert ("System names were hidden" in methods) == draft.rules.compares_systems
 

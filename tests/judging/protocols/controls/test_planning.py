@@ -1,11 +1,14 @@
 import tomllib
+from collections import Counter
 
 import pytest
 import tomli_w
 
-from judging.models import Document
+from judging.models import Document, Output
+from judging.services.controls.records import records_of
 from judging.services.freezing import open_study
 from judging.services.plans import plan_of
+from judging.services.simulating import simulate_study
 from judging.services.studies import check_study_table, study_table
 from metrics.errors import InputError
 from tests.factories import SYSTEMS, make_campaign, make_draft
@@ -104,17 +107,53 @@ def test_a_ranking_shows_the_degraded_copy_beside_the_intact_output():
     assert (len(trial.items), copy.text != intact.text) == (4, True)
 
 
-def test_a_check_does_not_break_into_a_document_and_practice_leaves_its_context_whole():
-    campaign = make_campaign(documents=12)
+@pytest.fixture
+def segmented():
+    """Six documents of three segments each. Every output of d5 is too short to degrade."""
+    campaign = make_campaign(documents=18, systems=SYSTEMS[:2])
     for document in campaign.documents.all():
         Document.objects.filter(pk=document.pk).update(parent=f"p{(document.position - 1) // 3}")
-    controls = {"degraded": 2} | practice(document="d2", expect=None)
-    plan = plan_of(make_draft("spans", campaign, controls=controls))
+    Output.objects.filter(document__key="d5").update(text="Yes.", sentence_spans=[[0, 4]])
+    return campaign
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_where_work_comes_in_whole_documents_so_do_checks(segmented, seed):
+    known = {"document": "d17", "texts": ["A cat slept."], "expect": {"max": 30}}
+    controls = {"degraded": 7, "repeats": 1, "known": [known]}
+    plan = plan_of(make_draft("spans", segmented, controls=controls, participants=2, seed=seed))
+    assert not {"d16", "d17", "d18"} & {t.document for t in plan.trials if not t.role}
     for seat in plan.seats:
         trials = [plan.trials[visit.trial] for visit in seat.visits]
-        for before, check, after in zip(trials, trials[1:], trials[2:], strict=False):
-            if check.role and not before.role and not after.role:
-                assert (before.parent, before.systems) != (after.parent, after.systems)
+        roles = Counter(trial.role for trial in trials)
+        assert (roles["known"], roles["repeat"], 7 <= roles["degraded"] <= 9) == (1, 3, True)
+        for run in zip(*[iter(trials)] * 3, strict=True):
+            assert [trial.context["segment"]["number"] for trial in run] == [1, 2, 3]
+            assert len({(trial.parent, bool(trial.role)) for trial in run}) == 1
+            texts = [trial.items[0].text for trial in run]
+            for place, trial in enumerate(run):
+                around = [
+                    each["output"] for each in trial.context["before"] + trial.context["after"]
+                ]
+                assert around == texts[:place] + texts[place + 1 :]
+
+
+def test_the_rest_of_a_checks_document_is_not_marked(segmented):
+    known = {"document": "d17", "systems": SYSTEMS[0], "expect": {"min": 0}}
+    run = simulate_study(make_draft("spans", segmented, controls={"known": [known]}))
+    [record] = records_of(run, [run.participants.first()])
+    assert [check.trial.role for check in record.checks] == ["filler", "known", "filler"]
+    assert record.hidden == (1, 1)
+
+
+def test_a_lone_known_text_is_refused_among_whole_documents(segmented):
+    known = {"source": "A source.", "texts": ["A cat slept."], "expect": {"max": 30}}
+    with pytest.raises(InputError, match="would stand out"):
+        plan_of(make_draft("spans", segmented, controls={"known": [known]}))
+
+
+def test_a_practice_segment_stays_in_its_neighbours_context(segmented):
+    plan = plan_of(make_draft("spans", segmented, controls=practice(document="d2", expect=None)))
     real = {trial.document: trial for trial in plan.trials if not trial.role}
     assert "d2" not in real
     assert len(real["d3"].context["before"]) == 2
