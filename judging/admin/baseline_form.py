@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import add_problems
-from judging.models import Campaign, Limit, Unit
+from judging.models import Campaign, Limit, Qrel, Unit
 from judging.models.corpus import KEY_LENGTH
 from judging.services.importing.baselines import check_baseline
 from metrics.baselines import METHODS, check_options
@@ -83,6 +83,12 @@ class BaselineForm(forms.Form):
             max_length=KEY_LENGTH,
             required=False,
         )
+        if Qrel.objects.filter(topic__campaign=campaign).exists():
+            self.fields["graded_only"] = forms.BooleanField(
+                label=_("Only for documents that have a grade"),
+                help_text=_("Enough for a relevance study, and far quicker in a large collection."),
+                required=False,
+            )
         self.built_in = built_in_cues(
             get_language(campaign.source_language or campaign.language).code
         )

@@ -45,6 +45,7 @@ class BaselinesPage(CampaignPage):
         return {
             "method": _texts(entry["method"])[0],
             "condition": entry.get("condition"),
+            "graded_only": entry.get("graded_only"),
             "takes_limit": method.takes_limit,
             "percent": rate and f"{rate * 100:.10g}%",
             "unit": entry.get("unit") or self.campaign.unit,

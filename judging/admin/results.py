@@ -1,12 +1,12 @@
 """The results page. It knows an analysis only by the measures that the analysis declares."""
 
-import math
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from judging.admin import digits
 from judging.admin.answers import criterion_labels
 from judging.admin.pages import OpenedStudyPage
 from judging.services.results import current_analysis
@@ -40,7 +40,7 @@ class ResultsPage(OpenedStudyPage):
                 {
                     "criterion": labels.get(row["criterion"], row["criterion"]),
                     "statistic": analysis.glossary[row["statistic"]],
-                    "value": _number(row["value"], 3),
+                    "value": digits.number(row["value"], 3),
                     "n": row["n"],
                 }
                 for row in analysis.agreement.to_dict("records")
@@ -52,7 +52,7 @@ class ResultsPage(OpenedStudyPage):
 
 def _sections(analysis: "Analysis", measure: "Measure", labels: dict[str, str]) -> Iterator[Row]:
     comparisons = analysis.comparisons[analysis.comparisons["measure"] == measure.key]
-    places = {each.key: _decimals(analysis.results[each.key]) for each in analysis.measures}
+    places = {each.key: digits.decimals(analysis.results[each.key]) for each in analysis.measures}
     for (condition, criterion), table in analysis.results.groupby(
         ["condition", "criterion"], sort=False
     ):
@@ -83,18 +83,18 @@ def _systems(
     rows: list[Row], measures: Iterable["Measure"], chosen: "Measure", places: dict[str, int]
 ) -> Iterator[Row]:
     parts = [chosen.key + part for part in ("", "_low", "_high")]
-    finite = [row[part] for row in rows for part in parts if _is_finite(row[part])]
+    finite = [row[part] for row in rows for part in parts if digits.is_finite(row[part])]
     least, width = min(finite, default=0), max(finite, default=0) - min(finite, default=0)
 
     def across(value: float) -> str:
         """A place in the plot, with a margin for the dot."""
-        if not _is_finite(value):
+        if not digits.is_finite(value):
             return ""
         return f"{4 + 92 * ((value - least) / width if width else 0.5):.1f}%"
 
     previous = ""
     for row in rows:
-        cluster = _number(row[f"{chosen.key}_cluster"], 0)
+        cluster = digits.number(row[f"{chosen.key}_cluster"], 0)
         yield {
             "system": row["system"],
             "cluster": cluster,
@@ -103,8 +103,8 @@ def _systems(
             "plot": dict(zip(("at", "low", "high"), (across(row[p]) for p in parts), strict=True)),
             "estimates": [
                 {
-                    "value": _number(row[each.key], places[each.key]),
-                    "interval": _interval(
+                    "value": digits.number(row[each.key], places[each.key]),
+                    "interval": digits.interval(
                         row[f"{each.key}_low"], row[f"{each.key}_high"], places[each.key]
                     ),
                     "is_chosen": each == chosen,
@@ -120,28 +120,8 @@ def _pair(pair: Row, places: int) -> Row:
     return {
         "a": pair["system_a"],
         "b": pair["system_b"],
-        "difference": _number(pair["difference"], places),
-        "interval": _interval(pair["low"], pair["high"], places),
-        "p": "< 0.001" if _is_finite(p) and p < 0.001 else _number(p, 3),
+        "difference": digits.number(pair["difference"], places),
+        "interval": digits.interval(pair["low"], pair["high"], places),
+        "p": "< 0.001" if digits.is_finite(p) and p < 0.001 else digits.number(p, 3),
         "better": pair["better"],
     }
-
-
-def _is_finite(value: Any) -> bool:
-    return isinstance(value, int | float) and math.isfinite(value)
-
-
-def _decimals(values: Iterable[float]) -> int:
-    """About three digits for the largest value."""
-    largest = max((abs(value) for value in values if _is_finite(value)), default=0)
-    return 3 if largest <= 1 else 2 if largest < 10 else 1 if largest < 100 else 0
-
-
-def _number(value: Any, places: int) -> str:
-    return f"{value:z,.{places}f}".replace("-", "−") if _is_finite(value) else "–"
-
-
-def _interval(low: float, high: float, places: int) -> str:
-    if not (_is_finite(low) and _is_finite(high)):
-        return ""
-    return f"[{_number(low, places)}, {_number(high, places)}]"

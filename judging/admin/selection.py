@@ -18,7 +18,7 @@ from judging.models.corpus import KEY_LENGTH
 from judging.services.campaigns import grade_sets_of
 from judging.services.drafts import check_free_key, free_key
 from judging.services.grading import selecting
-from judging.services.grading.drafting import draft_task_b, usable_topics
+from judging.services.grading.drafting import baselines_lag, draft_task_b, usable_topics
 from judging.services.grading.sets import free_set_name
 from judging.services.grading.sources import run_names
 from judging.services.jobs import start_job
@@ -168,11 +168,12 @@ class TaskPage(ActionPage, CampaignPage):
 
     def perform(self, values: dict[str, Any]) -> HttpResponse:
         campaign, key = self.campaign, values["key"]
-        if not values.get("baselines"):
+        baselines = values.get("baselines", False)
+        if not (baselines or baselines_lag(campaign, self.set_name)):
             draft = draft_task_b(campaign, self.set_name, key)
             return self.done(_("The draft is saved."), admin_url("study_change", draft.pk))
         check_free_key(Study(campaign=campaign), key)
-        arguments = {"set": self.set_name, "key": key}
+        arguments = {"set": self.set_name, "key": key, "baselines": baselines}
         return redirect_to_job(
             start_job("draft_task_b", self.organizer, campaign=campaign, arguments=arguments)
         )

@@ -12,8 +12,13 @@ from metrics.i18n import gettext as _
 LARGEST_EXACT = 24
 
 
-def audit_groups(rows: Sequence[Sequence[tuple[Hashable, Hashable]]]) -> list[Check]:
-    """Which properties hold in a plan, given as each group's (topic, system) cells in order."""
+def audit_groups(
+    rows: Sequence[Sequence[tuple[Hashable, Hashable]]], *, of_documents: bool = False
+) -> list[Check]:
+    """Which properties hold in a plan, given as each group's (topic, system) cells in order.
+
+    With `of_documents`, the statements speak of documents, which stand in the topics' place.
+    """
     topic_rows = [[topic for topic, _system in row] for row in rows]
     system_rows = [[system for _topic, system in row] for row in rows]
     topics = len({topic for row in topic_rows for topic in row})
@@ -34,6 +39,8 @@ def audit_groups(rows: Sequence[Sequence[tuple[Hashable, Hashable]]]) -> list[Ch
     exact = topics == systems <= LARGEST_EXACT
 
     def counted(name: str, statement: str, span: Span, holds: bool, required: bool = True) -> Check:
+        if of_documents:
+            statement = _of_documents().get(name, statement)
         return Check(name, statement, holds, required, span.detail)
 
     return [
@@ -100,6 +107,19 @@ def audit_groups(rows: Sequence[Sequence[tuple[Hashable, Hashable]]]) -> list[Ch
             _("Separate sets of systems: %(count)d.") % {"count": parts},
         ),
     ]
+
+
+def _of_documents() -> dict[str, str]:
+    return {
+        "topics_once": _("Each group meets each document once."),
+        "pairs_once": _("Each document–system pair goes to exactly one group."),
+        "topic_positions_near": _(
+            "No document is more than one above its even share of a position."
+        ),
+        "topic_positions": _(
+            "Each document is in each position equally often, as nearly as the numbers allow."
+        ),
+    }
 
 
 def _by_group(rows: list[list[Hashable]]) -> list[tuple[Hashable, Hashable]]:

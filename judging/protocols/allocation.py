@@ -70,7 +70,8 @@ class BalancedGroups(Allocation):
         return seats
 
     def audit(self, plan: Plan) -> list[design.Check]:
-        return design.audit_groups(list(self.grid(plan).values()))
+        of_documents = not any(trial.topic for trial in plan.trials)
+        return design.audit_groups(list(self.grid(plan).values()), of_documents=of_documents)
 
     def grid(self, plan: Plan) -> dict[int, list[tuple[str, str]]]:
         """Each group's topic and system, block by block."""

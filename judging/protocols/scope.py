@@ -46,6 +46,8 @@ class Scope:
         self.corpus = corpus
         self.settings = settings
         self.seed = seed
+        # Protocols write the systems that they use into the settings.
+        self._takes_every_system = not settings.get("systems")
         self._problems: list[Problem] = []
         self._missing: dict[str, dict[OutputKey, None]] = {}
 
@@ -106,9 +108,34 @@ class Scope:
 
     def check(self) -> None:
         """Raises InputError with everything found so far."""
-        missing = [_lacking(system, list(keys)) for system, keys in self._missing.items()]
+        missing = [
+            _lacking(system, list(keys), self._way_out(system))
+            for system, keys in self._missing.items()
+        ]
         if problems := self._problems + missing:
             raise InputError(*problems)
+
+    def _way_out(self, system: str) -> str:
+        anchors = self.settings.get("anchors", ())
+        complete = [key for key in self.corpus.systems if key not in (*self._missing, *anchors)]
+        has = list(dict.fromkeys(key.document for key in self.corpus.submitted if key[0] == system))
+        lacks = {key.document for key in self._missing[system]}
+        ways = []
+        if self._takes_every_system and system not in anchors and complete:
+            way = _(
+                "The study lists no systems, so it takes them all. To leave this one out, list "
+                "under systems those that lack nothing: %(names)s."
+            )
+            ways.append(way % {"names": listed(complete)})
+        if usable := [key for key in has if key not in lacks]:
+            way = _(
+                "To keep it, supply the outputs, or list under documents only those that it has: "
+                "%(names)s."
+            )
+            ways.append(way % {"names": listed(usable)})
+        else:
+            ways.append(_("Import them, or narrow the study's systems or documents."))
+        return " ".join(ways)
 
     def _named_or_all(self, setting: str, known: Collection[str]) -> list[str]:
         return self.named(setting, known) if self.settings[setting] else list(known)
@@ -128,17 +155,18 @@ class Scope:
         return [key for key in keys if key in drawn]
 
 
-def _lacking(system: str, keys: list[OutputKey]) -> Problem:
+def listed(names: list[str]) -> str:
+    """The first ten."""
+    return ", ".join(names[:10]) + (", …" if len(names) > 10 else "")
+
+
+def _lacking(system: str, keys: list[OutputKey], remedy: str) -> Problem:
     names = [
         key.document + "".join(f" ({part})" for part in (key.topic, key.condition) if part)
-        for key in keys[:10]
+        for key in keys[:11]
     ]
     return Problem(
         _("System “%(system)s” lacks %(count)d of the outputs that the study shows: %(names)s.")
-        % {
-            "system": system,
-            "count": len(keys),
-            "names": ", ".join(names) + (", …" if len(keys) > len(names) else ""),
-        },
-        _("Import them, or narrow the study's systems or documents."),
+        % {"system": system, "count": len(keys), "names": listed(names)},
+        remedy,
     )

@@ -4,13 +4,13 @@ import hashlib
 import json
 from collections.abc import Sequence
 
-from django.db.models import F
 from django.utils.translation import gettext as _
 
 from judging import models
 from judging.content import as_tree, point_faults
 from judging.corpus import KeyPoint
 from judging.services.importing.storing import writing
+from judging.services.revisions import raise_revision
 from metrics.errors import InputError, Problem
 
 
@@ -29,7 +29,7 @@ def replace_points(document: models.Document, points: Sequence[KeyPoint], versio
         raise InputError(*(Problem(fault.cause, fault.remedy) for fault in faults))
     with writing():
         # This also holds back an import or another editor until the points are stored.
-        models.Campaign.objects.filter(pk=document.campaign_id).update(revision=F("revision") + 1)
+        raise_revision(document.campaign)
         if version_of(points_of(document)) != version:
             raise InputError(
                 Problem(

@@ -79,7 +79,10 @@ class Blocks:
         table[means.index.get_level_values(0), means.index.get_level_values(1)] = means
         scores = self._jackknife(values, these_judges=True).intervals()
         units = f"{self.unit}s"
-        return Finding(scores, paired_differences(table), "paired_t", units, units)
+        return Finding(scores, paired_differences(table), self._test("paired_t"), units, units)
+
+    def _test(self, name: str) -> str:
+        return name if self.unit == "topic" else f"{self.unit}_{name}"
 
     def _jackknife(self, values: Floats, these_judges: bool) -> Jackknife:
         known = ~np.isnan(values)
@@ -107,7 +110,7 @@ class Blocks:
         differences = model.differences(np.bincount(cell, values[known]) / np.bincount(cell))
         # The residuals hold a judge's liking for a system in full only if the two meet just once.
         meets_again = cross(judge, system).max() + 1 < len(system)
-        test = "cell_model+position" if model.uses_position else "cell_model"
+        test = self._test("cell_model+position" if model.uses_position else "cell_model")
         return differences, test, population(bool(meets_again), self.unit)
 
 

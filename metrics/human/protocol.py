@@ -106,6 +106,8 @@ class Protocol:
     left_out: Mapping[str, str] = field(default_factory=dict)
     # What the codes of its own tests, statistics and populations mean. Untranslated.
     terms: Mapping[str, str] = field(default_factory=dict)
+    # The labels of the criteria that it names itself, by their keys, in the reader's language.
+    criteria: Callable[[], dict[str, str]] = dict
 
 
 def sections_of(answers: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:

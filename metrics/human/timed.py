@@ -32,11 +32,11 @@ COLUMNS: dict[str, columns.Reader] = {
     "position": columns.place,
     "answered_at": columns.moment,
 }
+_MISSING_CELLS = gettext_noop(
+    "Pairs of a topic and a system with no finished block: %(count)d. Systems are thus "
+    "averaged over different topics; the comparisons allow for that where they can."
+)
 _COUNTED = {
-    "missing_cells": gettext_noop(
-        "Pairs of a topic and a system with no finished block: %(count)d. Systems are thus "
-        "averaged over different topics; the comparisons allow for that where they can."
-    ),
     "blocks_without_time": gettext_noop(
         "Blocks left out of TIME because an answer has no time: %(count)d."
     ),
@@ -98,7 +98,7 @@ def block_facts(unfinished: pd.DataFrame, blocks: pd.DataFrame) -> dict[str, Any
     }
 
 
-def block_notes(facts: dict[str, Any]) -> Iterator[str]:
+def block_notes(facts: dict[str, Any], missing_cells: str = _MISSING_CELLS) -> Iterator[str]:
     if count := facts["unfinished_blocks"]:
         yield ngettext(
             "%(count)d unfinished block is left out (answers in it: %(answers)d).",
@@ -107,7 +107,7 @@ def block_notes(facts: dict[str, Any]) -> Iterator[str]:
         ) % {"count": count, "answers": facts["unfinished_answers"]}
         if not facts["blocks"]:
             yield _("No block is finished yet. Results need a judge's answer to all its texts.")
-    for fact, sentence in _COUNTED.items():
+    for fact, sentence in ({"missing_cells": missing_cells} | _COUNTED).items():
         if facts[fact]:
             yield _(sentence) % {"count": facts[fact]}
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from metrics.correlation import ScoreAnalysis
 from metrics.human import Analysis, Measure
+from metrics.human.protocols import own_criteria
 from metrics.human.wording import Digits, language, one_line
 from metrics.i18n import gettext as _
 from metrics.report.study import Study, criteria
@@ -91,10 +92,8 @@ class Material:
         return one_line(self.study["name"] or campaign["name"] or campaign["key"])
 
     def criterion_label(self, criterion: str) -> str:
-        if "answer_level" in self.analysis.results:
-            if criterion not in self.analysis.facts["criteria"]:
-                return _("Relevant or not")
-            return _("Answer Level %(level)s") % {"level": criterion}
+        if label := own_criteria(self.analysis.protocol).get(criterion):
+            return label
         # A study's labels are in the language of its judges, which the reader may not know.
         if self.study and self.study["language"] == language():
             labels = {each["name"]: each["label"] for each in criteria(self.study)}

@@ -7,13 +7,13 @@ from django.utils.translation import gettext as _
 
 from judging.models import Campaign, Qrel, Study
 from judging.services.drafts import check_free_key, free_key, save_draft
-from judging.services.importing import add_baseline
+from judging.services.importing import add_baselines
 from judging.services.plans import plan_of
 from judging.services.studies import check_study_table, default_language
 from metrics.errors import InputError, Problem
 
 # TSC's Task B compared the systems with these.
-STANDARD_BASELINES = (
+STANDARD_BASELINES: tuple[dict[str, Any], ...] = (
     {"system": "full", "method": "full"},
     {"system": "lead", "method": "lead", "unit": "sentence", "rate": 0.2},
     {"system": "tf", "method": "tf", "unit": "sentence", "rate": 0.2},
@@ -49,6 +49,16 @@ def usable_topics(campaign: Campaign, set_name: str) -> tuple[list[str], list[st
     return [key for key in keys if key in with_a], [key for key in keys if key not in with_a]
 
 
+def baselines_lag(campaign: Campaign, set_name: str) -> bool:
+    """Whether the set grades a document that had no grade when a baseline was last built."""
+    graded = Qrel.objects.filter(topic__campaign=campaign, set_name=set_name)
+    return any(
+        graded.exclude(document__in=system.outputs.values("document_id")).exists()
+        for system in campaign.systems.all()
+        if any(entry.get("graded_only") for entry in system.baselines)
+    )
+
+
 def draft_task_b(
     campaign: Campaign,
     set_name: str,
@@ -59,14 +69,17 @@ def draft_task_b(
 ) -> Study:
     """A timed relevance study of the set's texts, without the topics that have no A text.
 
-    With `baselines`, it first builds those of the standard ones whose names are free.
+    With `baselines`, it first builds those of the standard ones whose names are free. They cover
+    only the graded documents, which are a few thousand where a collection has 100,000.
     """
     usable, unusable = usable_topics(campaign, set_name)
     table = {"protocol": "relevance", "set": set_name, "topics": usable if unusable else []}
     draft = _unsaved(campaign, key or free_key(campaign, "task-b"), table)
-    for baseline in STANDARD_BASELINES if baselines else ():
-        if not campaign.systems.filter(key=baseline["system"]).exists():
-            add_baseline(campaign, baseline, progress=progress)
+    taken = set(campaign.systems.values_list("key", flat=True))
+    standard = STANDARD_BASELINES if baselines else ()
+    wanted = [each | {"graded_only": True} for each in standard if each["system"] not in taken]
+    if wanted or baselines_lag(campaign, set_name):
+        add_baselines(campaign, wanted, progress=progress)
     save_draft(draft)
     return draft
 

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign, GradeSet, Qrel, Study
+from judging.protocols.scope import listed
 from judging.services.campaigns import grade_sets_of
 from judging.services.results import current_analysis
 from metrics.errors import InputError, Problem
@@ -86,8 +87,7 @@ def store_set(
     named = {document for each in grades.values() for document in each}
     if gone := sorted(grades.keys() - topics) + sorted(named - documents):
         cause = _("The campaign no longer has these graded topics or documents: %(names)s.")
-        names = ", ".join(gone[:10]) + (", …" if len(gone) > 10 else "")
-        raise InputError(Problem(cause % {"names": names}, _("Import them again.")))
+        raise InputError(Problem(cause % {"names": listed(gone)}, _("Import them again.")))
     record = {"study": study, "source": source, "details": {**(details or {}), **_seal(grades)}}
     with transaction.atomic():
         shelf.write(campaign, name, grades, [], replace=False)

@@ -1,7 +1,7 @@
 """Storing a study's summaries as outputs, in one short transaction."""
 
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign, Event, ImportedScore, Organizer, Output, Study, System
@@ -12,6 +12,7 @@ from judging.services.human_outputs.changes import (
     plan_changes,
     systems_of,
 )
+from judging.services.revisions import raise_revision
 from metrics.errors import InputError, Problem
 
 _AT_A_TIME = 500
@@ -43,7 +44,7 @@ def make_outputs(
             if changes or any_changed:
                 _store_outputs(changes, systems)
                 _tidy_systems(study)
-                campaigns.update(revision=F("revision") + 1)
+                raise_revision(study.campaign)
                 details = {"name": changes.name, **changes.counts}
                 study.events.create(
                     action=Event.Action.MADE_OUTPUTS, organizer=organizer, details=details

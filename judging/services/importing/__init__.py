@@ -5,6 +5,7 @@ from judging.services.importing.preview import TablePreview, preview_import
 from judging.services.importing.report import Counts, ImportReport, Progress
 from judging.services.importing.running import (
     add_baseline,
+    add_baselines,
     import_campaign,
     rebuild_baselines,
     remove_baseline,
@@ -20,6 +21,7 @@ __all__ = [
     "Progress",
     "TablePreview",
     "add_baseline",
+    "add_baselines",
     "import_campaign",
     "preview_import",
     "rebuild_baselines",

@@ -17,7 +17,7 @@ from metrics.baselines import METHODS, check_options, limit_for, summarize
 from metrics.errors import InputError, Problem, suggest
 from metrics.text import get_language
 
-# One entry of `System.baselines`: its method and options, and any unit, rate and condition.
+# One entry of `System.baselines`: its method and options, and any of `_BaselineTable`'s settings.
 Entry = dict[str, Any]
 
 
@@ -27,6 +27,7 @@ class _BaselineTable(forms.Form):
     unit = ParsedField(parse_unit)
     rate = RateField()
     condition = ParsedField(parse_key)
+    graded_only = forms.BooleanField(required=False)
 
 
 class Job(NamedTuple):
@@ -57,7 +58,7 @@ def check_baseline(table: Mapping[str, Any]) -> tuple[str, Entry]:
         raise InputError(*problems, *error.problems) from error
     if problems:
         raise InputError(*problems)
-    names = ("method", "unit", "rate", "condition")
+    names = ("method", "unit", "rate", "condition", "graded_only")
     entry = {name: values[name] for name in names if values[name]}
     if not METHODS[method].takes_limit:
         entry.pop("unit", None)
@@ -114,6 +115,9 @@ def plan_baselines(file: str, draft: Draft) -> dict[Key, Job]:
 def _jobs(system: str, entry: Entry, others: list[str], draft: Draft) -> Iterator[tuple[Key, Job]]:
     own = entry.get("condition", "")
     documents = [key for (key,) in draft.rows["documents"]]
+    if entry.get("graded_only"):
+        graded = {document for _topic, document, _set in draft.rows["qrels"]}
+        documents = [key for key in documents if key in graded]
     if not METHODS[entry["method"]].takes_limit:
         yield from (((system, document, "", own), Job(entry)) for document in documents)
         return

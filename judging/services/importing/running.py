@@ -82,10 +82,23 @@ def add_baseline(
     progress: Progress | None = None,
 ) -> ImportReport:
     """Builds one `[[baselines]]` table, in place of any with the same system and condition."""
-    system, entry = baselines.check_baseline(table)
+    return add_baselines(campaign, [table], dry_run=dry_run, progress=progress)
+
+
+def add_baselines(
+    campaign: Campaign,
+    tables: Sequence[Mapping[str, Any]],
+    *,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> ImportReport:
+    """Builds several, or none, and whatever outputs the campaign's other baselines lack."""
+    checked = [baselines.check_baseline(table) for table in tables]
     draft = Draft(Campaign.objects.get(pk=campaign.pk), STORED_KINDS, progress=progress)
-    entries = {each.get("condition"): each for each in [*draft.baselines().get(system, []), entry]}
-    baselines.set_baseline(system, list(entries.values()), draft)
+    for system, entry in checked:
+        known = draft.baselines().get(system, [])
+        entries = {each.get("condition"): each for each in [*known, entry]}
+        baselines.set_baseline(system, list(entries.values()), draft)
     return _rebuild(campaign, draft, dry_run=dry_run)
 
 

@@ -24,6 +24,7 @@ from judging.models import Campaign
 from judging.services.importing.configuration import STORED_SETTINGS
 from judging.services.importing.declarations import Key, TableKind, Values
 from judging.services.importing.draft import Draft
+from judging.services.revisions import keep_index
 from metrics.errors import InputError, Problem
 
 # Below every database's limit on the parameters of one statement.
@@ -123,6 +124,8 @@ def storing(draft: Draft) -> Iterator[None]:
         if draft.campaign.pk is None or any(changes) or draft.setting_changed(*STORED_SETTINGS):
             _write_campaign(draft)
             _write_tables(changes, draft)
+            if not any(each for each in changes if each.kind.name == "documents"):
+                keep_index(draft.campaign)
         yield
 
 

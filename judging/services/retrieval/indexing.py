@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from django.db.models import F
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign
@@ -71,7 +70,7 @@ def index_at_hand(campaign: Campaign) -> StoredIndex | None:
     if (row := finished.order_by("pk").last()) is None:
         return None
     if row.revision != campaign.revision:
-        # Most revisions leave the documents alone, and hashing them is far quicker than indexing.
+        # The change may have left the words alone, and hashing is far quicker than indexing.
         if row.documents != campaign.documents.count() or row.basis != _basis(campaign):
             return None
         finished.filter(pk=row.pk).update(revision=campaign.revision)
@@ -92,15 +91,6 @@ def current_index(campaign: Campaign, progress: Progress | None = None) -> Store
         finally:
             lock.release()
     return index
-
-
-def raise_revision(campaign: Campaign) -> None:
-    """In the transaction of a change that leaves the documents, and so the index, as they are."""
-    Campaign.objects.filter(pk=campaign.pk).update(revision=F("revision") + 1)
-    campaign.refresh_from_db(fields=["revision"])
-    campaign.search_indexes.filter(revision=campaign.revision - 1).update(
-        revision=campaign.revision
-    )
 
 
 def _signature(campaign: Campaign) -> str:

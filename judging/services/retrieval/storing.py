@@ -11,7 +11,7 @@ from judging.models import Campaign, Qrel, RunEntry
 from judging.services.bulk import Rows
 from judging.services.importing.cell_kinds import parse_key
 from judging.services.importing.storing import writing
-from judging.services.retrieval.indexing import raise_revision
+from judging.services.revisions import raise_revision
 from metrics.errors import InputError, Problem
 from metrics.formats.cells import shorten
 from metrics.formats.tables import abridged

@@ -17,3 +17,8 @@ def find_protocol(name: str) -> Protocol:
         cause = _("No protocol is called “%(name)s”.") % {"name": name}
         raise InputError(Problem(cause, suggest(name, protocol_names())))
     return importlib.import_module(f"{__name__}.{name}").PROTOCOL
+
+
+def own_criteria(name: str) -> dict[str, str]:
+    """The labels of the criteria that a protocol names itself, in the reader's language."""
+    return find_protocol(name).criteria()

@@ -129,6 +129,7 @@ PROTOCOL = Protocol(
         "assessed_in_dry_run": columns.mark,
     },
     result_columns=(),
+    criteria=lambda: {"grade": _("Grade")},
     summarize=_summarize,
     agreement=_agreement,
     check=_check,

@@ -130,6 +130,7 @@ PROTOCOL = Protocol(
     identity=(*TEXT, "participant"),
     columns={"value": grade_value, "unsure": columns.mark},
     result_columns=(),
+    criteria=lambda: {"grade": _("Grade")},
     summarize=_summarize,
     agreement=grade_agreement,
 )

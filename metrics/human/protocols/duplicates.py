@@ -91,6 +91,7 @@ PROTOCOL = Protocol(
     identity=(*TEXT, "other"),
     columns={"value": columns.yes_or_no, "other": columns.key},
     result_columns=(),
+    criteria=lambda: {"kept": _("Kept or dropped")},
     summarize=_summarize,
     agreement=lambda judged: {},
     check=_check,

@@ -147,6 +147,7 @@ PROTOCOL = Protocol(
     columns={"sentence": _sentence},
     check=_check,
     result_columns=(),
+    criteria=lambda: {_CRITERION: _("Picked or not")},
     summarize=_summarize,
     agreement=_agreement,
     terms={"extract_overlap": gettext_noop("Overlap of two judges’ extracts (F)")},

@@ -204,6 +204,7 @@ PROTOCOL = Protocol(
     required=("participant", "document", "system", "point", "value"),
     identity=(*_SUMMARY, "participant", "point"),
     result_columns=("n", "judges", "documents"),
+    criteria=lambda: {"present": _("Present or not")},
     summarize=_summarize,
     agreement=_agreement,
     columns={

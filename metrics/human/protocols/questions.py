@@ -30,6 +30,11 @@ _SUMMARY = ("condition", "system", "parent", "document")
 # One screen's questions share its time.
 _SCREEN = ("participant", *_SUMMARY, "trial")
 
+_MISSING_CELLS = gettext_noop(
+    "Summaries with no finished block: %(count)d. Systems are thus averaged over different "
+    "documents; the comparisons allow for that where they can."
+)
+
 
 def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     # The plan's topics are whole documents.
@@ -55,7 +60,11 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
             "questions": by_question.agg(accuracy="mean", n="size").reset_index(),
         },
         judge_columns=as_plain(blocks).groupby("participant")[["accuracy"]].mean(),
-        notes=[*_about_chance(chance), *timed.block_notes(facts), *about_times(screens)],
+        notes=[
+            *_about_chance(chance),
+            *timed.block_notes(facts, _MISSING_CELLS),
+            *about_times(screens),
+        ],
         facts=facts,
         shown={"chance": gettext_noop("Accuracy beside the chance level.")} if len(chance) else {},
         headings={
@@ -164,7 +173,7 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
         "summary alone, against the clock."
     )
     yield _(
-        "Documents took the place of topics, so a block is one judge's questions on one summary. "
+        "A block is one judge's questions on one summary. "
         "Accuracy is a block's share of right answers, averaged over judges, then over documents. "
         "The chance level is that of guessing at random among each question's choices."
     )
@@ -175,6 +184,7 @@ PROTOCOL = Protocol(
     required=("participant", "document", "system", "question", "value", "seconds", "length"),
     identity=(*_SUMMARY, "participant", "question"),
     result_columns=("chance", "blocks", "n", "judges", "documents"),
+    criteria=lambda: {"correct": _("Right or wrong")},
     summarize=_summarize,
     agreement=timed.yes_or_no_agreement,
     columns=timed.COLUMNS | {"question": columns.key, "choices": columns.number},
@@ -182,6 +192,11 @@ PROTOCOL = Protocol(
     terms={
         "documents": gettext_noop(
             "The results hold for documents like these, whoever the judges are."
-        )
+        ),
+        "document_cell_model": gettext_noop(
+            "A t-test on least-squares effects of system, document and group, fitted to the means "
+            "of document–system cells, with an error variance for each system."
+        ),
+        "document_paired_t": gettext_noop("A paired t-test over documents."),
     },
 )

@@ -152,6 +152,10 @@ PROTOCOL = Protocol(
     required=("participant", "topic", "system", "document", "value", "grade", "seconds", "length"),
     identity=(*timed.BLOCK, "document"),
     result_columns=("answer_level", "blocks", "n", "judges", "topics"),
+    criteria=lambda: {
+        "relevant": _("Relevant or not"),
+        **{level: _("Answer Level %(level)s") % {"level": level} for level in _RELEVANT_AT},
+    },
     summarize=_summarize,
     agreement=timed.yes_or_no_agreement,
     columns=timed.COLUMNS | {"grade": columns.grade},

@@ -126,6 +126,7 @@ PROTOCOL = Protocol(
     identity=(*OUTPUT, "participant", "trial"),
     columns=dict.fromkeys(("value", *_KINDS), columns.amount),
     result_columns=(*_PLAIN_MEANS, "n", "judges", "documents"),
+    criteria=lambda: {"edits": _("Corrections")},
     summarize=_summarize,
     agreement=_agreement,
     allows_repeats=True,

@@ -195,6 +195,7 @@ PROTOCOL = Protocol(
     required=("participant", "document", "system", "criterion", "value"),
     identity=(*OUTPUT, "participant", "trial"),
     result_columns=("n", "judges", "documents"),
+    criteria=lambda: {"score": _("Judges’ score")},
     summarize=_summarize,
     agreement=_agreement,
     columns={"spans": _spans_column, _ERRORS: columns.amount},

@@ -136,6 +136,7 @@ PROTOCOL = Protocol(
     columns={"value": columns.amount, "limit": columns.amount, "parts": columns.key},
     check=_check,
     result_columns=(),
+    criteria=lambda: {_CRITERION: _("Human summary")},
     summarize=_summarize,
     agreement=_agreement,
     terms={"part_overlap": gettext_noop("Overlap of two judges’ marked characters (F)")},

@@ -7,6 +7,7 @@ from judging.services.campaign_files import export_campaign
 from judging.services.human_outputs import make_outputs
 from judging.services.importing import import_campaign
 from judging.services.participants import exclude, replace
+from judging.services.plans import plan_of
 from judging.services.simulating import simulate_study
 from metrics.errors import InputError
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_organizer, make_study
@@ -125,3 +126,24 @@ def test_only_peoples_summaries_become_outputs(campaign, hantei, client):
     page = client.post(reverse("admin:judging_study_outputs", args=[dry_run.pk]), {"name": "x"})
     assert "made by a program" in page.text
     assert campaign.systems.count() == len(SYSTEMS)
+
+
+def test_a_draft_that_takes_in_partial_outputs_is_told_both_ways_out(campaign):
+    study = writing(campaign, documents=["d2"])
+    Judge(study.participants.get()).finish(text="Short.")
+    make_outputs(study)
+    campaign.refresh_from_db()
+
+    def remedy(key, **settings):
+        with pytest.raises(InputError) as refusal:
+            plan_of(make_draft("ranking", campaign, key, **settings))
+        [problem] = refusal.value.problems
+        return problem.remedy
+
+    by_documents = "list under documents only those that it has: d2."
+    assert f"list under systems those that lack nothing: {', '.join(SYSTEMS)}." in remedy("all")
+    for key, named in (("anchors", ["free"]), ("systems", ["free", *SYSTEMS])):
+        assert remedy(key, **{key: named}) == f"To keep it, supply the outputs, or {by_documents}"
+    for key, named in (("systems", [*SYSTEMS]), ("documents", ["d2"])):
+        draft = make_draft("ranking", campaign, f"fewer-{key}", participants=1, **{key: named})
+        assert plan_of(draft).trials

@@ -56,10 +56,12 @@ def test_the_plan_is_tested_as_task_b_is_with_documents_for_topics(task_b):
     as_questions = task_b.assign(
         document=task_b["topic"], question=task_b["document"], trial=task_b["position"], topic=""
     )
-    found = analyze(as_questions, "questions").comparisons.groupby("measure")
+    analysis = analyze(as_questions, "questions")
+    assert "topic" not in " ".join(analysis.glossary.values())
+    found = analysis.comparisons.groupby("measure")
     known = analyze(task_b, "relevance").comparisons.query("criterion == 'A'").groupby("measure")
     for own, other in (("accuracy", "recall"), ("time", "time"), ("length", "length")):
         ours, theirs = found.get_group(own), known.get_group(other)
         np.testing.assert_allclose(ours[["difference", "p"]], theirs[["difference", "p"]], 0, 1e-9)
-        assert list(ours["test"]) == list(theirs["test"])
+        assert list(ours["test"]) == [f"document_{test}" for test in theirs["test"]]
     assert set(found.get_group("accuracy")["population"]) == {"judges and documents"}

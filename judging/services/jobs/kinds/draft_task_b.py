@@ -1,4 +1,4 @@
-"""Builds the standard baselines, then drafts a Task B. The arguments are its "set" and "key"."""
+"""Builds baselines, then drafts a Task B. The arguments are "set", "key" and "baselines"."""
 
 from typing import Any
 
@@ -15,8 +15,8 @@ label = gettext_lazy("Building baselines for a Task B")
 
 def run(job: Job, progress: Progress) -> dict[str, Any]:
     assert job.campaign is not None
-    name, key = job.arguments["set"], job.arguments["key"]
-    draft = draft_task_b(job.campaign, name, key, baselines=True, progress=progress)
+    name, key, baselines = (job.arguments[each] for each in ("set", "key", "baselines"))
+    draft = draft_task_b(job.campaign, name, key, baselines=baselines, progress=progress)
     return {"summary": _("The draft “%(name)s” is ready.") % {"name": draft}, "study": draft.pk}
 
 

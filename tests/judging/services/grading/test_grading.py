@@ -7,7 +7,11 @@ from judging.models import Document, Qrel, Study
 from judging.protocols.adjudication import MOST_REVIEWED
 from judging.services.freezing import close_study, open_study
 from judging.services.grading.chain import chain_of
-from judging.services.grading.drafting import draft_adjudication, draft_duplicate_review
+from judging.services.grading.drafting import (
+    draft_adjudication,
+    draft_duplicate_review,
+    draft_task_b,
+)
 from judging.services.grading.selecting import Rule, save_selection, select, usual_rule
 from judging.services.grading.sets import final_grades, save_grades
 from judging.services.outlines import outline_of
@@ -158,3 +162,15 @@ def test_a_study_loads_only_the_documents_of_its_pool(campaign):
     ]
     with pytest.raises(InputError, match=r"no search run called “defualt”.*default"):
         make_study("assessment", campaign, "typo", run="defualt")
+
+
+def test_a_task_bs_baselines_cover_the_graded_documents_and_catch_up(campaign):
+    topic = campaign.topics.get()
+    for name, key, covered in (("first", "d2", ["d2"]), ("second", "d6", ["d2", "d6"])):
+        topic.qrels.create(set_name=name, document=campaign.documents.get(key=key), grade="A")
+        draft = draft_task_b(campaign, name, baselines=name == "first")
+        assert [(trial.document, *trial.systems) for trial in plan_of(draft).trials] == [
+            (key, system) for system in ("full", "lead", "tf")
+        ]
+        for system in campaign.systems.all():
+            assert sorted(system.outputs.values_list("document__key", flat=True)) == covered

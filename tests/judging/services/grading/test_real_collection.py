@@ -21,7 +21,12 @@ SIZE = 20
 @pytest.mark.django_db
 def test_from_the_collection_to_an_open_task_b(real_data, hantei, tmp_path):
     folder = real_data / "cf-collection-en"
-    shutil.copytree(folder, tmp_path / "cf", ignore=shutil.ignore_patterns("qrels.csv"))
+    (tmp_path / "cf").mkdir()
+    for name in ("campaign.toml", "documents.csv"):
+        shutil.copyfile(folder / name, tmp_path / "cf" / name)
+    header, *rows = (folder / "topics.csv").read_text("utf-8-sig").splitlines(keepends=True)
+    wanted = [row for row in rows if row.split(",")[0] in TOPICS]
+    (tmp_path / "cf" / "topics.csv").write_text("".join([header, *wanted]), "utf-8")
     with (folder / "qrels.csv").open(encoding="utf-8-sig") as file:
         listed = {(row["topic"], row["document"]): row["grade"] for row in csv.DictReader(file)}
 
@@ -42,7 +47,7 @@ def test_from_the_collection_to_an_open_task_b(real_data, hantei, tmp_path):
     hantei("import_campaign", tmp_path / "cf")
     campaign = find_campaign("cf")
     pool(campaign, depth=DEPTH)
-    draft_study(campaign, "assessment", {"protocol": "assessment", "topics": TOPICS})
+    draft_study(campaign, "assessment", {"protocol": "assessment"})
     hantei("open_study", "cf/assessment")
     assessment = find_study("cf/assessment")
     for participant, script in zip(assessment.participants.all(), (careful, careless), strict=True):

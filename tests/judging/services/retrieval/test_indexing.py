@@ -1,9 +1,12 @@
 import pytest
 from django.db.models import F
 
+from judging.corpus import KeyPoint
 from judging.models import Campaign
 from judging.models.retrieval import IndexPiece, SearchIndex
 from judging.services.campaigns import delete_campaign
+from judging.services.importing import import_campaign
+from judging.services.keypoints import replace_points, version_of
 from judging.services.retrieval import current_index, index_at_hand, indexing, pool
 from judging.services.scoring import score_campaign
 from metrics.automatic.background import Background
@@ -65,13 +68,24 @@ def test_it_is_built_again_only_when_the_documents_or_their_words_change(campaig
     assert found(campaign, "zebra") == []
 
 
-def test_pooling_does_not_make_the_next_search_read_the_documents(
-    campaign, django_assert_num_queries
+def test_only_a_change_of_documents_makes_the_next_search_read_them(
+    campaign, django_assert_num_queries, tmp_path
 ):
+    def imported(name, content):
+        (tmp_path / name).write_text(content)
+        import_campaign(tmp_path / name, campaign.key, update=True)
+
+    revise(campaign, source_language="en")
+    # The first import also stores the documents' sentences.
+    imported("topics.csv", "topic,title\nt9,Bridges\n")
     pool(campaign)
+    imported("qrels.csv", "topic,document,grade\nt9,d1,A\n")
+    replace_points(campaign.documents.first(), [KeyPoint("p1", "A point.")], version_of([]))
     # The campaign, the index's row, its catalog and one shard.
     with django_assert_num_queries(4):
         assert found(campaign, "bridge") == ["d1", "d2"]
+    imported("documents.csv", "document,text\nd4,Zebras.\n")
+    assert found(campaign, "zebra") == ["d4"]
 
 
 def test_a_build_that_was_cut_off_is_never_read_and_is_cleared_away(campaign, monkeypatch):
