@@ -110,7 +110,9 @@ def test_an_unworkable_study_is_refused_with_every_cause():
         "A trial shows 5 outputs, but the study has only 4 systems. "
         "Put fewer outputs on a screen, or add systems.",
         "System “sys-lapwing” lacks 1 of the outputs that the study shows: d3. "
-        "Import them, or narrow the study's systems or documents.",
+        "The study lists no systems, so it takes them all. To leave this one out, list under "
+        "systems those that lack nothing: sys-kestrel, sys-merlin, sys-nightjar. To keep it, "
+        "supply the outputs, or list under documents only those that it has: d1, d2, d4.",
     ]
 
 
