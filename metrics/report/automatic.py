@@ -16,6 +16,22 @@ from metrics.stats.multiplicity import letters
 _SHORT_NAME = 14
 _ACCURACY, _SOFT_ACCURACY = "pairwise_accuracy", "soft_pairwise_accuracy"
 _PARTS = ["value", "low", "high"]
+_IN_PRINT = {
+    "bleu": "BLEU",
+    "chrf": "chrF",
+    "nist": "NIST",
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougel": "ROUGE-L",
+    "rougelsum": "ROUGE-Lsum",
+}
+
+
+def printed_name(scores: ScoreAnalysis, metric: str) -> str:
+    """As papers write it, unless a score from elsewhere already goes by that name."""
+    name, colon, settings = metric.partition(":")
+    printed = _IN_PRINT.get(name, name) + colon + settings
+    return one_line(metric if (scores.systems["metric"] == printed).any() else printed)
 
 
 def scored(scores: ScoreAnalysis, section: Section) -> Iterator[tuple[Measure, pd.DataFrame]]:
@@ -23,7 +39,7 @@ def scored(scores: ScoreAnalysis, section: Section) -> Iterator[tuple[Measure, p
     systems = scores.systems[scores.systems["condition"] == section.condition]
     systems = systems[systems["system"].isin(section.shown["system"]) & systems["value"].notna()]
     for name, rows in systems.groupby("metric", sort=False):
-        metric = Measure(name, one_line(name), bool(rows["higher_is_better"].iloc[0]))
+        metric = Measure(name, printed_name(scores, name), bool(rows["higher_is_better"].iloc[0]))
         yield metric, rows.set_index("system")[_PARTS].astype(float)
 
 
@@ -44,10 +60,14 @@ def _statistic(rows: pd.DataFrame, level: str, statistic: str) -> pd.DataFrame:
 def stand_in(material: Material, section: Section) -> str:
     rows = correlations(material, section)
     sentences = []
+
+    def named(row: pd.Series) -> str:
+        return quoted(printed_name(material.related, str(row.name)))
+
     if len(accuracies := _statistic(rows, "system", _ACCURACY).dropna(subset="low")):
         beyond_chance = accuracies[accuracies["low"] > 0.5]
         best = (beyond_chance if len(beyond_chance) else accuracies).iloc[0]
-        about = {part: f"{best[part]:.0%}" for part in _PARTS} | {"metric": quoted(best.name)}
+        about = {part: f"{best[part]:.0%}" for part in _PARTS} | {"metric": named(best)}
         verdict = _("No score was shown to order the systems as the judges do, beyond chance.")
         if len(beyond_chance):
             verdict = _("%(metric)s orders the systems more like the judges than chance would.")
@@ -64,7 +84,7 @@ def stand_in(material: Material, section: Section) -> str:
         if len(items) > 1:
             sentence = _("Item by item, the highest Kendall's τ is %(value)s, for %(metric)s.")
         value = Digits(2).with_interval(*best[_PARTS])
-        sentences.append(sentence % {"value": value, "metric": quoted(best.name)})
+        sentences.append(sentence % {"value": value, "metric": named(best)})
     if rows["metric"].nunique() > 1:
         sentences.append(
             _(
@@ -156,7 +176,10 @@ def correlations_table(material: Material, section: Section) -> Table | None:
         % {"section": section.label, "measure": material.analysis.primary.label},
         [Cell(_("Score")), *columns.values()],
         [
-            [Cell(one_line(metric)), *(cells.get((metric, *key), Cell(MISSING)) for key in columns)]
+            [
+                Cell(printed_name(material.related, metric)),
+                *(cells.get((metric, *key), Cell(MISSING)) for key in columns),
+            ]
             for metric in rows["metric"].unique()
         ],
         note,
@@ -171,4 +194,5 @@ def signatures(scores: ScoreAnalysis) -> list[tuple[str, str]]:
         ["metric", "signature"]
     )
     pairs = zip(systems["metric"], systems["signature"], strict=True)
-    return sorted(((one_line(a), one_line(b)) for a, b in pairs), key=lambda pair: pair[0])
+    ordered = sorted(pairs, key=lambda pair: pair[0])
+    return [(printed_name(scores, metric), one_line(signature)) for metric, signature in ordered]

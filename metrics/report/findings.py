@@ -165,6 +165,7 @@ def caveats(material: Material) -> Iterator[str]:
     if analysis.facts["population"]:
         yield analysis.population
     if analysis.compares_systems:
+        yield from _about_the_scale(material)
         yield from _about_the_tests(material)
         yield from _about_agreement(material)
     if len(material.all_sections) > MOST_SECTIONS:
@@ -176,6 +177,19 @@ def caveats(material: Material) -> Iterator[str]:
         yield _(
             "Figures and tables show the best %(shown)d systems. The CSV files hold them all."
         ) % {"shown": MOST_SYSTEMS}
+
+
+def _about_the_scale(material: Material) -> Iterator[str]:
+    """An interval that reaches 5.01 on a scale of 1 to 5 needs explaining."""
+    analysis = material.analysis
+    if analysis.protocol != "rating" or np.isfinite(analysis.primary.maximum):
+        return
+    given, results = analysis.details["value_counts"]["value"], analysis.results
+    if (results["mean_low"] < given.min()).any() or (results["mean_high"] > given.max()).any():
+        yield _(
+            "Some intervals reach beyond any rating that was given. To keep them within the "
+            "scale, give its ends in the columns scale_min and scale_max."
+        )
 
 
 def _about_the_tests(material: Material) -> Iterator[str]:

@@ -68,15 +68,20 @@ def latex(table: Table, *, simulated: bool) -> str:
     return "".join(f"% {line}\n" for line in needs) + body + "\n"
 
 
+def _width(text: str) -> int:
+    """In Latin letters, of which two fit in a Chinese character."""
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)
+
+
 def _height(row: list[Cell]) -> int:
-    longest = max(len(cell.text) for cell in row)
+    longest = max(_width(cell.text) for cell in row)
     lines = longest // 16 + 1 if longest > _LONGEST_UNBROKEN_TEXT else 1
     return lines + any(cell.below for cell in row)
 
 
 def _float(table: Table, rows: range, simulated: bool) -> Iterator[str]:
     columns = list(zip(table.header, *table.rows, strict=True))
-    widths = [max(max(len(c.text), len(c.below) * 0.8) for c in column) for column in columns]
+    widths = [max(max(_width(c.text), _width(c.below) * 0.8) for c in column) for column in columns]
     wrapped = [width > _LONGEST_UNBROKEN_TEXT for width in widths]
     kinds = [
         r"p{0.25\linewidth}" if wraps else "l" if place < table.text_columns else "r"
@@ -127,4 +132,3 @@ def _breakable(text: str) -> str:
     """A long name may have no space or hyphen at which a line could end."""
     pieces = re.findall(r"\s*\S{1,12}", unicodedata.normalize("NFC", text))
     return r"\rightskip=0pt plus 1fil\relax " + r"\allowbreak{}".join(map(escape, pieces))
-    return r"\hspace{0pt plus 2em}".join(map(escape, pieces))

@@ -80,6 +80,11 @@ def results_table(material: Material, section: Section) -> Table:
 
 def _about_results(material: Material, section: Section) -> Iterator[str]:
     analysis, shown = material.analysis, section.shown
+    if "answer_level" in shown:
+        yield _(
+            "Answer Level A counts the texts graded A as relevant, and Level B those graded A or "
+            "B. TIME is for all of a topic's texts, and LENGTH for one."
+        )
     yield _("Arrows point to the better end.")
     if shown[[f"{measure.key}_low" for measure in analysis.measures]].notna().any(axis=None):
         yield _("Brackets hold 95%% intervals.") % {}
@@ -89,10 +94,17 @@ def _about_results(material: Material, section: Section) -> Iterator[str]:
             "In a column, systems that share a letter were not shown to differ (Holm-adjusted "
             "tests at the 0.05 level)."
         )
+    if any(_differ_but_overlap(section, measure) for measure in analysis.measures):
+        yield _("Overlapping intervals are no test: some systems differ although theirs overlap.")
     if shown[f"{analysis.primary.key}_cluster"].nunique() > 1:
         yield _("By %(measure)s, each system significantly beats all those in later clusters.") % {
             "measure": analysis.primary.label
         }
+    elif section.pairs(analysis.primary)["significant"].any():
+        yield _(
+            "There is only one cluster: at no place in the order does every system above "
+            "significantly beat every system below."
+        )
     if "anchor" in shown and shown["anchor"].any():
         yield _("† marks an anchor, which is compared with a system on the trials that show both.")
     blanks = {code for measure in analysis.measures for code in shown[f"{measure.key}_blank"]}
@@ -100,6 +112,14 @@ def _about_results(material: Material, section: Section) -> Iterator[str]:
         yield _("Some intervals are blank.")
         yield from reasons
     yield cut_short(section)
+
+
+def _differ_but_overlap(section: Section, measure: Measure) -> bool:
+    pairs, results = section.pairs(measure), section.results.set_index("system")
+    pairs = pairs[pairs["significant"] == 1]
+    low, high = results[f"{measure.key}_low"], results[f"{measure.key}_high"]
+    a, b = pairs["system_a"], pairs["system_b"]
+    return bool(((a.map(low) <= b.map(high)) & (b.map(low) <= a.map(high))).any())
 
 
 def cut_short(section: Section) -> str:
@@ -163,6 +183,8 @@ def agreement_table(material: Material) -> Table | None:
         for row in known.itertuples()
     ]
     notes = [_("1 is perfect agreement. Alpha and kappa are 0 where judges agree only by chance.")]
+    if material.analysis.facts["judges"] > 2 and known["statistic"].str.contains("cohen").any():
+        notes.append(_("Cohen's kappa is the mean over pairs of judges."))
     if (known["statistic"] == "kendall_w").any():
         notes.append(_("By chance alone, Kendall's W is about 1 divided by the number of judges."))
     return Table(

@@ -94,10 +94,12 @@ def matrix(material: Material, section: Section, fonts: Fonts) -> Iterator[Drawi
     for (x, y), look in zip(sheet.flow(list(key.values())), key, strict=True):
         sheet.box(x - 4, y - 4, 8, 8, look.ground)
         _symbol(sheet, x, y, look)
-    notes = [_("A triangle marks a significant difference, after Holm's adjustment.")]
+    notes = [_("No difference is significant after Holm's adjustment.")]
+    if _BETTER in used:
+        notes = [_("A triangle marks a significant difference, after Holm's adjustment.")]
     if with_numbers:
         notes.append(_("A number is the row less the column."))
-    title = _("Each system against each other, by %(measure)s.") % {"measure": measure.label}
+    title = _("Each system against every other, by %(measure)s.") % {"measure": measure.label}
     yield Drawing("matrix", title, paragraph(notes), sheet)
 
 

@@ -37,3 +37,11 @@ def test_scores_of_other_systems_are_explained_and_not_shown(answers, report):
     written = report(few, scores=scores_for(few, "m").assign(system="other"))
     assert "No score belongs to an item that was judged" in written.words("scores")
     assert not [name for name in written.files if "metric-" in name or "/scores" in name]
+
+
+def test_standard_scores_are_named_as_papers_name_them(answers, report):
+    few = answers[answers["system"].isin(["s0", "s1"])]
+    scores = pd.concat(scores_for(few, name) for name in ("rougel", "bleu", "BLEU"))
+    table = report(few, scores=scores, tables_only=True)["tables/scores-fluency.tex"]
+    for name in ("ROUGE-L", "bleu", "BLEU"):
+        assert table.count(f"& {name} ") == 1

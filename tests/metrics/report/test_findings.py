@@ -81,3 +81,14 @@ def test_what_is_past_the_limits_is_said_to_be_left_out(rated):
     assert "the first 40 of 41 criteria" in said
     assert "the best 40 systems" in said
     assert "s0" not in set(material.sections[0].shown["system"])
+
+
+def test_an_interval_past_the_top_of_an_unknown_scale_is_explained(rated):
+    answers = rated({"a": 0, "b": 0}).assign(value=5)
+    answers.loc[[0, 40], "value"] = 1
+
+    def explained(table):
+        return any("scale_max" in each for each in caveats(Material(analyze(table, "rating"))))
+
+    assert explained(answers)
+    assert not explained(answers.assign(scale_min=1, scale_max=5))

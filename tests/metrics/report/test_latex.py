@@ -3,7 +3,8 @@ import subprocess
 
 import pytest
 
-from metrics.report.latex import escape
+from metrics.report.latex import escape, latex
+from metrics.report.tables import Cell, Table
 
 NAMES = [
     *("a_b&c%", "[x]", "*y", r"\input{/no/such/file}", "<|>", "two\n\nlines", "$x^2$", "}{#~"),
@@ -74,3 +75,22 @@ def test_a_table_gives_the_results_and_turns_pairs_best_first(rated, report):
 def test_a_table_says_when_it_needs_another_engine(rated, report, name):
     written = report(rated({name: 50, "b": 70}), tables_only=True)
     assert "XeLaTeX" in written["tables/results-fluency.tex"].splitlines()[1]
+
+
+def test_a_caption_explains_a_difference_between_overlapping_intervals(rated, report):
+    answers = rated({"a": 0, "b": 30})
+    clear = report(answers, tables_only=True)["tables/results-fluency.tex"]
+    assert "Overlapping" not in clear
+    # Hard and easy documents widen each system's interval, and cancel in the difference.
+    answers["value"] += 100 * answers["document"].str[1:].astype(int)
+    assert "Overlapping" in report(answers, tables_only=True)["tables/results-fluency.tex"]
+
+
+def test_chinese_characters_count_double_towards_a_tables_width():
+    def start(text):
+        row = [Cell(text), Cell(text)]
+        return latex(Table("t", "Title", row, [row]), simulated=False)
+
+    # Two cells of 15 characters are 30 ems, and a column of a paper is about 22.
+    assert r"\begin{table*}" in start("要" * 15)
+    assert r"\begin{table}" in start("a" * 15)
