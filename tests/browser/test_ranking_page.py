@@ -142,3 +142,17 @@ def test_ranking_works_without_javascript(new_page):
     wait_for_trial(page, 2)
     page.reload()
     assert stored() == [[[2, 1, 4, 3], [1, 2, 3, 4]]]
+
+
+def test_eight_outputs_fit_a_laptop_and_every_rank_can_be_clicked(page):
+    campaign = make_campaign(documents=1, systems=[f"system-{n}" for n in range(8)])
+    begin(page, only_judge(campaign, size=8))
+    assert page.locator(".board").evaluate("board => board.scrollWidth <= board.clientWidth")
+    covered = page.locator(".ranks input").evaluate_all(
+        """radios => radios.filter(radio => {
+            const { x, y, width, height } = radio.getBoundingClientRect();
+            const found = document.elementFromPoint(x + width / 2, y + height / 2);
+            return found !== radio || Math.min(width, height) < 24;
+        }).length"""
+    )
+    assert covered == 0
