@@ -15,6 +15,9 @@ from django.views.i18n import set_language
 
 from judging.admin.home import HomePage
 
+# Django's routes that look up a row of any model that the address names.
+_UNUSED = ("autocomplete", "view_on_site")
+
 
 class OrganizerSite(admin.AdminSite):
     site_title = site_header = "Hantei"
@@ -23,8 +26,9 @@ class OrganizerSite(admin.AdminSite):
     password_change_template = "admin/password.html"
 
     def get_urls(self) -> list[Any]:
+        own = [each for each in super().get_urls() if getattr(each, "name", "") not in _UNUSED]
         # Open to all, since the sign-in page has the language switcher too.
-        return [path("language/", set_language, name="language"), *super().get_urls()]
+        return [path("language/", set_language, name="language"), *own]
 
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
         @functools.wraps(view)
