@@ -4,10 +4,11 @@ import django.contrib.auth.models
 import django.contrib.auth.validators
 import django.db.models.deletion
 import django.utils.timezone
-import judging.models.study
-import judging.protocols
 from django.conf import settings
 from django.db import migrations, models
+
+import judging.models.study
+import judging.protocols
 
 
 class Migration(migrations.Migration):

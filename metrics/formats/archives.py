@@ -1,7 +1,6 @@
 """Zip files, which include workbooks: opened within limits, and unpacked only into one folder."""
 
 import io
-import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -19,13 +18,13 @@ from metrics.i18n import gettext as _
 DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
-    lzma.LZMAError,
     EOFError,
     RuntimeError,
     OSError,
     ValueError,
 )
 _NAME_IS_UTF8 = 0x800
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 @contextmanager
@@ -36,6 +35,9 @@ def open_archive(file: IO[bytes], name: str) -> Iterator[zipfile.ZipFile]:
         size = sum(member.file_size for member in members)
         if len(members) > limits.MAX_PACKED_FILES or size > limits.MAX_UNPACKED_BYTES:
             raise limits.too_large_unpacked(name)
+        # With bzip2 or LZMA, zipfile holds all that a piece unpacks to before it cuts it to size.
+        if any(member.compress_type not in _METHODS for member in members):
+            raise zipfile.BadZipFile(_("it is not compressed in the usual way (deflate)"))
         yield archive
 
 

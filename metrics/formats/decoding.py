@@ -1,5 +1,6 @@
 """Files as text: UTF-8 unless the user names another encoding, and never a guess."""
 
+import io
 import os
 from pathlib import Path
 
@@ -39,16 +40,17 @@ def read_bytes(path: PathLike, name: str, *, limit: int | None = None) -> bytes:
     limit = limit or limits.MAX_FILE_BYTES
     try:
         with Path(path).open("rb") as file:
-            # A pipe has no size to look at beforehand.
-            fits = os.fstat(file.fileno()).st_size <= limit
-            data = file.read(limit + 1) if fits else b""
+            # In pieces: a pipe has no size to look at, and read(n) sets n bytes aside at once.
+            size, data = os.fstat(file.fileno()).st_size, io.BytesIO()
+            while max(size, data.tell()) <= limit and (piece := file.read(1 << 20)):
+                data.write(piece)
     except OSError as error:
         cause = _("The file cannot be read: %(reason)s.") % {"reason": error.strerror}
         raise InputError(Problem(cause, _("Check its name and place."), str(path))) from error
-    if not fits or len(data) > limit:
+    if max(size, data.tell()) > limit:
         cause = _("The file is larger than %(limit)d MB.") % {"limit": limit >> 20}
         raise InputError(Problem(cause, _("Remove what is not needed, or split the file."), name))
-    return data
+    return data.getvalue()
 
 
 def read_text(path: PathLike, *, encoding: str | None = None, name: str = "") -> str:

@@ -10,7 +10,7 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 50_000_000
 MAX_CELL_LENGTH = 1_000_000
-# Of lists and objects within one another, in JSON and TOML.
+# Of lists and objects within one another, in JSON, TOML and XML.
 MAX_NESTING = 20
 
 

@@ -37,14 +37,17 @@ class Attempts:
                 yield
                 self.results += 1
             except (InputError, CommandError) as error:
-                # It must be fit to print, and to store as a job's failure.
-                assert str(error).strip().encode()
-                self.refusals += 1
+                self._refused(str(error))
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             own = [each for each in frames if "site-packages" not in each.filename]
             place = " < ".join(f"{each.filename}:{each.lineno}" for each in own[:-4:-1])
             self.crashes.setdefault(place, f"{error!r:.200} at {place} for {given!r:.600}")
+
+    def _refused(self, message):
+        # It must be fit to print, and to store as a job's failure.
+        assert message.strip().encode()
+        self.refusals += 1
 
     def check(self):
         assert not self.crashes, "\n".join(self.crashes.values())

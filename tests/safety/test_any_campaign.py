@@ -116,9 +116,8 @@ def test_any_answers_scores_or_description_for_analyze(tmp_path, attempts, hante
             draft = make_draft(protocol, campaign, **extras if protocol == "rating" else {})
             export_study(simulate_study(draft), folder, tables_only=True)
         files = {name: folder / name for name in ("answers.csv", "scores.csv", "study.json")}
-        name = chance.choice(
-            ["answers.csv", *files][: 4 if rules.compares_systems else 2] + ["study.json"]
-        )
+        scores = ["scores.csv"] if rules.compares_systems else []
+        name = chance.choice(["answers.csv", "answers.csv", "study.json", *scores])
         text = files[name].read_text(encoding="utf-8-sig")
         if name == "study.json":
             spoiled = json.dumps(mutated_value(json.loads(text), chance))

@@ -1,6 +1,7 @@
 """campaign.toml: the campaign's own settings. Its baselines and studies are passed on."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -21,6 +22,11 @@ from metrics.formats.limits import MAX_NESTING
 from metrics.text import get_language, unify_line_ends
 
 MAX_SETTINGS_BYTES = 2**22
+# tomllib's time grows with the square of the parts in a key such as a.b.c.
+_ENDLESS_KEY = re.compile(
+    r"""(?:^|[\[{,])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){100}""",
+    re.ASCII | re.MULTILINE,
+)
 
 # The settings that are fields of the campaign. Only the first two change without being asked to.
 STORED_SETTINGS = (
@@ -131,21 +137,31 @@ def read_settings_file(path: Path) -> dict[str, Any]:
     """TOML is UTF-8 by definition, whatever encoding it names for the tables."""
     data = read_bytes(path, path.name, limit=MAX_SETTINGS_BYTES)
     try:
-        table = tomllib.loads(unify_line_ends(data.decode("utf-8-sig")))
-        _check_storable(table)
+        table = _parse(unify_line_ends(data.decode("utf-8-sig")))
     except UnicodeError as error:
         remedy = _("Save this file as UTF-8. Its encoding setting is for the tables alone.")
         raise InputError(Problem(_("This is not UTF-8 text."), remedy, path.name)) from error
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         cause = _("This is not valid TOML: %(reason)s.") % {"reason": error}
         remedy = _('Write each setting as key = "value", with plain quotation marks and spaces.')
         raise InputError(Problem(cause, remedy, path.name)) from error
     return table
 
 
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        if _ENDLESS_KEY.search(text):
+            raise RecursionError
+        table = tomllib.loads(text)
+        _check_storable(table)
+    except RecursionError as error:
+        raise ValueError(_("lists and tables are nested too deeply")) from error
+    return table
+
+
 def _check_storable(value: Any, depth: int = 0) -> None:
     if depth > MAX_NESTING:
-        raise ValueError(_("lists and tables are nested too deeply"))
+        raise RecursionError
     if isinstance(value, str) and "\0" in value:
         raise ValueError(_("a text holds a NUL character"))
     if isinstance(value, dict | list):

@@ -51,8 +51,12 @@ def read(path: PathLike, encoding: str | None = None) -> Table:
         raise InputError(*(p for kind in kinds.values() for p in abridged(kind, lambda p: p)))
     if not collector.screens:
         cause = _("The file has no ranking-item or ranking-result element.")
-        raise InputError(Problem(cause, _("Check that it is Appraise's export of rankings."), name))
+        raise InputError(Problem(cause, _not_appraise(), name))
     return as_table(name, collector.screens)
+
+
+def _not_appraise() -> str:
+    return _("Check that it is Appraise's export of rankings.")
 
 
 class _Collector(ContentHandler):
@@ -64,12 +68,16 @@ class _Collector(ContentHandler):
         self._open: Screen | None = None
         self._skipped = False
         self._languages = self._task = ""
-        self._outputs = 0
+        self._outputs = self._depth = 0
 
     def setDocumentLocator(self, locator: Locator) -> None:
         self._line = locator.getLineNumber
 
     def startElement(self, name: str, attrs: AttributesImpl) -> None:
+        self._depth += 1
+        if self._depth > limits.MAX_NESTING:
+            cause = _("The XML is nested too deeply.")
+            raise InputError(Problem(cause, _not_appraise(), self.name, self._line()))
         if "source-language" in attrs:
             self._languages = f"{attrs['source-language']}-{attrs.get('target-language', '')}"
         if name == "ranking-task":
@@ -80,6 +88,7 @@ class _Collector(ContentHandler):
             self._add_output(self._open, attrs)
 
     def endElement(self, name: str) -> None:
+        self._depth -= 1
         if name == "ranking-task":
             self._task = ""
         elif name in _RANKINGS:

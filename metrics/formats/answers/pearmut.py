@@ -85,7 +85,7 @@ def _entries(text: str, name: str) -> Iterator[_Entry]:
             condition = cell_text(campaign) if len(whole) > 1 else ""
             yield from (_Entry(row, condition, each) for row, each in enumerate(log, start=1))
     else:
-        numbered = enumerate(json_records(text), start=1)
+        numbered = enumerate(json_records(text, name), start=1)
         yield from (_Entry(row, "", each) for row, each in numbered if each != {})
 
 

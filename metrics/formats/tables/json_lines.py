@@ -13,12 +13,11 @@ from metrics.i18n import gettext as _
 
 
 def read_json_lines(text: str, name: str, wanted: Wanted) -> Grid:
-    limits.check_shape(name, rows=text.count("\n"))
     places: dict[str, int] = {}
     structures: dict[str, int] = {}
     rows: list[list[str]] = []
     broken = []
-    for number, record in enumerate(json_records(text), start=1):
+    for number, record in enumerate(json_records(text, name), start=1):
         if not isinstance(record, dict):
             broken.append(number)
             record = {}
@@ -45,11 +44,14 @@ def read_json_lines(text: str, name: str, wanted: Wanted) -> Grid:
     return Grid(name, [header, *rows], first_row=0, warnings=warnings, header_is_first=True)
 
 
-def json_records(text: str) -> Iterator[Any]:
+def json_records(text: str, name: str) -> Iterator[Any]:
     """A value for each line, or each item if the whole file is one array. None is a bad line."""
-    if text.lstrip().startswith("[") and isinstance(array := load_json(text), list):
-        yield from array
-        return
+    limits.check_shape(name, rows=max(text.count("\n"), text.count("\r")))
+    if text.lstrip().startswith("["):
+        limits.check_shape(name, rows=text.count("},"))
+        if isinstance(array := load_json(text), list):
+            yield from array
+            return
     # JSON allows no raw carriage return in a string, so each one ends a line.
     for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n"):
         yield load_json(line.removeprefix("\ufeff")) if line.strip() else {}

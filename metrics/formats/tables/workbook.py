@@ -5,28 +5,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
-from zipfile import ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from metrics.errors import InputError, Problem, suggest
+from metrics.formats import limits
 from metrics.formats.archives import DAMAGE, open_archive
 from metrics.formats.decoding import PathLike, read_bytes
 from metrics.formats.tables.header import Grid, Wanted, column_name
-from metrics.formats.tables.sheet_xml import survey_sheet
+from metrics.formats.tables.sheet_xml import Survey, Surveyor
 from metrics.formats.tables.values import cell_text
 from metrics.i18n import gettext as _
 
 
 def sheet_names(path: PathLike) -> list[str]:
     """The sheets that a person sees on opening the workbook."""
-    with _opened(path, Path(path).name) as (book, _archive):
+    with _opened(path, Path(path).name) as (book, _surveyor):
         return _visible(book)
 
 
 def read_workbook(path: PathLike, name: str, sheet: str | None, wanted: Wanted) -> Grid:
     """The sheet named, or else the one sheet that has the wanted columns."""
-    with _opened(path, name) as (book, archive):
+    with _opened(path, name) as (book, surveyor):
         titles = _visible(book) or book.sheet_names
         if sheet is not None:
             alike = [each for each in book.sheet_names if column_name(each) == column_name(sheet)]
@@ -36,19 +36,21 @@ def read_workbook(path: PathLike, name: str, sheet: str | None, wanted: Wanted) 
             titles = [sheet if sheet in alike else alike[0]]
         # Messages name the sheet, unless it is the only one to be seen or `name` already does.
         is_plain = (len(titles) == 1 and titles == _visible(book)) or name.endswith(f"[{sheet}]")
-        grids = {
-            title: _read_sheet(book, archive, title, name if is_plain else f"{name} [{title}]")
-            for title in titles
-        }
+        names = {title: name if is_plain else f"{name} [{title}]" for title in titles}
+        # First, because calamine sets memory aside for every cell up to the farthest.
+        surveys = {title: surveyor.survey(title, names[title]) for title in titles}
+        limits.check_shape(name, cells=sum(survey.cells for survey in surveys.values()))
+        grids = {title: _read_sheet(book, surveys[title], title, names[title]) for title in titles}
     return _choose(grids, name, wanted)
 
 
 @contextmanager
-def _opened(path: PathLike, name: str) -> Iterator[tuple[CalamineWorkbook, ZipFile]]:
+def _opened(path: PathLike, name: str) -> Iterator[tuple[CalamineWorkbook, Surveyor]]:
     data = read_bytes(path, name)
     try:
         with open_archive(io.BytesIO(data), name) as archive:
-            yield CalamineWorkbook.from_filelike(io.BytesIO(data)), archive
+            surveyor = Surveyor(archive)
+            yield CalamineWorkbook.from_filelike(io.BytesIO(data)), surveyor
     except InputError:
         raise
     except (*DAMAGE, CalamineError, ParseError, LookupError) as error:
@@ -65,12 +67,10 @@ def _visible(book: CalamineWorkbook) -> list[str]:
     ]
 
 
-def _read_sheet(book: CalamineWorkbook, archive: ZipFile, title: str, name: str) -> Grid:
-    # First, because calamine sets memory aside for every cell up to the farthest.
-    shown = survey_sheet(archive, title, name)
+def _read_sheet(book: CalamineWorkbook, survey: Survey, title: str, name: str) -> Grid:
     sheet = book.get_sheet_by_name(title)
     rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-    for (row, column), text in shown.items():
+    for (row, column), text in survey.shown.items():
         rows += [[] for _missing in range(row + 1 - len(rows))]
         rows[row] += [""] * (column + 1 - len(rows[row]))
         rows[row][column] = text
