@@ -28,7 +28,9 @@ class Problem:
 
     def __str__(self) -> str:
         message = f"{self.cause} {self.remedy}".strip()
-        return f"{self.place}: {message}" if self.place else message
+        message = f"{self.place}: {message}" if self.place else message
+        # It may quote half a character, which can be neither printed nor stored.
+        return message.encode(errors="backslashreplace").decode()
 
 
 class InputError(ValueError):

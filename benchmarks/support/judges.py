@@ -44,14 +44,20 @@ class HttpJudge:
             self._post("shown", step="show")
         return bool(self.form)
 
-    def answer(self, seconds: float = 1) -> None:
+    def answer(self, seconds: float = 1, resends: int = 0) -> None:
         """One cycle: the answer is saved, and the reply brings the next screen."""
         if not self.unsent:
             self.unsent = self.form | {
                 "relevant": self.chance.choice("01"),
                 "seconds": str(seconds),
             }
-        self._post("saved", step="answer", **self.unsent)
+        try:
+            self._post("saved", step="answer", **self.unsent)
+        except UnreachableError:
+            if not resends:
+                raise
+            self.answer(seconds, resends - 1)
+            return
         self.saved.append(int(self.unsent["relevant"]))
         self.unsent = {}
 
@@ -88,11 +94,14 @@ class Cycle(NamedTuple):
 
 
 @contextlib.contextmanager
-def judging(judges: Sequence[HttpJudge], interval: float) -> Iterator[list[Cycle]]:
+def judging(
+    judges: Sequence[HttpJudge], interval: float, *, resends: int = 0
+) -> Iterator[list[Cycle]]:
     """Has each judge answer about every `interval` seconds, for the length of the block.
 
     A cycle is timed from when it was due. Otherwise a long stall would count once for each judge,
     not once for each answer that it held up, and would vanish from the percentiles.
+    A reply that is lost is an error, once its answer has been sent again `resends` times.
     """
     cycles: list[Cycle] = []
     stop = threading.Event()
@@ -100,7 +109,7 @@ def judging(judges: Sequence[HttpJudge], interval: float) -> Iterator[list[Cycle
     def keep_answering(judge: HttpJudge) -> None:
         due = time.time() + judge.chance.uniform(0, interval)
         while judge.is_at_a_trial() and not stop.wait(max(0, due - time.time())):
-            judge.answer(interval)
+            judge.answer(interval, resends)
             cycles.append(Cycle(due, time.time() - due))
             due += judge.chance.uniform(0.5, 1.5) * interval
 

@@ -1,5 +1,6 @@
 """Background jobs: their list, each one's page, and their files."""
 
+import re
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
@@ -24,6 +25,7 @@ from judging.services.jobs.kinds import kind_keys
 from judging.services.jobs.liveness import any_worker, mark_interrupted
 
 # A page that a job wrote quotes users' texts. It gets an origin of its own, and runs no script.
+_NOT_IN_A_NAME = re.compile(r'[<>:"\\|?*\x00-\x1f]')
 _SANDBOX = (
     "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -102,7 +104,8 @@ class JobDownload(_AboutJob):
             content_type="text/html; charset=utf-8" if opens else "application/octet-stream",
             headers={
                 "Content-Disposition": content_disposition_header(
-                    as_attachment=not opens, filename=PurePosixPath(file.name).name
+                    as_attachment=not opens,
+                    filename=_NOT_IN_A_NAME.sub("_", PurePosixPath(file.name).name),
                 ),
                 "Content-Length": file.size,
                 "Content-Security-Policy": _SANDBOX,

@@ -59,6 +59,8 @@ class Correlator:
             (criterion, measure.key): self._people(criterion, measure)
             for criterion in sorted(set(self._judged.rows["criterion"]))
             for measure in self._analysis.measures
+            # A fitted score, such as Bradley–Terry's, has no value for one output to resample.
+            if measure.key in self._judged.rows
         }
         for metric in self._condition.metrics:
             side = self._metric(metric)

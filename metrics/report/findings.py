@@ -182,7 +182,7 @@ def caveats(material: Material) -> Iterator[str]:
 def _about_the_scale(material: Material) -> Iterator[str]:
     """An interval that reaches 5.01 on a scale of 1 to 5 needs explaining."""
     analysis = material.analysis
-    if analysis.protocol != "rating" or np.isfinite(analysis.primary.maximum):
+    if "value_counts" not in analysis.details or np.isfinite(analysis.primary.maximum):
         return
     given, results = analysis.details["value_counts"]["value"], analysis.results
     if (results["mean_low"] < given.min()).any() or (results["mean_high"] > given.max()).any():

@@ -16,8 +16,10 @@ LONG = (
 @pytest.fixture
 def wordy(live_server):
     campaign = make_campaign(language="ja")
-    Output.objects.update(text=LONG)
-    Document.objects.update(text=LONG)
+    # Three sentences: a protocol may ask something of each.
+    wordy = {"text": LONG, "sentence_spans": [[1, 22], [24, 1624], [1624, len(LONG)]]}
+    Output.objects.update(**wordy)
+    Document.objects.update(**wordy)
     return lambda protocol: make_study(protocol, campaign).participants.first()
 
 
@@ -28,13 +30,24 @@ def overflows(locator, dimension):
 @pytest.mark.parametrize("protocol", all_protocols())
 def test_on_a_laptop_every_control_is_in_view_and_texts_scroll_in_place(page, wordy, protocol):
     begin(page, wordy(protocol))
+    assert LONG[-400:] in page.locator("#answer").text_content()
+    for control in page.locator("#answer button:visible").all():
+        expect(control).to_be_in_viewport(ratio=1)
+    assert page.locator("#answer *").evaluate_all(
+        "boxes => boxes.some(box => box.scrollHeight > 2 * box.clientHeight && box.clientHeight)"
+    )
+    assert not overflows(page.locator("html"), "Height")
+
+
+@pytest.mark.parametrize("protocol", ["ranking", "pairwise", "rating", "relevance", "assessment"])
+def test_whole_texts_stand_side_by_side_with_every_choice_in_view(page, wordy, protocol):
+    begin(page, wordy(protocol))
     assert set(texts(page)) == {LONG}
-    for control in page.locator("#answer button, #answer label").all():
+    for control in page.locator("#answer label").all():
         expect(control).to_be_in_viewport(ratio=1)
     panels = page.locator(".panel, .reading").all()
     assert len({panel.bounding_box()["y"] for panel in panels}) == 1
     assert all(overflows(panel, "Height") and not overflows(panel, "Width") for panel in panels)
-    assert not overflows(page.locator("html"), "Height")
 
 
 @pytest.mark.parametrize("protocol", all_protocols())

@@ -12,6 +12,14 @@ def own_tables(installation):
     return {name: rows for name, rows in contents(installation).items() if "judging_" in name}
 
 
+def studies(installation):
+    """PostgreSQL keeps a JSON object's keys in an order of its own."""
+    return [
+        [json.loads(cell) if isinstance(cell, str) and cell[:1] == "{" else cell for cell in row]
+        for row in own_tables(installation)["judging_study"]
+    ]
+
+
 def test_a_backup_taken_under_load_goes_to_the_other_database_and_back(
     with_task_b, empty, database, tmp_path
 ):
@@ -41,7 +49,7 @@ def test_a_backup_taken_under_load_goes_to_the_other_database_and_back(
     third.run("restore", tmp_path / "second.zip")
     mine = [position for who, position, _ in third.stored_answers() if who == "P01"]
     assert mine == list(range(1, sum(who == "P01" for who, *_ in restored) + 2))
-    assert own_tables(third)["judging_study"] == own_tables(first)["judging_study"]
+    assert studies(third) == studies(first)
 
 
 def rewritten(source, target, change):

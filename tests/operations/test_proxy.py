@@ -116,7 +116,8 @@ def test_judges_and_organizers_carry_on_when_a_server_dies(with_task_b, tmp_path
             return http.client.HTTPSConnection("127.0.0.1", port, context=tls)
 
         judges = [HttpJudge(port, path, connect()) for path in first.paths]
-        with judging(judges, interval=0.05) as cycles:
+        # nginx cannot pass on a request whose reply had begun. The page sends that one again.
+        with judging(judges, interval=0.05, resends=1) as cycles:
             eventually(lambda: len(cycles) > 30)
             assert all("POST /judge/[hidden]/ 200" in "".join(each.log) for each in (one, other))
             # The one whose worker made the export, so its files must come from the database.

@@ -22,7 +22,7 @@ CATEGORY = hostile("c", without="/")
 CRITERIA = {"criteria": own_criteria(hostile)}
 SETTINGS = {
     "pairwise": CRITERIA,
-    "ranking": CRITERIA,
+    "ranking": CRITERIA | {"size": 2},
     "rating": CRITERIA | {"comments": True, "beside": "reference"},
     "spans": {"scheme": "mqm", "categories": [f"{CATEGORY}/Part"]},
     "relevance": {"group_size": 1, "set": hostile("set")},
@@ -131,9 +131,9 @@ def test_every_protocol(protocol, world, root, tmp_path):
             form = judge.filled() | ANSWERS.get(protocol, {})
             if position == 0:
                 assert check_html(judge.html, "trial")
-                check_html(judge.post(**dict.fromkeys(form, TYPED) | judge.fields).html, "refusal")
-                form |= judge.show().fields if "assignment" not in judge.fields else judge.fields
-                form |= ANSWERS.get(protocol, {})
+                # Without its id the server cannot store it, even where any text is an answer.
+                wrong = dict.fromkeys(form, TYPED) | judge.fields | {"submission": ""}
+                check_html(judge.post(**wrong).html, "refusal")
             assert judge.post(**form).outcome == "saved"
         check_html(judge.show("1").html, "revision")
     if study.participants.count() > 1:

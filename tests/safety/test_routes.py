@@ -81,7 +81,7 @@ def replies(client, addresses, methods=("get", "post")):
                 reply = ask(client, method, address)
             # A page repeats its own address, which the asker knew.
             if "classified" not in address:
-                assert "classified" not in reply.text, address
+                assert b"classified" not in reply.getvalue(), address
             yield name, method, reply
 
 

@@ -34,6 +34,11 @@ def restore(path: Path) -> dict[str, int]:
         try:
             with zipfile.ZipFile(file) as zipped:
                 manifest = archive.read_manifest(zipped)
+                private = {
+                    name: manifest["files"][name].encode()
+                    for name in archive.PRIVATE_FILES
+                    if name in manifest["files"]
+                }
                 _load(zipped, manifest)
         except InputError:
             raise
@@ -41,10 +46,9 @@ def restore(path: Path) -> dict[str, int]:
             cause = _("The file is damaged, or is not a backup of Hantei (%(reason)s).")
             remedy = _("Nothing was restored. Try another copy.")
             raise InputError(Problem(cause % {"reason": error}, remedy, str(path))) from error
-    for name in archive.PRIVATE_FILES:
-        if name in manifest["files"]:
-            (settings.HANTEI_DATA / name).touch(mode=0o600)
-            (settings.HANTEI_DATA / name).write_text(manifest["files"][name])
+    for name, content in private.items():
+        (settings.HANTEI_DATA / name).touch(mode=0o600)
+        (settings.HANTEI_DATA / name).write_bytes(content)
     prepare_database()
     return {name: table["rows"] for name, table in manifest["tables"].items()}
 

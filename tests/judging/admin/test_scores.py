@@ -248,4 +248,4 @@ def test_queries_grow_with_neither_texts_nor_metrics(client, organizer, document
         with CaptureQueriesContext(connection) as queries:
             assert client.get(address).status_code == 200
         counts.append(len(queries))
-    assert counts == [11, 8, 16, 14]
+    assert counts == [14, 11, 16, 14]

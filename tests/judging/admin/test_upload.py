@@ -96,15 +96,15 @@ def test_sheets_are_assigned_to_tables(upload):
     sheets = {
         "Notes": [["Read me"]],
         "文書": [["document", "text"], ["d1", "Text."]],
-        "Run": [["document", "a", "b"], ["d1", "By a.", "By b."]],
+        "Trial": [["document", "a", "b"], ["d1", "By a.", "By b."]],
     }
     step = upload({"new.xlsx": workbook(sheets)}).choose(language="en")
     assert list(step.roles.values()) == ["", "documents", ""]
     assert [each["file"] for each in step.page.context["warnings"]] == [
         "new.xlsx [Notes]",
-        "new.xlsx [Run]",
+        "new.xlsx [Trial]",
     ]
-    step.choose(menus={"Read new.xlsx [Run] as": "outputs"}).confirm()
+    step.choose(menus={"Read new.xlsx [Trial] as": "outputs"}).confirm()
     assert outputs() == {("a", "d1"): "By a.", ("b", "d1"): "By b."}
 
 

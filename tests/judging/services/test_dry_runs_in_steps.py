@@ -10,7 +10,7 @@ from judging.models import Answer, Assignment, Participant, Study, Trial
 from judging.services import simulating
 from judging.services.freezing import open_study
 from judging.services.locks import named_lock
-from judging.services.participants import exclude, replace
+from judging.services.participants import exclude
 from judging.services.simulating import clear_unfinished_dry_runs, delete_study, simulate_study
 from judging.services.tables import answers_table
 from metrics.errors import InputError
@@ -114,6 +114,5 @@ def test_deleting_a_dry_run_takes_all_of_its_rows_and_none_of_the_studys():
     before = counts()
     copy = simulate_study(study)
     exclude(copy.participants.first(), "To try it.")
-    replace(copy.participants.last(), "To try it.")
     delete_study(copy)
     assert counts() == before

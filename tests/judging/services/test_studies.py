@@ -23,7 +23,7 @@ RANKING = {"protocol": "ranking"}
         (RANKING | {"systems": ["a", "a"]}, "“a” is listed twice"),
         (RANKING | {"systems": {"a": 1}}, "list of keys"),
         (RANKING | {"criteria": ["readibility"]}, "Did you mean “readability”"),
-        (RANKING | {"criteria": [{"name": "style"}]}, "a name and a question"),
+        (RANKING | {"criteria": [{"name": "style"}]}, "so it needs a question"),
         (RANKING | {"criteria": []}, "“criteria”.*required"),
         (RANKING | {"language": "fr"}, "Choose from: en, ja, zh-hans"),
         ({"protocol": "relevance", "anchors": []}, "“anchors” is not a known setting"),
