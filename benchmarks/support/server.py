@@ -62,6 +62,8 @@ class Installation:
             "HANTEI_URL": "",
             "DJANGO_SETTINGS_MODULE": "evalsite.settings",
         }
+        # Playwright's tests set it for their own process.
+        self.environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
 
     def run(self, *arguments: object) -> str:
         """Runs a command, and gives its standard output."""

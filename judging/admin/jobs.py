@@ -1,6 +1,5 @@
 """Background jobs: their list, each one's page, and their files."""
 
-import re
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
@@ -11,13 +10,12 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, St
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.urls import path
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django_tasks_db.admin import DBTaskResult
 
 from judging.admin.access import SharedCampaignsMixin, is_organizer, visible_rows
-from judging.admin.pages import Page
+from judging.admin.pages import Page, disposition
 from judging.models import Job
 from judging.services.jobs import get_kind, read_file, run_again
 from judging.services.jobs.clearing import KEPT_DAYS
@@ -25,7 +23,6 @@ from judging.services.jobs.kinds import kind_keys
 from judging.services.jobs.liveness import any_worker, mark_interrupted
 
 # A page that a job wrote quotes users' texts. It gets an origin of its own, and runs no script.
-_NOT_IN_A_NAME = re.compile(r'[<>:"\\|?*\x00-\x1f]')
 _SANDBOX = (
     "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -103,10 +100,7 @@ class JobDownload(_AboutJob):
             read_file(file),
             content_type="text/html; charset=utf-8" if opens else "application/octet-stream",
             headers={
-                "Content-Disposition": content_disposition_header(
-                    as_attachment=not opens,
-                    filename=_NOT_IN_A_NAME.sub("_", PurePosixPath(file.name).name),
-                ),
+                "Content-Disposition": disposition(PurePosixPath(file.name).name, opens=opens),
                 "Content-Length": file.size,
                 "Content-Security-Policy": _SANDBOX,
             },

@@ -1,5 +1,6 @@
 """Bases for the admin's own pages. Give one its address with `route`."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -147,8 +148,12 @@ def add_problems(form: BaseForm, error: InputError, field: str | None = None) ->
         form.add_error(field, str(problem))
 
 
+def disposition(name: str, *, opens: bool = False) -> str | None:
+    """A name is made of users' keys, and must be one that every system can save a file under."""
+    return content_disposition_header(not opens, re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name))
+
+
 def download(content: bytes, name: str, content_type: str) -> HttpResponse:
-    disposition = content_disposition_header(as_attachment=True, filename=name)
     return HttpResponse(
-        content, content_type=content_type, headers={"Content-Disposition": disposition}
+        content, content_type=content_type, headers={"Content-Disposition": disposition(name)}
     )

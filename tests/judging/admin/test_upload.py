@@ -231,7 +231,8 @@ def test_a_downloaded_campaign_imports_again_unchanged(upload, client, campaign)
 
 def test_each_option_that_the_importer_names_has_words_for_the_browser():
     formats = Path(metrics.__file__).parent / "formats"
-    sources = [*formats.glob("*.py"), *formats.glob("tables/*.py")]
+    # TREC's qrels have a page of their own.
+    sources = [*{*formats.glob("*.py")} - {formats / "trec.py"}, *formats.glob("tables/*.py")]
     sources += (Path(judging.__file__).parent / "services/importing").glob("*.py")
     named = {o for p in sources for o in re.findall(r"[ (](--[a-z-]+)", p.read_text("utf-8"))}
     assert named == set(REMEDIES)
