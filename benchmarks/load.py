@@ -1,53 +1,59 @@
 """Judges at the real server: a whole Task B flat out, beside Pearmut, and 300 at a human pace.
 
-A cycle is one answer saved and the next screen fetched. Every server is started here, on loopback.
+A cycle is one answer saved and the next screen fetched. A machine's speed drifts, so whatever is
+compared takes turns, a sixtieth of the study at a time. Every server is started here, on loopback.
 Pearmut needs Python 3.12 and an environment of its own:
 
     uv venv --python 3.12 pearmut-env && uv pip install --python pearmut-env pearmut
-    uv run python benchmarks/load.py --pearmut pearmut-env
+    uv run python benchmarks/load.py peer --pearmut pearmut-env
 """
 
 import argparse
+import contextlib
+import shutil
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from support import pearmut
 from support.judges import HttpJudge, judging, percentile
 from support.server import Installation, corpus, resident_megabytes, scratch_installation
 
-ANSWERS = 21_600
+TURNS, TENTH = 60, 6
+# Each of the study's 36 judges has 600 screens.
+ANSWERS_A_TURN = 10
 
 
-class Run(NamedTuple):
-    """When each cycle ended, in seconds from the start."""
+class Study:
+    """Judges at one server, and how long each of their turns took."""
 
-    ends: list[float]
+    def __init__(self, judges: Sequence[Any]) -> None:
+        self.judges = judges
+        self.seconds: list[float] = []
 
-    def rate(self, first: int, last: int) -> float:
-        return (last - first) / (self.ends[last - 1] - (self.ends[first - 1] if first else 0))
+    def take_turn(self) -> None:
+        def work(judge: Any) -> None:
+            for _ in range(ANSWERS_A_TURN):
+                assert judge.is_at_a_trial()
+                judge.answer()
 
-    def describe(self, name: str) -> str:
-        done, tenth = len(self.ends), min(ANSWERS // 10, len(self.ends))
-        rates = (self.rate(0, tenth), self.rate(done - tenth, done), self.rate(0, done))
-        return f"{name:34}{done:8}" + "".join(f"{rate:13.0f}" for rate in rates)
+        with ThreadPoolExecutor(len(self.judges)) as pool:
+            start = time.perf_counter()
+            list(pool.map(work, self.judges))
+            self.seconds.append(time.perf_counter() - start)
+
+    def rate(self, part: slice = slice(None)) -> float:
+        turns = self.seconds[part]
+        return len(self.judges) * ANSWERS_A_TURN * len(turns) / sum(turns)
 
 
-def flat_out(judges: Sequence[Any], most_seconds: float) -> Run:
-    ends: list[float] = []
-    start = time.perf_counter()
-
-    def work(judge: Any) -> None:
-        while judge.is_at_a_trial() and time.perf_counter() - start < most_seconds:
-            judge.answer()
-            ends.append(time.perf_counter() - start)
-
-    with ThreadPoolExecutor(len(judges)) as pool:
-        list(pool.map(work, judges))
-    return Run(sorted(ends))
+def take_turns(count: int, *studies: Study) -> None:
+    for _ in range(count):
+        for study in studies:
+            study.take_turn()
 
 
 def new_study(key: str, **settings: int) -> Any:
@@ -59,22 +65,22 @@ def new_study(key: str, **settings: int) -> Any:
     return study
 
 
-def stored_answers(key: str) -> int:
+def check_stored(key: str, acknowledged: int) -> None:
     from judging.models import Answer
 
-    return Answer.objects.filter(assignment__participant__study__key=key).count()
+    stored = Answer.objects.filter(assignment__participant__study__key=key).count()
+    if stored != acknowledged:
+        sys.exit(f"{acknowledged} answers were acknowledged, and {stored} stored.")
 
 
-def hantei_run(installation: Installation, key: str, most_seconds: float) -> Run:
-    paths = installation.open_study(str(new_study(key)))
+@contextlib.contextmanager
+def at_hantei(installation: Installation, paths: Sequence[str]) -> Iterator[Study]:
     with installation.serve() as server:
-        run = flat_out([HttpJudge(server.port, path) for path in paths], most_seconds)
-    if stored_answers(key) != len(run.ends):
-        sys.exit(f"{len(run.ends)} answers were acknowledged, and {stored_answers(key)} stored.")
-    return run
+        yield Study([HttpJudge(server.port, path) for path in paths])
 
 
-def pearmut_run(environment: Path, most_seconds: float) -> Run:
+@contextlib.contextmanager
+def at_pearmut(environment: Path) -> Iterator[Study]:
     from judging.services.plans import plan_of
     from judging.services.studies import find_study
 
@@ -83,22 +89,48 @@ def pearmut_run(environment: Path, most_seconds: float) -> Run:
         screen = (trial.context["topic"]["title"], trial.items[0].text)
         work.setdefault(f"judge{seat}", []).append(screen)
     with pearmut.serve(environment, work) as port:
-        return flat_out([pearmut.PearmutJudge(port, name) for name in work], most_seconds)
+        yield Study([pearmut.PearmutJudge(port, name) for name in work])
 
 
-def compare(ours: Run, theirs: Run) -> None:
-    tenth, done = min(ANSWERS // 10, len(ours.ends), len(theirs.ends)), len(theirs.ends)
-    print(f"First tenth: {ours.rate(0, tenth) / theirs.rate(0, tenth):.1f}× Pearmut (target 2×)")
-    whole = ours.rate(0, len(ours.ends)) / theirs.rate(0, done)
-    # It only slows down, so the answers that it did not reach could only have lowered its rate.
-    bound = "" if done == ANSWERS else f"at least (Pearmut was stopped after {done} answers) "
-    print(f"Whole study: {bound}{whole:.1f}× Pearmut (target 10×)")
+def beside_pearmut(installation: Installation, environment: Path | None) -> None:
+    paths = installation.open_study(str(new_study("beside")))
+    with contextlib.ExitStack() as stack:
+        studies = {"Hantei": stack.enter_context(at_hantei(installation, paths))}
+        if environment:
+            name = f"Pearmut {pearmut.version(environment)}"
+            studies[name] = stack.enter_context(at_pearmut(environment))
+        take_turns(TURNS, *studies.values())
+    check_stored("beside", len(paths) * TURNS * ANSWERS_A_TURN)
+    parts = (slice(TENTH), slice(-TENTH, None), slice(None))
+    print("cycles a second   first tenth  last tenth       whole")
+    for name, study in studies.items():
+        print(f"{name:17}" + "".join(f"{study.rate(part):12.0f}" for part in parts))
+    if environment:
+        ours, theirs = studies.values()
+        first, _last, whole = (ours.rate(part) / theirs.rate(part) for part in parts)
+        print(f"{first:.1f}× Pearmut in the first tenth (target 2×), {whole:.1f}× in all (10×)")
 
 
-def ageing(run: Run, name: str) -> None:
-    done = len(run.ends)
-    ratio = run.rate(0, done // 10) / run.rate(done - done // 10, done)
-    print(f"{name}: the last tenth costs {ratio:.2f}× the first (target 1.2×)")
+def ageing(installation: Installation, stored: int) -> None:
+    """The last tenth takes turns with the first, in a copy made before the study began."""
+    from django.db import connection
+
+    from judging.services.simulating import simulate_study
+
+    for number in range(stored):
+        simulate_study(new_study(f"stored-{number}"))
+    paths = installation.open_study(str(new_study(f"after-{stored}")))
+    connection.close()
+    with scratch_installation() as copy:
+        shutil.copytree(installation.folder, copy.folder, dirs_exist_ok=True)
+        with at_hantei(installation, paths) as old, at_hantei(copy, paths) as new:
+            take_turns(TURNS - TENTH, old)
+            take_turns(TENTH, old, new)
+    first, last = new.rate(), old.rate(slice(-TENTH, None))
+    print(
+        f"With {stored} studies stored: {first:.0f} cycles a second in the first tenth and "
+        f"{last:.0f} in the last, which costs {first / last:.2f}× as much (target 1.2×)"
+    )
 
 
 def human_pace(installation: Installation, seconds: float) -> None:
@@ -108,10 +140,10 @@ def human_pace(installation: Installation, seconds: float) -> None:
         with judging(judges, interval=5) as cycles:
             time.sleep(seconds)
         memory = resident_megabytes(server.process.pid)
+    check_stored("crowded", len(cycles))
     waits = [1000 * cycle.seconds for cycle in cycles]
-    lost = len(cycles) - stored_answers("crowded")
     print(
-        f"{len(judges)} judges, each answering every 5 s: {len(cycles)} answers, {lost} lost, "
+        f"{len(judges)} judges, each answering every 5 s: {len(cycles)} answers, no errors, "
         f"p50 {percentile(waits, 0.5):.1f} ms, p95 {percentile(waits, 0.95):.1f} ms (target 100), "
         f"{memory:.0f} MB with the worker (target 300)"
     )
@@ -119,36 +151,24 @@ def human_pace(installation: Installation, seconds: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--pearmut", type=Path, help="its virtual environment")
-    parser.add_argument("--seconds", type=float, default=1800, help="the most for one run")
-    parser.add_argument("--stored", type=int, default=10, help="studies stored before the second")
-    parser.add_argument("--pace-seconds", type=float, default=60, help="for the 300 judges")
-    parser.add_argument("--database-url", default="", help="an empty PostgreSQL database")
+    parser.add_argument("part", choices=["peer", "ageing", "pace"])
+    parser.add_argument("--pearmut", type=Path, help="peer: its virtual environment")
+    parser.add_argument("--stored", type=int, default=0, help="ageing: studies stored beforehand")
+    parser.add_argument("--seconds", type=float, default=60, help="pace: for how long")
+    parser.add_argument("--database-url", default="", help="peer, pace: an empty PostgreSQL one")
     options = parser.parse_args()
+    if options.part == "ageing" and options.database_url:
+        parser.error("ageing copies the database's file, so it runs on SQLite alone")
 
     with scratch_installation(options.database_url) as installation:
         installation.run("import_campaign", corpus("cf-en"))
         installation.set_up_django()
-        from judging.services.simulating import simulate_study
-
-        print(f"{'cycles a second':34} answers  first tenth   last tenth        whole")
-        ours = hantei_run(installation, "first", options.seconds)
-        print(ours.describe("Hantei"), flush=True)
-        if options.pearmut:
-            environment = options.pearmut.resolve()
-            theirs = pearmut_run(environment, options.seconds)
-            print(theirs.describe(f"Pearmut {pearmut.version(environment)}"), flush=True)
-        if options.stored:
-            for number in range(options.stored - 1):
-                simulate_study(new_study(f"stored-{number}"))
-            later = hantei_run(installation, "later", options.seconds)
-            print(later.describe(f"Hantei, with {options.stored} studies stored"))
-            ageing(later, f"With {options.stored} studies stored")
-        ageing(ours, "On an empty database")
-        if options.pearmut:
-            compare(ours, theirs)
-        if options.pace_seconds:
-            human_pace(installation, options.pace_seconds)
+        if options.part == "peer":
+            beside_pearmut(installation, options.pearmut and options.pearmut.resolve())
+        elif options.part == "ageing":
+            ageing(installation, options.stored)
+        else:
+            human_pace(installation, options.seconds)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def fill() -> None:
 
     name = "Model-written texts, scripted answers"
     for protocol, rules in all_protocols().items():
-        campaign = make_campaign(protocol, documents=5, description=name)
+        campaign = make_campaign(protocol, documents=9, description=name)
         study = make_study(protocol, campaign, name=name)
         *others, unfinished = study.participants.all()
         for judge in others:

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.servers.basehttp import get_internal_wsgi_application
+from django.db import connection
 from waitress import create_server
 from waitress.channel import HTTPChannel
 
@@ -34,7 +35,8 @@ def web_server(listener: socket.socket) -> Any:
     server = create_server(
         get_internal_wsgi_application(),
         sockets=[listener],
-        threads=16,
+        # On SQLite those who wait share one commit. On PostgreSQL each takes up a connection.
+        threads=40 if connection.vendor == "sqlite" else 16,
         # Every judge's browser keeps connections open, and the default of 100 would leave the rest
         # of a large study waiting. poll() lifts select()'s limit on sockets.
         connection_limit=500 if os.name == "nt" else 900,
