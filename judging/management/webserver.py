@@ -47,6 +47,10 @@ def web_server(listener: socket.socket) -> Any:
         **proxy,
     )
     server.channel_class = _Channel
+    # A screen then leaves with its headers, in one write. waitress would send each by itself.
+    server.adj.send_bytes = 32 << 10
+    # A request's objects mostly go when it ends, so searching among them is wasted.
+    gc.set_threshold(20_000)
     # All that is loaded by now stays, and searching it for garbage would stall every judge.
     gc.freeze()
     return server

@@ -7,11 +7,18 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 KEY_LENGTH = 200
+# Of a campaign that is being stored in steps, which nothing may see. No real key has a slash.
+UNFINISHED_KEY = "/unfinished"
 
 
 class Unit(models.TextChoices):
     SENTENCE = "sentence", _("sentence")
     CHARACTER = "character", _("character")
+
+
+class _StoredCampaigns(models.Manager["Campaign"]):
+    def get_queryset(self) -> models.QuerySet["Campaign"]:
+        return super().get_queryset().exclude(key=UNFINISHED_KEY)
 
 
 class Campaign(models.Model):
@@ -43,6 +50,8 @@ class Campaign(models.Model):
         settings.AUTH_USER_MODEL, blank=True, related_name="campaigns", verbose_name=_("organizers")
     )
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
+
+    objects = _StoredCampaigns()
 
     class Meta:
         ordering = ["key"]

@@ -13,12 +13,20 @@ from typing import Any
 
 from django.db import connection, models, transaction
 
+from judging.models import Study
+
 _BATCH_ROWS = 100
 # SQLite keeps no queue: a writer who finds it locked sleeps and tries again, so the lock has to be
 # free most of the time. This many times as long as it was held, up to the longest of those sleeps.
 _REST_RATIO = 3
 _LONGEST_REST = 0.1
 _AS_THEY_ARE = (models.CharField, models.TextField, models.IntegerField, models.FloatField)
+
+
+def judges_would_wait() -> bool:
+    """Otherwise one long transaction is quicker than steps, and shows no state between."""
+    can_step = connection.vendor == "sqlite" and not connection.in_atomic_block
+    return can_step and Study.objects.filter(state=Study.State.OPEN).exists()
 
 
 @contextmanager
@@ -59,7 +67,7 @@ class Rows:
         columns = [str(field.column) for field in self.fields]
         names = [quote(name) for name in (*columns, *foreign_keys)]
         marks = ", ".join(["%s"] * len(names))
-        _in_batches(
+        in_batches(
             f"INSERT INTO {quote(self.model._meta.db_table)} ({', '.join(names)}) VALUES ({marks})",
             ([*row, *keys] for row, *keys in zip(self.values, *foreign_keys.values(), strict=True)),
         )
@@ -68,10 +76,10 @@ class Rows:
 def delete_rows(rows: models.QuerySet[Any]) -> None:
     """Past the guards on frozen rows, and with no cascade: what refers to them must go first."""
     table = connection.ops.quote_name(rows.model._meta.db_table)
-    _in_batches(f"DELETE FROM {table} WHERE id = %s", iter(rows.order_by("pk").values_list("pk")))
+    in_batches(f"DELETE FROM {table} WHERE id = %s", iter(rows.order_by("pk").values_list("pk")))
 
 
-def _in_batches(statement: str, parameters: Iterator[Sequence[Any]]) -> None:
+def in_batches(statement: str, parameters: Iterator[Sequence[Any]]) -> None:
     while batch := list(islice(parameters, _BATCH_ROWS)):
         with brief_transaction(), connection.cursor() as cursor:
             cursor.executemany(statement, batch)

@@ -19,7 +19,7 @@ from judging.models import Answer, Assignment, Event, Exclusion, Organizer, Part
 from judging.models.guards import erase
 from judging.protocols.controls.simulation import SimulatedSitting
 from judging.protocols.plan import Payload
-from judging.services.bulk import Rows, delete_rows
+from judging.services.bulk import Rows, delete_rows, judges_would_wait
 from judging.services.controls import apply_rules
 from judging.services.freezing import FrozenPlan
 from judging.services.locks import named_lock
@@ -106,9 +106,7 @@ def clear_unfinished_dry_runs() -> None:
 
 @contextlib.contextmanager
 def _changing_dry_runs() -> Iterator[None]:
-    # Where nobody would be kept waiting, one transaction is quicker and shows no state between.
-    has_judges = Study.objects.filter(state=Study.State.OPEN).exists()
-    in_steps = has_judges and connection.vendor == "sqlite" and not connection.in_atomic_block
+    in_steps = judges_would_wait()
     lock = named_lock(_LOCK)
     if not lock.acquire(wait=not connection.in_atomic_block):
         # Its holder may be waiting for the caller's transaction.

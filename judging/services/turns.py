@@ -20,6 +20,7 @@ _Turn = tuple[Callable[[], Any], Future[Any]]
 
 _queue: deque[_Turn] = deque()
 _writing = threading.Lock()
+_written = threading.Condition()
 
 
 def in_turn(work: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
@@ -33,12 +34,27 @@ def in_turn(work: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result
                 return work(*args, **kwargs)
         future: Future[_Result] = Future()
         _queue.append((functools.partial(work, *args, **kwargs), future))
-        with _writing:
-            if not future.done():
+        if _is_next_to_write(future):
+            try:
                 _commit([_queue.popleft() for _ in range(len(_queue))])
+            finally:
+                _let_others_write()
         return future.result()
 
     return queued
+
+
+def _is_next_to_write(future: Future[Any]) -> bool:
+    """Waiting on the lock itself would keep those already served behind the next commit."""
+    with _written:
+        _written.wait_for(lambda: future.done() or not _writing.locked())
+        return not future.done() and _writing.acquire()
+
+
+def _let_others_write() -> None:
+    with _written:
+        _writing.release()
+        _written.notify_all()
 
 
 def _commit(turns: list[_Turn]) -> None:

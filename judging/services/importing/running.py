@@ -66,7 +66,8 @@ def import_campaign(
         return report
     if progress:
         progress(_("Storing"), 0, 1)
-    with storing(draft):
+    # An organizer's import is a job, whose worker clears away what a kill leaves.
+    with storing(draft, may_step=organizer is not None):
         store_studies(studies, file, draft)
         draft.raise_problems()
         if organizer and campaign.pk is None:

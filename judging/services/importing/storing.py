@@ -1,7 +1,8 @@
-"""Writing a draft in one short transaction.
+"""Writing a draft, all or nothing.
 
 Judges may be answering in the same SQLite file, which has one writer at a time. So every value is
-made ready beforehand, and rows go in by `executemany`, without a model instance for each.
+made ready beforehand, and rows go in by `executemany`, without a model instance for each. A job
+writes a new campaign in steps, out of sight, and one last transaction gives it its key.
 """
 
 from collections.abc import Iterator
@@ -21,14 +22,19 @@ from django.db import (
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign
+from judging.models.corpus import UNFINISHED_KEY
+from judging.services.bulk import in_batches, judges_would_wait
 from judging.services.importing.configuration import STORED_SETTINGS
 from judging.services.importing.declarations import Key, TableKind, Values
 from judging.services.importing.draft import Draft
+from judging.services.locks import named_lock
 from judging.services.revisions import keep_index
 from metrics.errors import InputError, Problem
 
 # Below every database's limit on the parameters of one statement.
 _DELETED_AT_A_TIME = 900
+# Whoever holds it owns the unfinished campaign, so one that is found without it was cut off.
+_LOCK = "importing"
 
 
 class _Changes:
@@ -88,8 +94,8 @@ class _Changes:
                 marks = ", ".join(["%s"] * len(fields))
                 rest = tuple(constants.values())
                 pairs = zip(self._keys(ids), self.added.values(), strict=True)
-                rows = [(*key, *values, *rest) for key, values in pairs]
-                cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows)
+                rows = ((*key, *values, *rest) for key, values in pairs)
+                in_batches(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows)
 
     def _keys(self, ids: dict[str, dict[str, int | None]]) -> Iterator[Key]:
         """The new rows' keys, with an id for each cell that refers to another table."""
@@ -106,9 +112,14 @@ class _Changes:
 @contextmanager
 def writing() -> Iterator[None]:
     """A transaction whose failure is told plainly."""
+    with _told_plainly(), transaction.atomic():
+        yield
+
+
+@contextmanager
+def _told_plainly() -> Iterator[None]:
     try:
-        with transaction.atomic():
-            yield
+        yield
     except IntegrityError as error:
         raise _overtaken() from error
     except OperationalError as error:
@@ -117,9 +128,13 @@ def writing() -> Iterator[None]:
 
 
 @contextmanager
-def storing(draft: Draft) -> Iterator[None]:
-    """Writes the draft, and runs the block in the same transaction."""
+def storing(draft: Draft, *, may_step: bool = False) -> Iterator[None]:
+    """Writes the draft, and runs the block in the transaction that makes it seen."""
     changes = [_Changes(kind, draft) for kind in draft.kinds.values()]
+    if may_step and draft.campaign.pk is None and judges_would_wait():
+        with _told_plainly(), _in_steps(changes, draft):
+            yield
+        return
     with writing():
         if draft.campaign.pk is None or any(changes) or draft.setting_changed(*STORED_SETTINGS):
             _write_campaign(draft)
@@ -127,6 +142,40 @@ def storing(draft: Draft) -> Iterator[None]:
             if not any(each for each in changes if each.kind.name == "documents"):
                 keep_index(draft.campaign)
         yield
+
+
+@contextmanager
+def _in_steps(changes: list[_Changes], draft: Draft) -> Iterator[None]:
+    campaign, lock = draft.campaign, named_lock(_LOCK)
+    lock.acquire(wait=True)
+    try:
+        _unfinished().delete()
+        key, campaign.key = campaign.key, UNFINISHED_KEY
+        _write_campaign(draft)
+        _write_tables(changes, draft)
+        with transaction.atomic():
+            campaign.key = key
+            campaign.save(update_fields=["key"])
+            yield
+    except BaseException:
+        _unfinished().delete()
+        raise
+    finally:
+        lock.release()
+
+
+def clear_unfinished_import() -> None:
+    """Deletes what an import left behind when it was cut off. Writes only if there is some."""
+    lock = named_lock(_LOCK)
+    if _unfinished().exists() and lock.acquire():
+        try:
+            _unfinished().delete()
+        finally:
+            lock.release()
+
+
+def _unfinished() -> models.QuerySet[Campaign]:
+    return Campaign._base_manager.filter(key=UNFINISHED_KEY)
 
 
 def _write_campaign(draft: Draft) -> None:

@@ -8,6 +8,7 @@ from django_tasks import TaskResultStatus
 from django_tasks_db.models import DBTaskResult
 
 from judging.models import Job, JobFile, Upload
+from judging.services.importing.storing import clear_unfinished_import
 from judging.services.jobs.files import delete_file, workspaces
 from judging.services.jobs.liveness import job_lock
 from judging.services.simulating import clear_unfinished_dry_runs
@@ -30,6 +31,7 @@ def clear_away() -> None:
         if rows.exists():
             rows.delete()
     clear_unfinished_dry_runs()
+    clear_unfinished_import()
     for file in JobFile.objects.filter(job=None, upload=None, created_at__lt=now - _STORING_TIME):
         delete_file(file)
     for folder in workspaces().glob("*"):

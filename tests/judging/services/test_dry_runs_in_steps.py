@@ -1,10 +1,6 @@
 """Dry runs made and deleted while a study is open, when they must not hold up its judges."""
 
-import contextlib
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
-from django.db import connection
 
 from judging.models import Answer, Assignment, Participant, Study, Trial
 from judging.services import simulating
@@ -15,6 +11,7 @@ from judging.services.simulating import clear_unfinished_dry_runs, delete_study,
 from judging.services.tables import answers_table
 from metrics.errors import InputError
 from tests.factories import Judge, make_draft, make_study
+from tests.threads import elsewhere
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -27,15 +24,6 @@ def counts():
 
 def values(study):
     return answers_table(study).drop(columns="answered_at").to_numpy().tolist()
-
-
-def elsewhere(act):
-    def run():
-        with contextlib.closing(connection):
-            return act()
-
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(run).result(timeout=20)
 
 
 def leave_unfinished(study):

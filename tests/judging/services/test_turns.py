@@ -30,12 +30,13 @@ def together(*calls):
             connection.close()
 
     with ThreadPoolExecutor(len(calls)) as pool:
-        with turns._writing:
-            futures = []
-            for arguments in calls:
-                futures.append(pool.submit(call, arguments))
-                while len(turns._queue) < len(futures) and not futures[-1].done():
-                    threading.Event().wait(0.005)
+        turns._writing.acquire()
+        futures = []
+        for arguments in calls:
+            futures.append(pool.submit(call, arguments))
+            while len(turns._queue) < len(futures) and not futures[-1].done():
+                threading.Event().wait(0.005)
+        turns._let_others_write()
         return [future.result() for future in futures]
 
 
