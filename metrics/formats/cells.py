@@ -128,3 +128,20 @@ def parse_list(text: str) -> list[str]:
             if all(isinstance(item, str) for item in array):
                 items = array
     return [item.strip() for item in items if item.strip()]
+
+
+def folded(key: str) -> str:
+    """What is left of a key without its case and width."""
+    return unicodedata.normalize("NFKC", key).strip().casefold()
+
+
+def lookalikes(keys: Iterable[str], known: Iterable[str] = ()) -> list[tuple[str, Problem]]:
+    """Each key that is another spelling of an earlier or a known one, with a warning of it."""
+    spellings = {folded(key): key for key in known}
+    cause = _("“%(one)s” and “%(other)s” look alike, but are kept apart.")
+    remedy = _("If they are the same, spell them the same.")
+    return [
+        (key, Problem(cause % {"one": key, "other": other}, remedy))
+        for key in keys
+        if (other := spellings.setdefault(folded(key), key)) != key
+    ]

@@ -1,12 +1,15 @@
 """The one way into an analysis: any answers table, checked and put in one form and one order."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from metrics.errors import InputError, Problem
 from metrics.formats.answers import read_answer_table
+from metrics.formats.cells import lookalikes
 from metrics.formats.decoding import PathLike
-from metrics.formats.tables import Table
+from metrics.formats.tables import SHOWN_OF_A_KIND, Table
 from metrics.formats.tables.table import abridged
 from metrics.human import columns
 from metrics.human.protocol import Protocol
@@ -45,8 +48,17 @@ def read_answers(
     table = read_answer_table(path, format, protocol, declared.required, known, encoding)
     answers = _normalized(table, declared)
     if warnings is not None:
-        warnings += table.warnings
+        warnings += [*table.warnings, *_doubts(table, answers, protocol)]
     return columns.as_plain(answers)
+
+
+def _doubts(table: Table, answers: pd.DataFrame, protocol: str) -> Iterator[Problem]:
+    for name in ("participant", "system", "criterion", "condition"):
+        for _key, each in lookalikes(columns.names(answers[name]))[:SHOWN_OF_A_KIND]:
+            yield table.problem(each.cause, each.remedy, column=name)
+    if protocol == "rating" and "anchor" in table.frame:
+        cause = _("This looks like a table of ranks. Read as ratings, the worst would come first.")
+        yield table.problem(cause, _("If so, use --protocol ranking."), column="anchor")
 
 
 def normalize(answers: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:

@@ -116,7 +116,8 @@ def _conduct(material: Material) -> Iterator[Entry]:
             form = _("The study opened on %(opened)s and closed on %(closed)s.")
         dates = [form % {"opened": opened, "closed": closed}]
         audit = study["design"]["audit"]
-        if unmet := [_(check["statement"]) for check in audit if not check["holds"]]:
+        form = _("Not met: %(aim)s")
+        if unmet := [form % {"aim": _(each["statement"])} for each in audit if not each["holds"]]:
             yield _entry(_("Which aims of balance did the plan not meet?"), unmet)
     yield _entry(_("How did the judges answer?"), freedom)
     yield _entry(_("When did they work?"), dates)

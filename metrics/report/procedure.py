@@ -120,10 +120,9 @@ def design(material: Material) -> Iterator[str]:
             "participants": plan["participants"],
         }
     # A statement is in the language of the export, and can be translated only from English.
-    checks = [check for check in plan["audit"] if check["name"] in _BALANCE and check["holds"]]
-    if checks:
-        yield _("An audit of the plan confirmed the following.")
-        yield from (_(check["statement"]) for check in checks)
+    if checks := [each for each in plan["audit"] if each["name"] in _BALANCE and each["holds"]]:
+        aims = (f"({n}) {_(check['statement'])}" for n, check in enumerate(checks, 1))
+        yield _("An audit of the plan confirmed these aims: %(aims)s") % {"aims": " ".join(aims)}
     yield from sampling(study)
     if material.analysis.compares_systems:
         yield _("System names were hidden from the judges.")

@@ -16,7 +16,7 @@ class Command(serve.Command):
 
     def welcome(self, sign_in: SignIn) -> None:
         self.say(_("Loading the sample campaigns. Their texts are model-written."))
-        studies = load_demo()
+        studies = sorted(load_demo(), key=lambda study: study.key not in ("ranking", "relevance"))
         self._list(
             _("Try being a judge:"),
             {study: _judge_link(study) for study in studies if study.is_open},

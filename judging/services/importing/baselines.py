@@ -8,13 +8,14 @@ from django import forms
 from django.utils.translation import gettext as _
 
 from judging.protocols.settings import clean_settings
-from judging.services.importing.cell_kinds import folded, parse_key, parse_unit
+from judging.services.importing.cell_kinds import parse_key, parse_unit
 from judging.services.importing.configuration import ParsedField, RateField
 from judging.services.importing.declarations import Key
 from judging.services.importing.draft import Draft
 from judging.services.importing.report import tracked
 from metrics.baselines import METHODS, check_options, limit_for, summarize
 from metrics.errors import InputError, Problem, suggest
+from metrics.formats.cells import folded
 from metrics.text import get_language
 
 # One entry of `System.baselines`: its method and options, and any of `_BaselineTable`'s settings.

@@ -2,14 +2,13 @@
 
 import json
 import re
-import unicodedata
 
 from django.utils.translation import gettext as _
 
 from judging.models import Unit
 from judging.models.corpus import KEY_LENGTH
 from metrics.errors import InputError, Problem, suggest
-from metrics.formats.cells import clean_key, parse_list, parse_number, shorten
+from metrics.formats.cells import clean_key, folded, parse_list, parse_number, shorten
 from metrics.text import unify_line_ends
 
 _UNITS = dict.fromkeys(["sentence", "sentences", "文", "句", "句子"], Unit.SENTENCE.value) | (
@@ -18,11 +17,6 @@ _UNITS = dict.fromkeys(["sentence", "sentences", "文", "句", "句子"], Unit.S
     )
 )
 _LARGEST_COUNT = 2**31 - 1
-
-
-def folded(key: str) -> str:
-    """What is left of a key without its case and width."""
-    return unicodedata.normalize("NFKC", key).strip().casefold()
 
 
 def parse_key(text: str) -> str:

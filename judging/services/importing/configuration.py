@@ -14,9 +14,10 @@ from django.utils.translation import gettext as _
 from judging.models import Campaign
 from judging.models.corpus import KEY_LENGTH
 from judging.protocols.settings import KeyListField, clean_settings
-from judging.services.importing.cell_kinds import folded, parse_key, parse_unit
+from judging.services.importing.cell_kinds import parse_key, parse_unit
 from judging.services.importing.draft import Draft
 from metrics.errors import InputError, Problem, suggest
+from metrics.formats.cells import folded
 from metrics.formats.decoding import check_encoding, read_bytes
 from metrics.formats.limits import MAX_NESTING
 from metrics.text import get_language, unify_line_ends

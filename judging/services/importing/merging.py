@@ -6,10 +6,10 @@ from collections.abc import Collection
 
 from django.utils.translation import gettext as _
 
-from judging.services.importing.cell_kinds import folded
 from judging.services.importing.declarations import Column, Key, Row, TableKind
 from judging.services.importing.draft import Draft
 from metrics.errors import Problem, suggest
+from metrics.formats.cells import folded, lookalikes
 from metrics.formats.tables import abridged
 
 # Among more keys than this, the nearest spelling is just another document's number.
@@ -66,16 +66,9 @@ def _shown(key: Key) -> str:
 def _warn_of_lookalikes(
     column: Column, users: dict[str, list[Row]], stored: set[str], draft: Draft
 ) -> None:
-    spellings = {folded(key): key for key in stored}
-    alike = [k for k in users if k not in stored and spellings.setdefault(folded(k), k) != k]
-    cause = _("“%(one)s” and “%(other)s” look alike, but are kept apart.")
     draft.warnings += abridged(
-        alike,
-        lambda key: users[key][0].problem(
-            cause % {"one": key, "other": spellings[folded(key)]},
-            _("If they are the same, spell them the same."),
-            column.name,
-        ),
+        lookalikes((key for key in users if key not in stored), stored),
+        lambda pair: users[pair[0]][0].problem(pair[1].cause, pair[1].remedy, column.name),
     )
 
 

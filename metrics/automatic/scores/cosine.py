@@ -91,7 +91,10 @@ def _cosines(batch: Batch) -> Floats:
     known = sum(word in background.frequencies for word in words)
     if not batch.start and FEWEST_WORDS_TO_JUDGE <= len(words) > known / LEAST_KNOWN_SHARE:
         cause = _("The background lacks most of the references' words, so their idf says little.")
-        remedy = _("Give a larger background, in the language of the outputs (--background).")
+        remedy = _(
+            "Give a larger background, in the language of the outputs: with --background, or as a "
+            "campaign’s setting “background”."
+        )
         batch.corpus.remarks.add(Problem(cause, remedy))
     return cosines
 

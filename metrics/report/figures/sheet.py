@@ -160,9 +160,9 @@ class Scale:
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        # As many as have room for their numbers, which are about 4 points a character.
+        # As many as have room for their numbers, which are about 4.5 points a character.
         characters = len(Digits.suiting([self.low, self.high])(self.high))
-        room = max(int(abs(self.end - self.start) / (4 * characters + 2)), 3)
+        room = max(int(abs(self.end - self.start) / (4.5 * characters + 6)), 3)
         if self.logarithmic:
             steps = (1, 2, 5) if self.high / self.low < 200 else (1,)
             found = LogLocator(subs=steps, numticks=room).tick_values(self.low, self.high)

@@ -36,6 +36,17 @@ def test_the_tables_are_written_and_the_notes_are_said(hantei, ratings, tmp_path
     assert "for these judges" in run.err
 
 
+def test_names_that_look_alike_and_ranks_taken_for_ratings_are_warned_of(hantei, ratings, tmp_path):
+    command = ["analyze", ratings, "--protocol", "rating", "--tables-only", "--out", tmp_path / "o"]
+    assert "Warning" not in hantei(*command).err
+    ratings.write_text(
+        RATINGS.replace("002;NA", "002;ｎａ").replace("Value", "Value;Anchor"), encoding="utf-8"
+    )
+    said = hantei(*command).err
+    assert "column System: “ｎａ” and “NA” look alike" in said
+    assert "use --protocol ranking" in said
+
+
 def test_a_bad_row_is_named_and_nothing_is_written(hantei, ratings, tmp_path):
     ratings.write_text(RATINGS.replace("3,5", "good"), encoding="utf-8")
     with pytest.raises(CommandError, match=r"ratings\.csv, row 3, column Value: “good”"):
