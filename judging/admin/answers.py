@@ -25,6 +25,13 @@ def criterion_labels(study: Study) -> dict[str, str]:
     return {name: str(BUILT_IN[name][0]) if name in BUILT_IN else name for name in names}
 
 
+def result_labels(study: Study) -> dict[str, str]:
+    """With those of the criteria that the protocol's analysis names itself."""
+    from metrics.human.protocols import own_criteria
+
+    return own_criteria(study.rules.analysis) | criterion_labels(study)
+
+
 class _Filters(forms.Form):
     q = forms.CharField(label=gettext_lazy("Document or topic"), required=False, max_length=200)
     system = forms.ChoiceField(label=gettext_lazy("System"), required=False)

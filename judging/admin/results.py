@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.admin import digits
-from judging.admin.answers import criterion_labels
+from judging.admin.answers import result_labels
 from judging.admin.pages import OpenedStudyPage
 from judging.services.results import current_analysis
 
@@ -28,7 +28,7 @@ class ResultsPage(OpenedStudyPage):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         from metrics.human.shown import shown_tables
 
-        analysis, labels = current_analysis(self.study), criterion_labels(self.study)
+        analysis, labels = current_analysis(self.study), result_labels(self.study)
         asked = (each for each in analysis.measures if each.key == self.request.GET.get("measure"))
         measure = next(asked, analysis.primary) if analysis.compares_systems else None
         return super().get_context_data(

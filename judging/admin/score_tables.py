@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from django.utils.translation import gettext as _
 
 from judging.admin import digits
-from judging.admin.answers import criterion_labels
+from judging.admin.answers import result_labels
 from judging.admin.results import Row
 from judging.models import Study
 from metrics.errors import InputError
@@ -86,7 +86,7 @@ def study_panel(study: Study, analysis: "Analysis", measure: "Measure") -> Row |
     except InputError as error:
         # Too many metrics, say, must not take the human results off the page.
         return {"notes": error.problems}
-    labels = criterion_labels(study)
+    labels = result_labels(study)
 
     def label(criterion: str) -> str:
         if "answer_level" in analysis.results:
@@ -109,7 +109,7 @@ def study_panel(study: Study, analysis: "Analysis", measure: "Measure") -> Row |
     return {
         "grids": system_grids([*human, *automatic]) if automatic else [],
         "correlations": [
-            {"heading": " · ".join(filter(None, [label(criterion), condition]))}
+            {"heading": " · ".join(filter(None, [label(criterion), condition])) or _("Overall")}
             | _correlations(rows, related.glossary)
             for (criterion, condition), rows in sections.items()
         ],

@@ -40,6 +40,7 @@ class QuestionSettings(forms.Form):
         label=gettext_lazy("Kind of answer"),
         required=False,
         choices=[
+            ("", gettext_lazy("One choice if any are given, or else free text")),
             ("text", gettext_lazy("Free text")),
             ("single", gettext_lazy("One choice")),
             ("multiple", gettext_lazy("Any number of choices")),

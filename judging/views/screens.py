@@ -71,6 +71,7 @@ def _render(screen: Screen, *, whole_page: bool, preview: bool) -> str:
         "total": participant.total,
         "blocks": participant.blocks,
         "practice": len(study.controls.get("practice", ())),
+        "has_pass_mark": bool(study.controls.get("pass_mark")),
     }
     if assignment := screen.assignment:
         context |= {

@@ -137,7 +137,7 @@ def _exclusions(material: Material) -> Iterator[str]:
         yield sentence % {
             "judge": each["participant"],
             "block": count(each.get("block") or 0),
-            "reason": quoted(spoken_reason(each["reason"])),
+            "reason": quoted(spoken_reason(each["reason"]).rstrip(".。")),
         }
 
 

@@ -69,12 +69,14 @@ def finding(section: Section, measure: Measure) -> Finding:
 
 
 def _leaders(section: Section, measure: Measure) -> list[str]:
-    """The first cluster, if it is small and every other system is in a later one."""
+    """The first cluster, if it is small, has no winner within it, and others come after."""
     clusters = section.results[f"{measure.key}_cluster"]
     if clusters.isna().any() or clusters.nunique() < 2:
         return []
     leaders = section.results["system"][clusters == 1].tolist()
-    return leaders if len(leaders) <= _MOST_LEADERS else []
+    differing = section.pairs(measure).query("significant == 1")
+    is_split = differing[["system_a", "system_b"]].isin(leaders).all(axis=1).any()
+    return [] if is_split or len(leaders) > _MOST_LEADERS else leaders
 
 
 def _sole_best(section: Section, measure: Measure) -> str:

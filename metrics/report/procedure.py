@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from metrics.exclusion import spoken_reason
-from metrics.human.protocols import find_protocol
+from metrics.human.protocols import find_protocol, own_criteria
 from metrics.human.wording import count, listing, names, quoted
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop, ngettext
@@ -72,7 +72,8 @@ def names_criteria(material: Material) -> bool:
     """Whether the table's criteria are qualities of the outputs, which the judges were asked."""
     analysis = material.analysis
     is_task = "answer_level" in analysis.results or not analysis.compares_systems
-    return bool(analysis.facts["criteria"]) and not is_task
+    named = set(analysis.facts["criteria"]) - own_criteria(analysis.protocol).keys()
+    return bool(named) and not is_task
 
 
 def asked(material: Material) -> Iterator[str]:
@@ -107,13 +108,17 @@ def design(material: Material) -> Iterator[str]:
     if not (study := material.study):
         return
     plan = study["design"]
-    if plan["allocation"] == "balanced-groups":
+    if plan["allocation"] == "balanced-groups" and plan.get("topics"):
         yield _(
             "A balanced plan put %(participants)d judges in %(groups)d groups, so that a judge "
             "would meet each topic once, and each topic–system pair would go to one group."
         ) % {"participants": plan["participants"], "groups": plan["groups"]}
-        if plan.get("topics"):
-            yield _("Texts came in a random order, drawn for each judge.")
+        yield _("Texts came in a random order, drawn for each judge.")
+    elif plan["allocation"] == "balanced-groups":
+        yield _(
+            "A balanced plan put %(participants)d judges in %(groups)d groups, so that a judge "
+            "would meet each document once, and each document–system pair would go to one group."
+        ) % {"participants": plan["participants"], "groups": plan["groups"]}
     elif each := study["settings"].get("judges_per_item"):
         yield _("The plan gave each screen to %(each)d of %(participants)d judges.") % {
             "each": each,
@@ -165,7 +170,10 @@ def _completion(study: Study) -> Iterator[str]:
             "answered": count(answered),
             "planned": count(planned),
         }
-    if replaced := sum(bool(each.get("replaces")) for each in study["participants"]):
+    # A crowd's newcomers are told of with its recruitment, and a free row has been given to nobody.
+    newcomers = {each.get("replacement") for each in study["log"] if each["action"] == "passed_on"}
+    others = (each for each in study["participants"] if each["participant"] not in newcomers)
+    if replaced := sum(bool(each.get("replaces") and each["answered"]) for each in others):
         yield ngettext(
             "%(count)d judge was replaced by a new one, who was given the same work in full.",
             "%(count)d judges were replaced by new ones, who were given the same work in full.",

@@ -39,7 +39,7 @@ _SHAPE = {
     "exclusions": [{"participant": str, "block?": int, "reason": str}],
     "controls?": controls.SHAPE,
     "recruitment?": recruitment.SHAPE,
-    "log": [{"action": str, "seed?": int}],
+    "log": [{"action": str, "seed?": int, "replacement?": str}],
 }
 
 

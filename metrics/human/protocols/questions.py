@@ -66,7 +66,7 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
             *about_times(screens),
         ],
         facts=facts,
-        shown={"chance": gettext_noop("Accuracy beside the chance level.")} if len(chance) else {},
+        shown={"chance": gettext_noop("Accuracy beside the chance level")} if len(chance) else {},
         headings={
             "accuracy": gettext_noop("Accuracy"),
             "chance": gettext_noop("Chance level"),

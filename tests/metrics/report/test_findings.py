@@ -36,6 +36,16 @@ def test_the_best_score_is_not_called_a_win_over_its_neighbour(rated):
     assert "2 of the 3 tested" in detail
 
 
+def test_a_system_that_a_leader_beat_is_not_named_as_a_leader(rated):
+    answers = rated({"a": 80, "b": 75, "c": 70, "d": 10})
+    # Too erratic to be told from either neighbour, “b” keeps the three in one cluster.
+    swing = answers["document"].factorize()[0] % 2 * 30 - 15
+    answers["value"] += swing * (answers["system"] == "b")
+    analysis = analyze(answers, "rating")
+    assert analysis.results.set_index("system")["mean_cluster"].tolist() == [1, 1, 1, 2]
+    assert found(answers).headline.startswith("Some systems differ")
+
+
 def test_a_tie_at_the_top_names_every_system_in_it(rated):
     assert "“a” and “b” share the best score" in found(rated({"a": 70, "b": 70, "c": 50})).detail
 

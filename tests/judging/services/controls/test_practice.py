@@ -38,8 +38,9 @@ def test_an_explanation_follows_each_answer_and_outlasts_a_reload(rating_study):
 @pytest.mark.parametrize(("values", "outcome"), [((5, 1, 5), ""), ((5, 2, 5), "failed")])
 def test_two_of_three_reach_a_mark_of_67(rating_study, values, outcome):
     study = rating_study(practice=PRACTICE, pass_mark=0.67)
-    judge = rate(Judge(study.participants.first()), *values)
-    judge.participant.refresh_from_db()
+    judge = Judge(study.participants.first())
+    assert "you must pass the practice" in judge.client.get(judge.url).text
+    rate(judge, *values).participant.refresh_from_db()
     assert judge.participant.outcome == outcome
     assert ("under the pass mark" in judge.html) == bool(outcome)
     assert ("assignment" in judge.show().fields) == (not outcome)

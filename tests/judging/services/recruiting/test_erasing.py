@@ -122,3 +122,15 @@ def test_a_judge_with_a_personal_link_can_be_erased_but_not_during_an_export():
     assert not Answer.objects.exists()
     assert not ProblemReport.objects.exists()
     Judge(study.participants.get(replaces=judge.participant)).finish()
+
+
+def test_the_methods_tell_of_each_row_that_changed_hands_once(study, tmp_path):
+    idle(Visitor(study, "gone").start().participant, 61)
+    erased = work(study, "quill")
+    work(study, "newcomer")
+    erase_participant(erased.participant)
+    export_study(study, tmp_path, tables_only=True)
+    methods = (tmp_path / "methods.txt").read_text(encoding="utf-8")
+    assert "The work of 1 judge who failed" in methods
+    assert "The data of 1 person were erased" in methods
+    assert "replaced by" not in methods
