@@ -44,7 +44,7 @@ def commands(page):
     blocks = re.findall(r"(?ms)^```\w*\n(.*?)^```", page.read_text(encoding="utf-8"))
     lines = "".join(blocks).replace("\\\n", " ")
     for line in re.findall(r"(?m)^(?:\$ )?(?:\w+=\S+ )*hantei (.*)", lines):
-        words = shlex.split(line, comments=True)
+        words = shlex.split(line.replace("[", "").replace("]", ""), comments=True)
         yield list(takewhile(lambda word: word not in (">", "|"), words))
 
 
