@@ -1,7 +1,7 @@
 """Writing and deleting many rows without holding up the judges.
 
-SQLite has one writer at a time. So values are converted before the lock is taken, and go in a
-batch at a time. Inside a transaction the batches are all or nothing; outside one, each commits by
+SQLite has one writer at a time. So values are converted before the lock is taken, and go in
+all at once inside a transaction. Outside one they go a batch at a time, each of which commits by
 itself, and judges take their turn in between.
 """
 
@@ -80,6 +80,7 @@ def delete_rows(rows: models.QuerySet[Any]) -> None:
 
 
 def in_batches(statement: str, parameters: Iterator[Sequence[Any]]) -> None:
-    while batch := list(islice(parameters, _BATCH_ROWS)):
+    size = None if connection.in_atomic_block else _BATCH_ROWS
+    while batch := list(islice(parameters, size)):
         with brief_transaction(), connection.cursor() as cursor:
             cursor.executemany(statement, batch)

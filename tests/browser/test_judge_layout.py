@@ -3,11 +3,12 @@ from playwright.sync_api import expect
 
 from judging.models import Document, Output
 from judging.protocols import all_protocols
+from tests.browser.conftest import LAPTOP
 from tests.browser.judging_page import begin, texts, wait_for_trial
 from tests.factories import make_campaign, make_study
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
-ZOOMED = {"viewport": {"width": 683, "height": 384}}
+ZOOMED = {"width": 683, "height": 384}
 LONG = (
     "　𠮷田町の図書館は、😀  来年から夜も開く。\n\n" + "長い段落が続く。" * 400 + "\n" + "x" * 300
 )
@@ -28,8 +29,14 @@ def overflows(locator, dimension):
 
 
 @pytest.mark.parametrize("protocol", all_protocols())
-def test_on_a_laptop_every_control_is_in_view_and_texts_scroll_in_place(page, wordy, protocol):
+def test_on_a_laptop_the_page_is_light_and_every_control_is_in_view(
+    page, wordy, live_server, protocol
+):
+    responses = []
+    page.on("response", lambda response: responses.append(response))
     begin(page, wordy(protocol))
+    assert all(each.ok and each.url.startswith(live_server.url) for each in responses)
+    assert 10_000 < sum(len(each.body()) for each in responses) < 150_000
     assert LONG[-400:] in page.locator("#answer").text_content()
     for control in page.locator("#answer button:visible").all():
         expect(control).to_be_in_viewport(ratio=1)
@@ -51,11 +58,13 @@ def test_whole_texts_stand_side_by_side_with_every_choice_in_view(page, wordy, p
 
 
 @pytest.mark.parametrize("protocol", all_protocols())
-@pytest.mark.parametrize("device", [PHONE, ZOOMED, {"color_scheme": "dark"}], ids=str)
-def test_other_screens_are_accessible(new_page, wordy, assert_accessible, protocol, device):
-    page = begin(new_page(**device), wordy(protocol))
-    assert not overflows(page.locator("html"), "Width")
-    assert_accessible(page)
+def test_other_screens_are_accessible(new_page, wordy, assert_accessible, protocol):
+    page = begin(new_page(**PHONE), wordy(protocol))
+    for screen, colours in [(PHONE["viewport"], "light"), (ZOOMED, "light"), (LAPTOP, "dark")]:
+        page.set_viewport_size(screen)
+        page.emulate_media(color_scheme=colours)
+        assert not overflows(page.locator("html"), "Width")
+        assert_accessible(page)
 
 
 def test_both_protocols_work_by_touch(new_page, wordy):
@@ -68,14 +77,3 @@ def test_both_protocols_work_by_touch(new_page, wordy):
         group.get_by_role("radio").nth(index // 2).tap()
     page.locator(".actions .primary").tap()
     wait_for_trial(page, 2)
-
-
-@pytest.mark.parametrize("protocol", all_protocols())
-def test_a_first_visit_weighs_under_150_kb_and_stays_on_this_server(
-    page, wordy, live_server, protocol
-):
-    responses = []
-    page.on("response", lambda response: responses.append(response))
-    begin(page, wordy(protocol))
-    assert all(each.ok and each.url.startswith(live_server.url) for each in responses)
-    assert 10_000 < sum(len(each.body()) for each in responses) < 150_000

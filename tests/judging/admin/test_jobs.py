@@ -158,7 +158,7 @@ def test_a_report_opens_in_a_sandbox_and_everything_else_downloads(client, finis
         assert reply["Content-Disposition"].startswith("attachment")
         assert reply["Content-Type"] == "application/octet-stream"
         assert int(reply["Content-Length"]) == len(reply.getvalue())
-    assert reply["Content-Disposition"].endswith("''%E5%9B%B3%0D%0A%221%22.svg")
+    assert reply["Content-Disposition"].endswith("''%E5%9B%B3___1_.svg")
 
 
 def test_a_job_of_a_kind_that_no_longer_exists_still_has_its_page(client, finished_job):
