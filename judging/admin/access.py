@@ -11,6 +11,7 @@ from django.db.models import Field, Model, QuerySet
 from django.http import HttpRequest
 
 from judging.models import Campaign, Organizer, Study
+from judging.models.corpus import unfinished_campaigns
 
 _Row = TypeVar("_Row", bound=Model)
 
@@ -38,7 +39,7 @@ def visible_campaigns(user: Any) -> QuerySet[Campaign]:
 def visible_rows(user: Any, rows: QuerySet[_Row], campaign_path: str) -> QuerySet[_Row]:
     """Those of `rows` whose campaign, at the end of that lookup path, the user may see."""
     if is_organizer(user) and user.is_superuser:
-        return rows
+        return rows.exclude(**{f"{campaign_path}__in": unfinished_campaigns().values("pk")})
     return rows.filter(**{f"{campaign_path}__in": visible_campaigns(user).values("pk")})
 
 

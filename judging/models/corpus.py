@@ -62,6 +62,10 @@ class Campaign(models.Model):
         return self.key
 
 
+def unfinished_campaigns() -> models.QuerySet[Campaign]:
+    return Campaign._base_manager.filter(key=UNFINISHED_KEY)
+
+
 class Document(models.Model):
     campaign = models.ForeignKey(
         Campaign, models.CASCADE, related_name="documents", verbose_name=_("campaign")

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from judging.models import Study
 from judging.protocols import all_protocols
 from judging.services.backups.writing import back_up
-from judging.services.locks import named_lock
+from judging.services.locks import holding
 from metrics.errors import InputError, Problem
 
 
@@ -60,18 +60,13 @@ def newer_data() -> InputError:
 @contextlib.contextmanager
 def changing_schema() -> Iterator[None]:
     """One transaction for any number of migrations, so a kill leaves the old state or the new."""
-    lock = named_lock("schema")
-    lock.acquire(wait=True)
-    try:
-        # SQLite rebuilds a table to alter it, and can set foreign keys aside only beforehand.
-        with connection.constraint_checks_disabled(), transaction.atomic():
-            if connection.vendor == "postgresql":
-                # PostgreSQL alters no table that has checks outstanding.
-                with connection.cursor() as cursor:
-                    cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
-            yield
-    finally:
-        lock.release()
+    # SQLite rebuilds a table to alter it, and can set foreign keys aside only beforehand.
+    with holding("schema"), connection.constraint_checks_disabled(), transaction.atomic():
+        if connection.vendor == "postgresql":
+            # PostgreSQL alters no table that has checks outstanding.
+            with connection.cursor() as cursor:
+                cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
+        yield
 
 
 def back_up_before_migrating(plan: list[Any], **signal: Any) -> None:

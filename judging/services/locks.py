@@ -7,12 +7,14 @@ PostgreSQL has advisory locks, which every server sees.
 
 import contextlib
 import hashlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, Any, Protocol
 
 from django.conf import settings
 from django.core.files import locks
 from django.db import Error, connection
+from django.db.models import QuerySet
 
 
 class Lock(Protocol):
@@ -32,6 +34,24 @@ def named_lock(name: str) -> Lock:
     if connection.vendor == "postgresql":
         return _AdvisoryLock(name)
     return _FileLock(settings.HANTEI_DATA / "locks" / name)
+
+
+@contextlib.contextmanager
+def holding(name: str, *, wait: bool = True) -> Iterator[bool]:
+    """Holds the lock for the block. Without `wait`, says whether it could."""
+    lock = named_lock(name)
+    try:
+        yield lock.acquire(wait=wait)
+    finally:
+        lock.release()
+
+
+def clear_leftovers(name: str, rows: QuerySet[Any], erase: Callable[[], object]) -> None:
+    """Unfinished rows belong to the lock's holder, so with no holder their work was cut off."""
+    if rows.exists():
+        with holding(name, wait=False) as is_mine:
+            if is_mine:
+                erase()
 
 
 class _FileLock:

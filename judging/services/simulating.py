@@ -22,14 +22,13 @@ from judging.protocols.plan import Payload
 from judging.services.bulk import Rows, delete_rows, judges_would_wait
 from judging.services.controls import apply_rules
 from judging.services.freezing import FrozenPlan
-from judging.services.locks import named_lock
+from judging.services.locks import clear_leftovers, holding
 from judging.services.plans import plan_of
 from judging.services.studies import SIMULATED_SUFFIX, clone_study
 from metrics.errors import InputError, Problem
 
 Progress = Callable[[str, int, int], None]
 
-# Whoever holds it is the only one with unfinished dry runs, so any others were cut off.
 _LOCK = "dry-runs"
 
 
@@ -96,31 +95,24 @@ def delete_study(study: Study) -> None:
 
 def clear_unfinished_dry_runs() -> None:
     """Deletes what a simulation left behind when it was cut off. Writes only if there is some."""
-    lock = named_lock(_LOCK)
-    if _unfinished().exists() and lock.acquire():
-        try:
-            _erase_unfinished()
-        finally:
-            lock.release()
+    clear_leftovers(_LOCK, _unfinished(), _erase_unfinished)
 
 
 @contextlib.contextmanager
 def _changing_dry_runs() -> Iterator[None]:
     in_steps = judges_would_wait()
-    lock = named_lock(_LOCK)
-    if not lock.acquire(wait=not connection.in_atomic_block):
-        # Its holder may be waiting for the caller's transaction.
-        raise InputError(Problem(_("A dry run is being stored."), _("Try again in a moment.")))
-    try:
-        _erase_unfinished()
-        with contextlib.nullcontext() if in_steps else transaction.atomic():
-            yield
+    # The lock's holder may be waiting for the caller's transaction.
+    with holding(_LOCK, wait=not connection.in_atomic_block) as is_mine:
+        if not is_mine:
+            raise InputError(Problem(_("A dry run is being stored."), _("Try again in a moment.")))
+        try:
             _erase_unfinished()
-    except BaseException:
-        _erase_unfinished()
-        raise
-    finally:
-        lock.release()
+            with contextlib.nullcontext() if in_steps else transaction.atomic():
+                yield
+                _erase_unfinished()
+        except BaseException:
+            _erase_unfinished()
+            raise
 
 
 def _unfinished() -> QuerySet[Study]:

@@ -22,18 +22,17 @@ from django.db import (
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign
-from judging.models.corpus import UNFINISHED_KEY
+from judging.models.corpus import UNFINISHED_KEY, unfinished_campaigns
 from judging.services.bulk import in_batches, judges_would_wait
 from judging.services.importing.configuration import STORED_SETTINGS
 from judging.services.importing.declarations import Key, TableKind, Values
 from judging.services.importing.draft import Draft
-from judging.services.locks import named_lock
+from judging.services.locks import clear_leftovers, holding
 from judging.services.revisions import keep_index
 from metrics.errors import InputError, Problem
 
 # Below every database's limit on the parameters of one statement.
 _DELETED_AT_A_TIME = 900
-# Whoever holds it owns the unfinished campaign, so one that is found without it was cut off.
 _LOCK = "importing"
 
 
@@ -132,7 +131,7 @@ def storing(draft: Draft, *, may_step: bool = False) -> Iterator[None]:
     """Writes the draft, and runs the block in the transaction that makes it seen."""
     changes = [_Changes(kind, draft) for kind in draft.kinds.values()]
     if may_step and draft.campaign.pk is None and judges_would_wait():
-        with _told_plainly(), _in_steps(changes, draft):
+        with _told_plainly(), holding(_LOCK), _in_steps(changes, draft):
             yield
         return
     with writing():
@@ -146,10 +145,9 @@ def storing(draft: Draft, *, may_step: bool = False) -> Iterator[None]:
 
 @contextmanager
 def _in_steps(changes: list[_Changes], draft: Draft) -> Iterator[None]:
-    campaign, lock = draft.campaign, named_lock(_LOCK)
-    lock.acquire(wait=True)
+    campaign = draft.campaign
     try:
-        _unfinished().delete()
+        unfinished_campaigns().delete()
         key, campaign.key = campaign.key, UNFINISHED_KEY
         _write_campaign(draft)
         _write_tables(changes, draft)
@@ -158,24 +156,13 @@ def _in_steps(changes: list[_Changes], draft: Draft) -> Iterator[None]:
             campaign.save(update_fields=["key"])
             yield
     except BaseException:
-        _unfinished().delete()
+        unfinished_campaigns().delete()
         raise
-    finally:
-        lock.release()
 
 
 def clear_unfinished_import() -> None:
     """Deletes what an import left behind when it was cut off. Writes only if there is some."""
-    lock = named_lock(_LOCK)
-    if _unfinished().exists() and lock.acquire():
-        try:
-            _unfinished().delete()
-        finally:
-            lock.release()
-
-
-def _unfinished() -> models.QuerySet[Campaign]:
-    return Campaign._base_manager.filter(key=UNFINISHED_KEY)
+    clear_leftovers(_LOCK, unfinished_campaigns(), unfinished_campaigns().delete)
 
 
 def _write_campaign(draft: Draft) -> None:

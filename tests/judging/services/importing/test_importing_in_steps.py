@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
+from judging.admin.access import visible_rows
 from judging.models import Campaign, Document, Output
 from judging.services.importing import import_campaign, storing
 from judging.services.jobs.clearing import clear_away
@@ -50,6 +51,21 @@ def test_a_judge_answers_meanwhile_and_nobody_sees_a_part(after_the_tables):
     assert (stored.key, stored.studies.exists()) == ("in-steps", True)
 
 
+def test_a_superuser_sees_no_rows_of_it_meanwhile(after_the_tables):
+    make_study("relevance")
+    organizer, seen = make_organizer(), []
+    organizer.is_superuser = True
+
+    def documents():
+        return visible_rows(organizer, Document.objects.all(), "campaign").count()
+
+    before = documents()
+    after_the_tables(lambda: seen.append(elsewhere(documents)))
+    import_campaign(SAMPLE, organizer=organizer)
+    assert seen == [before]
+    assert documents() > before > 0
+
+
 def test_a_failure_or_a_kill_leaves_nothing(after_the_tables, monkeypatch):
     make_study("relevance")
     before, organizer = counts(), make_organizer()
@@ -59,7 +75,7 @@ def test_a_failure_or_a_kill_leaves_nothing(after_the_tables, monkeypatch):
     assert counts() == before
 
     with monkeypatch.context() as killed:
-        killed.setattr(storing, "_unfinished", Campaign.objects.none)
+        killed.setattr(storing, "unfinished_campaigns", Campaign.objects.none)
         with pytest.raises(ZeroDivisionError):
             import_campaign(SAMPLE, organizer=organizer)
     # PostgreSQL's judges wait for nobody, so there it was one transaction.
