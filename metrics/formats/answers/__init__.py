@@ -44,12 +44,7 @@ def read_answer_table(
 ) -> Table:
     """`required` and `optional` are the protocol's columns, which a plain table names itself."""
     if format == "table":
-        if str(path).lower().endswith(".xml"):
-            cause = _("The file is XML, not a table.")
-            remedy = _("For Appraise's rankings, use --format appraise-ranking.")
-            raise InputError(Problem(cause, remedy, Path(path).name))
-        others = [name for name in optional if name not in required]
-        return read_table(path, required=required, optional=others, encoding=encoding)
+        return _read_plain(path, protocol, required, optional, encoding)
     if format not in FORMATS:
         cause = _("No format is called “%(name)s”.") % {"name": format}
         raise InputError(Problem(cause, suggest(format, format_names())))
@@ -60,3 +55,26 @@ def read_answer_table(
         remedy = _("Choose from: %(names)s.") % {"names": ", ".join(protocols)}
         raise InputError(Problem(cause % names, remedy))
     return read(path, encoding)
+
+
+def _read_plain(
+    path: PathLike,
+    protocol: str,
+    required: Sequence[str],
+    optional: Sequence[str],
+    encoding: str | None,
+) -> Table:
+    if str(path).lower().endswith(".xml"):
+        cause = _("The file is XML, not a table.")
+        remedy = _("For Appraise's rankings, use --format appraise-ranking.")
+        raise InputError(Problem(cause, remedy, Path(path).name))
+    others = [name for name in optional if name not in required]
+    try:
+        return read_table(path, required=required, optional=others, encoding=encoding)
+    except InputError as error:
+        formats = [name for name, each in FORMATS.items() if protocol in each.protocols]
+        faulty = {problem.column for problem in error.problems}.intersection(required)
+        if not formats or len(faulty) <= len(required) / 2:
+            raise
+        hint = _("If another tool wrote the file, name it with --format: %(names)s.")
+        raise InputError(*error.problems, hint % {"names": ", ".join(formats)}) from error

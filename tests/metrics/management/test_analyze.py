@@ -68,6 +68,17 @@ def test_options_that_do_not_fit_are_explained(hantei, ratings, tmp_path, option
         hantei("analyze", ratings, *options, "--out", tmp_path / "out")
 
 
+def test_another_tools_file_read_as_a_table_points_to_its_format(hantei, ratings, tmp_path):
+    options = ["--protocol", "rating", "--out", tmp_path / "out"]
+    ratings.write_text("u1,a,1,TGT,eng,jpn,70,10,20\n", encoding="utf-8")
+    with pytest.raises(CommandError, match="--format: appraise-esa, pearmut"):
+        hantei("analyze", ratings, *options)
+    ratings.write_text("participant,document,system,criterion\np,d,s,c\n", encoding="utf-8")
+    with pytest.raises(CommandError, match="“value” is missing") as refusal:
+        hantei("analyze", ratings, *options)
+    assert "--format" not in str(refusal.value)
+
+
 def test_the_answers_are_never_overwritten(hantei, ratings, tmp_path):
     path = ratings.rename(tmp_path / "results.csv")
     with pytest.raises(CommandError, match="overwrite"):
