@@ -1,5 +1,6 @@
 """The `hantei` command, which is also `manage.py`."""
 
+import importlib
 import io
 import os
 import sys
@@ -7,6 +8,7 @@ import textwrap
 
 import django
 from django.core import management
+from django.core.exceptions import ImproperlyConfigured
 
 from evalsite.catalogs import compile_catalogs
 from evalsite.paths import IS_CHECKOUT
@@ -15,6 +17,10 @@ from metrics import __version__
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
+    try:
+        importlib.import_module("evalsite.settings")
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
     # Tables on standard output are UTF-8 everywhere, also where the console's code page is not.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")

@@ -17,3 +17,13 @@ class Formatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         return _PRIVATE.sub("[hidden]", super().format(record))
+
+
+class OtherHost(logging.Filter):
+    """Django's own line has a traceback, and advice on a setting that an organizer cannot reach."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.msg = "Refused a request for the host %.100r. If judges use it, set HANTEI_URL."
+        record.args = (vars(record)["request"].META.get("HTTP_HOST", ""),)
+        record.exc_info = None
+        return True

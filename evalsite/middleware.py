@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, InternalError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from evalsite.health import note_storing
 from evalsite.rates import Allowance
 
 logger = logging.getLogger("hantei.requests")
@@ -47,7 +48,10 @@ class Guards:
         self.sign_ins = Allowance(*settings.HANTEI_SIGN_IN_RATE)
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self.get_response(request)
+        response = self.get_response(request)
+        if request.method == "POST" and _route(request) == "judge" and response.status_code == 200:
+            note_storing(worked=True)
+        return response
 
     def process_view(
         self, request: HttpRequest, view: Any, arguments: Any, named: dict[str, Any]
@@ -72,11 +76,17 @@ class Guards:
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        """A full disk, or a database that is away. The judge's page keeps trying."""
-        if not isinstance(error, OperationalError | InterfaceError):
+        """A full disk, or a database that is away or read-only. The judge's page keeps trying."""
+        if not isinstance(error, OperationalError | InterfaceError | InternalError):
             return None
         logger.error("The database failed on %s %s: %s", request.method, request.path, error)
         connection.close()
+        if request.method != "POST":
+            message = _("The server cannot reach its data at the moment. This page will try again.")
+            response = _refusal(request, 503, message)
+            response["Refresh"] = response["Retry-After"]
+            return response
+        note_storing(worked=False)
         message = _(
             "The server cannot store anything at the moment, so what you sent is not saved yet. "
             "Wait a little, and reload this page to send it again."

@@ -8,6 +8,7 @@ import environ
 from django.utils.functional import lazy
 
 from evalsite.catalogs import LOCALE_FOLDER
+from evalsite.environment import postgres_database, proxy_address, public_address
 from evalsite.paths import TEMPLATE_FOLDER
 from evalsite.secret import stored_secret
 
@@ -15,7 +16,7 @@ env = environ.Env()
 
 HANTEI_DATA = Path(env.str("HANTEI_DATA", "") or "hantei-data").expanduser().resolve()
 # Empty means the address that `serve` listens on.
-HANTEI_URL = env.str("HANTEI_URL", "").strip().rstrip("/")
+HANTEI_URL = public_address(env.str("HANTEI_URL", ""))
 _address = urlsplit(HANTEI_URL)
 
 DEBUG = False
@@ -26,7 +27,7 @@ if _address.hostname:
     ALLOWED_HOSTS.append(
         f"[{_address.hostname}]" if ":" in _address.hostname else _address.hostname
     )
-    CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
+    CSRF_TRUSTED_ORIGINS = [HANTEI_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _address.scheme == "https"
 if SECURE_SSL_REDIRECT:
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
@@ -34,7 +35,7 @@ if SECURE_SSL_REDIRECT:
 # Listing a domain in every browser for good is for its owner to decide, not for one app on it.
 SILENCED_SYSTEM_CHECKS = ["security.W021"]
 # The address of a proxy whose X-Forwarded-For is to be believed.
-HANTEI_PROXY = env.str("HANTEI_PROXY", "").strip()
+HANTEI_PROXY = proxy_address(env.str("HANTEI_PROXY", ""))
 
 HANTEI_MAX_ANSWER = 1 << 20
 HANTEI_MAX_UPLOAD = 256 << 20
@@ -117,9 +118,8 @@ CRISPY_TEMPLATE_PACK = "admin/crispy"
 CRISPY_ALLOWED_TEMPLATE_PACKS = [CRISPY_TEMPLATE_PACK]
 CRISPY_FAIL_SILENTLY = False
 
-if env.str("DATABASE_URL", ""):
-    _database = env.db("DATABASE_URL") | {"CONN_HEALTH_CHECKS": True}
-    _database["OPTIONS"] = {"connect_timeout": 5} | _database.get("OPTIONS", {})
+if _database_url := env.str("DATABASE_URL", ""):
+    _database = postgres_database(_database_url)
 else:
     _database = {
         "ENGINE": "django.db.backends.sqlite3",
@@ -171,6 +171,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"private": {"()": "evalsite.logs.Formatter"}},
+    "filters": {"other_host": {"()": "evalsite.logs.OtherHost"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "private"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
@@ -182,6 +183,7 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         # Its warnings are of mistyped addresses and refused answers, which need nobody's care.
         "django.request": {"level": "ERROR"},
+        "django.security.DisallowedHost": {"filters": ["other_host"]},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -3,15 +3,37 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.core.management import CommandError
+from django.db import DatabaseError, InterfaceError, connection
 from django.utils.translation import gettext as _
 
 from judging.models import Answer, Campaign, Study
-from judging.services.database import prepare_database
+from judging.services.database import describe_database, prepare_database
 from judging.services.studies import find_study
+from metrics.errors import Problem
 from metrics.management.base import HanteiCommand
 
 
-class DatabaseCommand(HanteiCommand):
+class StorageCommand(HanteiCommand):
+    """A database that is away, closed to this user, full or damaged ends it plainly."""
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except (DatabaseError, InterfaceError) as error:
+            reason = str(error).strip().partition("\n")[0].rstrip(".")
+            cause = _("The database cannot be used: %(reason)s.") % {"reason": reason}
+            if connection.vendor == "sqlite":
+                remedy = _(
+                    "Check the folder’s permissions and the disk’s free space. "
+                    "If the file is damaged, restore a backup into a new HANTEI_DATA."
+                )
+            else:
+                remedy = _("Check DATABASE_URL, and that its user owns the database.")
+            raise CommandError(str(Problem(cause, remedy, describe_database()))) from error
+
+
+class DatabaseCommand(StorageCommand):
     def prepare(self, options: dict[str, Any]) -> None:
         prepare_database()
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import DatabaseError, connection, transaction
+from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
@@ -36,20 +36,27 @@ def prepare_database() -> None:
 
 def open_database() -> MigrationExecutor:
     settings.HANTEI_DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        executor = MigrationExecutor(connection)
-    except DatabaseError as error:
-        raise InputError(
-            Problem(
-                _("The database cannot be opened: %(reason)s") % {"reason": str(error).strip()},
-                _("Check HANTEI_DATA and DATABASE_URL."),
-            )
-        ) from error
+    executor = MigrationExecutor(connection)
+    if connection.vendor == "postgresql":
+        encoding = connection.connection.info.parameter_status("server_encoding")
+        if encoding != "UTF8":
+            cause = _("The database’s encoding is %(name)s, which cannot hold every text.")
+            remedy = _("Make one with: createdb --encoding=UTF8 --template=template0")
+            raise InputError(Problem(cause % {"name": encoding}, remedy))
     loader = executor.loader
     unknown = loader.applied_migrations.keys() - loader.disk_migrations.keys()
     if any(app == "judging" for app, _name in unknown):
         raise newer_data()
     return executor
+
+
+def describe_database() -> str:
+    """Where the data is, without any password."""
+    found = connection.settings_dict
+    if connection.vendor == "sqlite":
+        return str(found["NAME"])
+    port = f":{found['PORT']}" if found["PORT"] else ""
+    return f"postgres://{found['HOST']}{port}/{found['NAME']}"
 
 
 def newer_data() -> InputError:

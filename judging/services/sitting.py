@@ -63,7 +63,10 @@ def submit(token: str, data: Mapping[str, Any]) -> Screen:
     study = participant.study
     assignment = _shown_assignment(participant, data)
     if assignment is None or assignment.shown_at is None:
-        return _refused(participant)
+        # As when a backup from before that screen has been restored.
+        refusal = _refused(participant)
+        refusal.context["was_never_shown"] = True
+        return refusal
     earlier = _answers(participant, assignment)
     form = answer_form(study, assignment, data)
     if not form.is_valid():

@@ -38,7 +38,9 @@ class HanteiCommand(BaseCommand):
         except OSError as error:
             if error.filename is None:
                 raise
-            raise CommandError(f"{error.filename}: {error.strerror}") from error
+            remedy = _("Check the path and its permissions.")
+            problem = Problem(f"{error.strerror}.", remedy, str(error.filename))
+            raise CommandError(str(problem)) from error
 
     def prepare(self, options: dict[str, Any]) -> None:
         """Runs before `handle`, under the same handling of errors."""

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 from axes.models import AccessAttempt
+from django.db import OperationalError, connection
 from django.db.models import F
 
 from evalsite.logs import Formatter
@@ -81,3 +82,23 @@ def test_a_link_is_in_no_log_line_traceback_or_referrer(client, monkeypatch, cap
     assert judge.participant.token not in caplog.text
     assert "worker-7" not in caplog.text
     assert "\nERROR forged" not in caplog.text
+
+
+def test_a_page_that_finds_the_database_away_loads_itself_again(client, monkeypatch):
+    def fail(token):
+        raise OperationalError("connection refused")
+
+    monkeypatch.setattr("judging.services.sitting.arrive", fail)
+    # The test's own transaction lives on that connection.
+    monkeypatch.setattr(connection, "close", lambda: None)
+    reply = client.get(f"/judge/{0:032}/")
+    assert (reply.status_code, reply["Refresh"]) == (503, "5")
+    assert "not saved" not in reply.text
+
+
+def test_a_request_for_another_host_logs_one_line_that_names_the_setting(client, caplog):
+    caplog.handler.setFormatter(Formatter())
+    assert client.get("/admin/", headers={"Host": "lab.example"}).status_code == 400
+    (line,) = caplog.text.splitlines()
+    assert "'lab.example'" in line
+    assert "HANTEI_URL" in line

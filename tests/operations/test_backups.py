@@ -3,8 +3,12 @@ import time
 import zipfile
 
 import pytest
+from django.core.management import CommandError
+from django.utils import timezone
 
 from benchmarks.support.judges import HttpJudge, acknowledged, judging
+from judging.models import Campaign
+from tests.factories import make_campaign
 from tests.operations.states import contents
 
 
@@ -92,6 +96,8 @@ def test_restore_refuses_damage_and_never_overwrites(with_task_b, empty, tmp_pat
         target.run("backup", good)
     with pytest.raises(SystemExit, match="no study"):
         target.run("open_study", "makes/the-tables")
+    with pytest.raises(SystemExit, match="no data here"):
+        target.run("backup", good)
     target.run("restore", good)
     assert own_tables(target) == own_tables(source)
     with pytest.raises(SystemExit, match="already holds data"):
@@ -99,6 +105,26 @@ def test_restore_refuses_damage_and_never_overwrites(with_task_b, empty, tmp_pat
     with pytest.raises(SystemExit, match="not a backup"):
         target.run("backup", target.folder / "hantei.sqlite3")
     assert own_tables(target) == own_tables(source)
+
+
+@pytest.mark.django_db
+def test_a_backup_replaces_only_one_of_the_same_data(hantei, tmp_path):
+    file = tmp_path / "nightly.zip"
+    first = make_campaign("first")
+    hantei("backup", file)
+    earlier = file.read_bytes()
+    second = make_campaign("second")
+    hantei("backup", file)
+    kept = file.read_bytes()
+    assert kept != earlier
+
+    # As in another installation, whose campaigns have the same keys.
+    Campaign.objects.filter(pk__in=[first.pk, second.pk]).update(created_at=timezone.now())
+    with pytest.raises(CommandError, match="not replaced"):
+        hantei("backup", file)
+    assert file.read_bytes() == kept
+    with pytest.raises(CommandError, match="is a folder"):
+        hantei("backup", f"{tmp_path}/new/")
 
 
 def test_sqlite_is_backed_up_before_an_upgrade_and_that_backup_is_upgraded(with_task_b, empty):

@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
@@ -59,7 +60,16 @@ def test_a_kill_between_two_migrations_leaves_the_old_schema(with_task_b, databa
     assert len(contents(installation)["django_migrations"]) > len(before["django_migrations"]) + 5
 
 
-def answer_through(server, installation, fault, cure):
+def health(server):
+    try:
+        reply = urlopen(f"http://127.0.0.1:{server.port}/health")
+    except HTTPError as error:
+        reply = error
+    with reply:
+        return reply.status, json.load(reply)["status"]
+
+
+def answer_through(server, installation, fault, cure, status):
     judges = [HttpJudge(server.port, path) for path in installation.paths]
     for judge in judges:
         judge.is_at_a_trial()
@@ -68,11 +78,12 @@ def answer_through(server, installation, fault, cure):
     for judge in judges:
         with pytest.raises(UnreachableError, match="not saved yet"):
             judge.answer()
-    yield
+    assert health(server) == (503, status)
     cure()
     for judge in judges:
         judge.answer()
         judge.answer()
+    assert health(server) == (200, "ok")
     assert installation.stored_answers() == acknowledged(judges)
     assert len(acknowledged(judges)) == 18
     log = "".join(server.log)
@@ -89,11 +100,8 @@ def test_with_a_full_disk_an_answer_waits_and_is_then_saved(with_task_b):
         def let_files_grow_to(size):
             resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, -1))
 
-        list(
-            answer_through(
-                server, installation, lambda: let_files_grow_to(0), lambda: let_files_grow_to(-1)
-            )
-        )
+        fill, free = partial(let_files_grow_to, 0), partial(let_files_grow_to, -1)
+        answer_through(server, installation, fill, free, "cannot-store")
 
 
 def test_with_the_database_away_an_answer_waits_and_health_says_so(with_task_b, postgres):
@@ -109,11 +117,8 @@ def test_with_the_database_away_an_answer_waits_and_health_says_so(with_task_b, 
             postgres.execute(ending, [name])
 
     with installation.serve() as server:
-        health = f"http://127.0.0.1:{server.port}/health"
-        for _ in answer_through(server, installation, lambda: allow(False), lambda: allow(True)):
-            with pytest.raises(HTTPError, match="503"):
-                urlopen(health)
-        assert json.load(urlopen(health))["status"] == "ok"
+        leave, come_back = partial(allow, False), partial(allow, True)
+        answer_through(server, installation, leave, come_back, "database-away")
 
 
 @pytest.mark.parametrize(

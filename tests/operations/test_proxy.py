@@ -5,6 +5,7 @@ import http.client
 import io
 import re
 import shutil
+import socket
 import ssl
 import subprocess
 import time
@@ -53,13 +54,15 @@ def nginx(folder, port, upstream_ports):
 
 
 class Organizer:
+    timeout = 60
+
     def __init__(self, address, tls):
         self.address, self.cookies = address, CookieJar()
         handlers = ProxyHandler({}), HTTPSHandler(context=tls), HTTPCookieProcessor(self.cookies)
         self.opener = build_opener(*handlers)
 
     def get(self, path):
-        return self.opener.open(self.address + path, timeout=60)
+        return self.opener.open(self.address + path, timeout=self.timeout)
 
     def post(self, path, **form):
         token = next(cookie.value for cookie in self.cookies if cookie.name == "csrftoken")
@@ -129,3 +132,16 @@ def test_judges_and_organizers_carry_on_when_a_server_dies(with_task_b, tmp_path
         with pytest.raises(HTTPError, match="413"):
             organizer.post(first.paths[0], problem="x" * (3 << 20))
     assert first.stored_answers() == acknowledged(judges)
+
+
+def test_a_server_that_hangs_is_passed_over_before_the_page_gives_up(with_task_b, tmp_path):
+    port, installation = free_port(), with_task_b()
+    with (
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        installation.serve() as server,
+        nginx(tmp_path, port, [silent.getsockname()[1], server.port]) as tls,
+    ):
+        browser, link = Organizer(f"https://127.0.0.1:{port}", tls), installation.paths[0]
+        # nginx would wait a minute by itself, and so outlast this.
+        browser.timeout = 20
+        assert eventually(lambda: browser.get(link)).status == 200

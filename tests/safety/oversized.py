@@ -118,7 +118,7 @@ FILES = {
     "array.jsonl": (table, lambda: b"[" + b"{}," * 10 * MB + b"{}]", ROWS),
     "columns.jsonl": (table, lambda: b"".join(b'{"%d":1}\n' % n for n in range(50_000)), COLUMNS),
     "deep.jsonl": (table, lambda: b'{"text":' + b"[" * MB, "not one JSON object"),
-    "deeper-than-20.jsonl": (table, lambda: b'{"a":' * 21 + b"1" + b"}" * 21, "not one JSON"),
+    "deeper-than-20.jsonl": (table, lambda: b'{"a":' * 21 + b"1" + b"}" * 21, "20 levels"),
     "rows.txt": (read_lines, lambda: b"\n" * 50 * MB, ROWS),
     "line.txt": (read_lines, lambda: b"x" * 1_000_001, LONG),
     "rows.run": (trec.read_run, lambda: b"\n" * 50 * MB, ROWS),

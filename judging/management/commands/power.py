@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from judging.management.base import StorageCommand
 from judging.models import Study
 from judging.power.assumptions import Assumptions
 from judging.power.designs import Design, GroupDesign, PanelDesign, RatingDesign
@@ -13,7 +14,6 @@ from judging.services.database import prepare_database
 from judging.services.studies import find_study
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.writing import write_csv
-from metrics.management.base import HanteiCommand
 
 _DESIGNS: dict[str, type[Design]] = {
     "relevance": GroupDesign,
@@ -48,7 +48,7 @@ _ASSUMED = {
 _SOURCE, _OUTPUT = 2500, 400
 
 
-class Command(HanteiCommand):
+class Command(StorageCommand):
     help = "Prints what a planned study could detect, and the judging hours it needs, as CSV."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -4,12 +4,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from judging.management.base import describe_contents
+from judging.management.base import StorageCommand, describe_contents
 from judging.services.backups.restoring import restore
-from metrics.management.base import HanteiCommand
 
 
-class Command(HanteiCommand):
+class Command(StorageCommand):
     help = "Brings a backup back, into an empty data folder or database."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

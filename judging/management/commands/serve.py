@@ -7,21 +7,22 @@ from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
 from django.conf import settings
-from django.db import OperationalError, connection
+from django.db import connection
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from judging.management.base import StorageCommand
 from judging.management.webserver import web_server
-from judging.services.database import prepare_database
+from judging.models import Study
+from judging.services.database import describe_database, prepare_database
 from judging.services.jobs.process import attached_worker
-from judging.services.locks import named_lock
+from judging.services.locks import holding
 from judging.services.organizers import SignIn, ensure_organizer, password_file
 from judging.services.participants import site_url
 from metrics.errors import InputError, Problem
-from metrics.management.base import HanteiCommand
 
 
-class Command(HanteiCommand):
+class Command(StorageCommand):
     help = "Runs the server, for organizers and judges."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -47,22 +48,19 @@ class Command(HanteiCommand):
 
     def _set_up(self) -> None:
         """Of two servers that start together, one makes the tables and the first organizer."""
-        lock = named_lock("setting-up")
-        # If the database is out of reach, prepare_database says so.
-        with contextlib.suppress(OperationalError):
-            lock.acquire(wait=True)
-        try:
+        with holding("setting-up"):
             prepare_database()
+            # Changes no row, but fails now if no answer could be stored later.
+            Study.objects.filter(pk=0).update(seed=0)
             self.welcome(ensure_organizer())
-        finally:
-            lock.release()
+        self.stdout.write(_("Data: %(place)s") % {"place": describe_database()})
 
     def welcome(self, sign_in: SignIn) -> None:
         self.print_sign_in(sign_in, show_password=sign_in.is_new)
 
     def print_sign_in(self, sign_in: SignIn, *, show_password: bool) -> None:
         if not sign_in.password:
-            password = _("as you set it (to reset it: hantei changepassword %(name)s)") % {
+            password = _("unchanged (to reset it: hantei changepassword %(name)s)") % {
                 "name": sign_in.username
             }
         elif show_password:

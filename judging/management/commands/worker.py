@@ -4,13 +4,13 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from judging.management.base import StorageCommand
 from judging.services.database import prepare_database
 from judging.services.jobs.process import end_with_server
 from judging.services.jobs.worker import work
-from metrics.management.base import HanteiCommand
 
 
-class Command(HanteiCommand):
+class Command(StorageCommand):
     help = "Runs background jobs. serve has a worker of its own; use this for a further one."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -5,6 +5,7 @@ import json
 import os
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -16,6 +17,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from judging.models import Campaign
 from judging.services.backups import archive
 from metrics import __version__
 from metrics.errors import InputError, Problem
@@ -25,24 +27,35 @@ _BATCH_ROWS = 100
 
 def back_up(path: Path) -> dict[str, int]:
     """Gives the number of rows in each table. Until it is whole, the file is not there."""
-    if path.exists() and not _is_backup(path):
-        cause = _("This is not a backup, so a backup will not replace it.")
-        raise InputError(Problem(cause, _("Name a new file."), str(path)))
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.exists():
+        _require_replaceable(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _replacing(path) as file:
+            return _write(file)
+    except OSError as error:
+        cause = _("The backup cannot be written: %(reason)s.") % {"reason": error.strerror}
+        remedy = _("Check the folder’s permissions and the disk’s free space.")
+        raise InputError(Problem(cause, remedy, str(path))) from error
+
+
+def campaign_marks() -> set[str]:
+    """When each campaign was made, which tells it from another installation's of the same key."""
+    return {str(time) for time in Campaign._base_manager.values_list("created_at", flat=True)}
+
+
+@contextlib.contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
     # Only its owner can read such a file, which suits one that holds every judge's link.
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
     try:
         with os.fdopen(descriptor, "wb") as file:
-            counts = _write(file)
+            yield file
             file.flush()
             os.fsync(descriptor)
         Path(draft).replace(path)
-    except OSError as error:
-        cause = _("The backup cannot be written: %(reason)s.") % {"reason": error.strerror}
-        raise InputError(Problem(cause, _("Check the disk’s free space."), str(path))) from error
     finally:
         Path(draft).unlink(missing_ok=True)
-    return counts
 
 
 def _write(file: IO[bytes]) -> dict[str, int]:
@@ -98,9 +111,17 @@ def _snapshot() -> Iterator[None]:
                 cursor.execute("ROLLBACK")
 
 
-def _is_backup(path: Path) -> bool:
+def _require_replaceable(path: Path) -> None:
+    table = Campaign._meta.db_table
     try:
         with zipfile.ZipFile(path) as zipped:
-            return bool(archive.read_manifest(zipped))
-    except (OSError, zipfile.BadZipFile, KeyError, ValueError):
-        return False
+            place = archive.read_manifest(zipped)["tables"][table]["columns"].index("created_at")
+            with zipped.open(archive.member_of(table)) as rows:
+                marks = {json.loads(row)[place] for row in rows}
+    except (OSError, zipfile.BadZipFile, zlib.error, LookupError, ValueError) as error:
+        cause = _("This is not a backup, so a backup will not replace it.")
+        raise InputError(Problem(cause, _("Name a new file."), str(path))) from error
+    if marks and not marks & campaign_marks():
+        cause = _("None of this backup’s campaigns is in the database, so it is not replaced.")
+        remedy = _("Check HANTEI_DATA and DATABASE_URL, or name a new file.")
+        raise InputError(Problem(cause, remedy, str(path)))

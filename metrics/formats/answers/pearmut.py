@@ -23,7 +23,7 @@ from metrics.formats.spans import (
     weighted_errors,
 )
 from metrics.formats.tables import Table, abridged
-from metrics.formats.tables.json_lines import json_records, load_json
+from metrics.formats.tables.json_lines import json_records, load_json, not_an_object
 from metrics.formats.tables.values import cell_text
 from metrics.i18n import gettext as _
 
@@ -101,8 +101,7 @@ class _Log:
     def add(self, entry: _Entry) -> None:
         content = entry.content
         if not isinstance(content, dict):
-            remedy = _("Write each row as {…} on a line of its own, with no comma after it.")
-            raise InputError(Problem(_("This line is not one JSON object."), remedy))
+            raise InputError(not_an_object())
         judge, item = cell_text(content.get("user_id")), cell_text(content.get("item_i"))
         if content.get("annotation") == _RESET:
             self._reset(entry.campaign, judge, item)

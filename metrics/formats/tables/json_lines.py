@@ -31,9 +31,7 @@ def read_json_lines(text: str, name: str, wanted: Wanted) -> Grid:
                 structures.setdefault(key, number)
         rows.append(row)
     if broken:
-        cause = _("This line is not one JSON object.")
-        remedy = _("Write each row as {…} on a line of its own, with no comma after it.")
-        raise InputError(*abridged(broken, lambda row: Problem(cause, remedy, name, row)))
+        raise InputError(*abridged(broken, lambda row: not_an_object(name, row)))
     cause = _("A list or an object stands here, and is read as its JSON text.")
     warnings = [
         Problem(cause, "", name, number, key)
@@ -42,6 +40,12 @@ def read_json_lines(text: str, name: str, wanted: Wanted) -> Grid:
     ]
     header = [cell_text(key) for key in places]
     return Grid(name, [header, *rows], first_row=0, warnings=warnings, header_is_first=True)
+
+
+def not_an_object(name: str = "", row: int | None = None) -> Problem:
+    cause = _("This line is not one JSON object, or is nested more than %(limit)d levels deep.")
+    remedy = _("Write each row as {…} on a line of its own, with no comma after it.")
+    return Problem(cause % {"limit": limits.MAX_NESTING}, remedy, name, row)
 
 
 def json_records(text: str, name: str) -> Iterator[Any]:

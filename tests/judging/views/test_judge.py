@@ -111,6 +111,8 @@ def test_nothing_is_preselected_and_no_trial_can_be_skipped(untimed):
     assert untimed.assignment.position == 1
     third = untimed.participant.assignments.get(position=3)
     assert untimed.answer(**ranks(), assignment=third.public_id).outcome == "stale"
+    assert "no record of showing" in untimed.html
+    assert "already been answered" not in untimed.html
 
 
 def test_one_judges_link_cannot_answer_anothers_trial(timed):
