@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management import CommandError
 from django.db import DatabaseError, InterfaceError, connection
+from django.db.migrations.exceptions import MigrationSchemaMissing
 from django.utils.translation import gettext as _
 
 from judging.models import Answer, Campaign, Study
@@ -21,7 +22,8 @@ class StorageCommand(HanteiCommand):
         try:
             return super().execute(*args, **options)
         except (DatabaseError, InterfaceError) as error:
-            reason = str(error).strip().partition("\n")[0].rstrip(".")
+            first = error.__context__ if isinstance(error, MigrationSchemaMissing) else error
+            reason = str(first).strip().partition("\n")[0].rstrip(".")
             cause = _("The database cannot be used: %(reason)s.") % {"reason": reason}
             if connection.vendor == "sqlite":
                 remedy = _(
