@@ -156,3 +156,16 @@ def test_eight_outputs_fit_a_laptop_and_every_rank_can_be_clicked(page):
         }).length"""
     )
     assert covered == 0
+
+
+def test_a_press_is_taken_while_the_protocols_script_is_still_loading(page):
+    held = []
+    page.route("**/protocols/ranking.js", lambda route: held.append(route))
+    with page.expect_request("**/protocols/ranking.js"):
+        page.goto(link(only_judge()), wait_until="domcontentloaded")
+    expect(page.locator("[value=begin]")).to_be_enabled()
+    with page.expect_response(lambda response: response.request.method == "POST"):
+        page.locator("[value=begin]").click()
+    expect(page.locator("#answer")).to_have_count(0)
+    held[0].continue_()
+    wait_for_trial(page, 1)

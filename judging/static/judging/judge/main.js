@@ -18,6 +18,11 @@ let protocol = {};
 let trial = null;
 let busy = true;
 
+// Only a trial waits for its protocol's script. Without it the form still works, as the server
+// checks every answer.
+const protocolLoaded =
+  screen.dataset.script && import(screen.dataset.script).then((module) => (protocol = module), () => {});
+
 function isOnShow() {
   const tabHidden = document.hidden || document.visibilityState === "hidden";
   return !trial.paused && !tabHidden && !openDialog();
@@ -99,6 +104,7 @@ async function submit(form, submitter) {
   } else {
     reply = await send(body);
   }
+  await protocolLoaded;
   screen.innerHTML = reply.html;
   enter({ paused: left?.paused || performance.now() - sentAt > LONG_WAIT_MS });
 }
@@ -157,9 +163,8 @@ async function start() {
   // The buttons wait, visibly, until a press on them can be acted on.
   const buttons = [...screen.querySelectorAll("button")];
   for (const button of buttons) button.disabled = true;
-  // Without its script a protocol's form still works: the server checks every answer.
-  if (screen.dataset.script) protocol = await import(screen.dataset.script).catch(() => ({}));
   const reply = await sendLeftovers();
+  if (reply || screen.querySelector("#answer")) await protocolLoaded;
   for (const button of buttons) button.disabled = false;
   if (reply) screen.innerHTML = reply.html;
   enter({ paused: reply !== null });
