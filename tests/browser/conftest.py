@@ -7,7 +7,14 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# The headless build opens a page in about half the time.
+CHROMIUM_NAMES = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "chrome",
+)
 LAPTOP = {"width": 1366, "height": 768}
 # Preloading makes an inline <style>, which the pages forbid, and serves only rules on media.
 AXE_OPTIONS = {"rules": {"target-size": {"enabled": True}}, "preload": False}
