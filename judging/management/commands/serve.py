@@ -30,8 +30,10 @@ class Command(StorageCommand):
         parser.add_argument("--port", type=_port, default=8000, help="default: 8000")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        # A service manager's request to stop ends it as Ctrl+C does.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # A service manager's request to stop ends it as Ctrl+C does. SIGINT is set as well,
+        # because a command that a script starts in the background begins by ignoring it.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
         with contextlib.suppress(KeyboardInterrupt):
             self._serve(host, port)
 

@@ -132,6 +132,20 @@ def test_asked_to_stop_in_the_middle_of_a_job_both_end_quietly(serve, hold, numb
 
 
 @posix_only
+def test_a_server_that_a_script_started_in_the_background_can_be_interrupted(serve, hold):
+    # As a shell does for `hantei serve &`.
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        server = serve()
+    finally:
+        signal.signal(signal.SIGINT, before)
+    worker_of(hold())
+    server.send_signal(signal.SIGINT)
+    server.communicate(timeout=PATIENCE)
+    assert server.returncode == 0
+
+
+@posix_only
 def test_a_worker_that_dies_is_replaced_by_another_at_low_priority(serve, hold):
     server, first = serve(), hold("first")
     os.kill(worker_of(first), signal.SIGKILL)
