@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from judging.models import Study
+from judging.services.completion import is_complete
 from judging.services.controls.export import describe_controls
 from judging.services.controls.records import Record, study_records
 from judging.services.participants import current_exclusions
@@ -33,6 +34,7 @@ def describe_study(study: Study, records: Sequence[Record] | None = None) -> dic
         "timed": study.rules.timed,
         "simulated": study.simulated,
         "state": study.state,
+        "complete": is_complete(study),
         "opened_at": study.opened_at and study.opened_at.isoformat(timespec="seconds"),
         "closed_at": study.closed_at and study.closed_at.isoformat(timespec="seconds"),
         "seed": study.seed,

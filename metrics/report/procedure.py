@@ -10,7 +10,7 @@ from metrics.i18n import gettext_noop, ngettext
 from metrics.report import controls
 from metrics.report.material import Material
 from metrics.report.recruitment import recruitment
-from metrics.report.study import Study, criteria, progress
+from metrics.report.study import Study, criteria, excluded_seats, progress
 
 # The checks of a plan's audit that go beyond what its kind of design promises.
 _BALANCE = ("system_positions", "carry_over", "places")
@@ -163,6 +163,17 @@ def _timing(material: Material) -> Iterator[str]:
             yield sentence % {"count": count(by_server)}
 
 
+def imbalance(study: Study) -> Iterator[str]:
+    if excluded := excluded_seats(study):
+        yield ngettext(
+            "Answers of %(count)d judge were excluded and nobody did that work again, so the "
+            "results do not cover the whole plan and lack its balance.",
+            "Answers of %(count)d judges were excluded and nobody did that work again, so the "
+            "results do not cover the whole plan and lack its balance.",
+            excluded,
+        ) % {"count": excluded}
+
+
 def _completion(study: Study) -> Iterator[str]:
     answered, planned = progress(study)
     if answered < planned:
@@ -170,6 +181,7 @@ def _completion(study: Study) -> Iterator[str]:
             "answered": count(answered),
             "planned": count(planned),
         }
+    yield from imbalance(study)
     # A crowd's newcomers are told of with its recruitment, and a free row has been given to nobody.
     newcomers = {each.get("replacement") for each in study["log"] if each["action"] == "passed_on"}
     others = (each for each in study["participants"] if each["participant"] not in newcomers)

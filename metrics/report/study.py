@@ -21,6 +21,7 @@ _SHAPE = {
     **dict.fromkeys(("hantei_version", "study", "name", "protocol", "state"), str),
     **dict.fromkeys(("fingerprint", "language", "instructions", "opened_at?", "closed_at?"), str),
     **dict.fromkeys(("timed", "simulated"), bool),
+    "complete?": bool,
     "seed": int,
     "campaign": dict.fromkeys(("key", "name", "description", "language", "source_language"), str),
     "settings": {
@@ -102,9 +103,26 @@ def check_study(study: Study, analysis: Analysis, file: str = "") -> None:
 
 def progress(study: Study) -> tuple[int, int]:
     """The screens answered and planned. A dropout's row of the plan counts once, as replaced."""
-    replaced = {each.get("replaces") for each in study["participants"]}
-    seats = [each for each in study["participants"] if each["participant"] not in replaced]
+    seats = _seats(study)
     return sum(each["answered"] for each in seats), sum(each["total"] for each in seats)
+
+
+def excluded_seats(study: Study) -> int:
+    """The judges who are excluded, in whole or in part, and whose work nobody has taken over."""
+    excluded = {each["participant"] for each in study["exclusions"]}
+    return sum(each["participant"] in excluded for each in _seats(study))
+
+
+def is_complete(study: Study) -> bool:
+    """Whether every row of the plan was done by a judge who is not excluded."""
+    answered, planned = progress(study)
+    # The counts are of real screens, so they do not show a last check that was left unanswered.
+    return study.get("complete") is not False and answered >= planned and not excluded_seats(study)
+
+
+def _seats(study: Study) -> list[Mapping[str, Any]]:
+    replaced = {each.get("replaces") for each in study["participants"]}
+    return [each for each in study["participants"] if each["participant"] not in replaced]
 
 
 def criteria(study: Study | None) -> list[dict[str, str]]:
