@@ -89,6 +89,10 @@ _BLANKS = {
     Blank.NOT_CONNECTED: gettext_noop(
         "Two systems were never ranked against each other, nor linked through other systems."
     ),
+    Blank.NOT_LINKED: gettext_noop(
+        "Two systems share too few documents or judges, even through other systems, so their "
+        "difference cannot be told from that between their documents or their judges."
+    ),
     Blank.UNBOUNDED: gettext_noop(
         "A system, or a group of them, only won or only lost against the rest, so nothing shows "
         "how far apart they are."

@@ -100,17 +100,23 @@ def finding_of_means(
 ) -> Finding:
     """One measure of `section_of_means`, on plain arrays."""
     known = ~np.isnan(values)
-    jackknife = jackknife_means(
-        values[known],
-        system[known],
-        judge[known],
-        document[known],
-        item=output[known],
-        systems=int(system.max()) + 1,
-        these_judges=judges_are_fixed(system, judge, document),
-        coarse=is_coarse(len(np.unique(values[known]))) if coarse is None else coarse,
+    fixed = judges_are_fixed(system, judge, document)
+    jackknife, other = (
+        jackknife_means(
+            values[known],
+            system[known],
+            judge[known],
+            document[known],
+            item=output[known],
+            systems=int(system.max()) + 1,
+            these_judges=these_judges,
+            coarse=is_coarse(len(np.unique(values[known]))) if coarse is None else coarse,
+        )
+        for these_judges in (fixed, not fixed)
     )
     finding = Finding.by_jackknife(jackknife)
+    if fixed:
+        finding = replace(finding, new_judges=other.differences())
     if bounds and -np.inf < bounds[0] < bounds[1]:
         return replace(finding, scores=BoundedMeans.within(finding.scores, *bounds))
     return finding

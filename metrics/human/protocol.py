@@ -21,7 +21,11 @@ OUTPUT = ("condition", "criterion", "system", "topic", "parent", "document")
 
 @dataclass(frozen=True)
 class Finding:
-    """One measure for the systems of a section. A logarithmic one's differences are of logs."""
+    """One measure for the systems of a section. A logarithmic one's differences are of logs.
+
+    `scores` are the plain ones. `differences` make the broadest claim that the design supports,
+    which `test` and `population` name.
+    """
 
     scores: Estimate
     differences: Estimate
@@ -30,6 +34,24 @@ class Finding:
     interval_population: str
     # The pairs that were compared on the trials that hold both.
     on_shared_trials: Flags | None = None
+    # The scores had all systems met the same documents and judges, where that may differ.
+    adjusted: Estimate | None = None
+    # The claim that `differences` do not make: the narrower one, or that of too few judges.
+    these_judges: Estimate | None = None
+    new_judges: Estimate | None = None
+
+    @property
+    def standing(self) -> Estimate:
+        """The scores that order the systems."""
+        return self.adjusted or self.scores
+
+    @property
+    def for_these_judges(self) -> Estimate:
+        return self.these_judges or self.differences
+
+    @property
+    def for_new_judges(self) -> Estimate | None:
+        return self.new_judges if "these judges" in self.population else self.differences
 
     @classmethod
     def by_jackknife(cls, jackknife: Jackknife, unit: str = "document") -> "Finding":

@@ -7,13 +7,16 @@ import pandas as pd
 
 from metrics.human.analysis import Measure
 from metrics.human.protocol import Finding, Section, Summary
-from metrics.stats.estimate import ALPHA, Codes, Floats
+from metrics.stats.estimate import ALPHA, Codes, Estimate, Floats
 from metrics.stats.multiplicity import clusters, holm, letters
 
 _COMPARISON_COLUMNS = [
     *("criterion", "condition", "measure", "system_a", "system_b", "difference", "low", "high"),
     *("p", "p_adjusted", "test", "population", "significant", "better", "se", "df"),
     *("raw_difference", "ratio", "ratio_low", "ratio_high", "blank"),
+    *("p_these_judges", "p_these_judges_adjusted", "significant_these_judges"),
+    *("low_these_judges", "high_these_judges", "better_these_judges"),
+    *("p_new_judges", "p_new_judges_adjusted", "significant_new_judges"),
 ]
 
 
@@ -28,6 +31,8 @@ def results_table(summary: Summary, protocol_columns: tuple[str, ...]) -> pd.Dat
         *protocol_columns,
         "population",
         *(key + part for key in keys for part in ("_cluster", "_letters", "_blank")),
+        *(f"{key}_adjusted{part}" for key in keys for part in ("", "_low", "_high")),
+        *(f"{key}_{part}_these_judges" for key in keys for part in ("cluster", "letters")),
     ]
     primary = next(measure for measure in summary.measures if measure.primary)
     parts = []
@@ -62,68 +67,79 @@ def _joined(parts: list[pd.DataFrame], header: list[str]) -> pd.DataFrame:
 
 
 def _best_first(measure: Measure, finding: Finding) -> Codes:
-    scores = finding.scores.value
+    scores = finding.standing.value
     return np.argsort(-scores if measure.higher_is_better else scores, kind="stable")
 
 
 def _scores(measure: Measure, finding: Finding) -> dict[str, Any]:
-    scores = finding.scores
-    low, high = scores.ratio_bounds if measure.logarithmic else (scores.low, scores.high)
-    return {
-        measure.key: scores.value,
-        f"{measure.key}_low": np.maximum(low, measure.minimum),
-        f"{measure.key}_high": np.minimum(high, measure.maximum),
-        f"{measure.key}_blank": scores.blank,
-    }
+    columns: dict[str, Any] = {f"{measure.key}_blank": finding.scores.blank}
+    for suffix, scores in (("", finding.scores), ("_adjusted", finding.standing)):
+        low, high = scores.ratio_bounds if measure.logarithmic else (scores.low, scores.high)
+        columns |= {
+            f"{measure.key}{suffix}": scores.value,
+            f"{measure.key}{suffix}_low": np.maximum(low, measure.minimum),
+            f"{measure.key}{suffix}_high": np.minimum(high, measure.maximum),
+        }
+    return columns
 
 
-def _adjusted(finding: Finding) -> Floats:
+def holm_of_pairs(differences: Estimate) -> Floats:
     """Holm's family is the pairs of one measure, condition and criterion."""
-    p = finding.differences.p
+    p = differences.p
     a, b = np.triu_indices(len(p), 1)
     adjusted = np.full(p.shape, np.nan)
     adjusted[a, b] = adjusted[b, a] = holm(p[a, b])
     return adjusted
 
 
-def _advantage(measure: Measure, finding: Finding) -> Floats:
-    return finding.differences.value * (1 if measure.higher_is_better else -1)
+def _advantage(measure: Measure, differences: Estimate) -> Floats:
+    return differences.value * (1 if measure.higher_is_better else -1)
 
 
 def _groupings(measure: Measure, finding: Finding) -> dict[str, Any]:
-    """Blank for a system that could be tested against no other."""
-    adjusted = _adjusted(finding)
     order = _best_first(measure, finding)
+    broadest = narrower = _clusters_and_letters(measure, finding.differences, order)
+    if finding.these_judges:
+        narrower = _clusters_and_letters(measure, finding.these_judges, order)
+    return {
+        f"{measure.key}_{name}{claim}": column
+        for claim, columns in (("", broadest), ("_these_judges", narrower))
+        for name, column in zip(("cluster", "letters"), columns, strict=True)
+    }
+
+
+def _clusters_and_letters(measure: Measure, differences: Estimate, order: Codes) -> tuple[Any, Any]:
+    """Blank for a system that could be tested against no other."""
+    adjusted = holm_of_pairs(differences)
     order = order[np.count_nonzero(~np.isnan(adjusted[order]), axis=1) > 0]
     different = (adjusted < ALPHA)[np.ix_(order, order)]
-    ahead = (_advantage(measure, finding) > 0)[np.ix_(order, order)]
+    ahead = (_advantage(measure, differences) > 0)[np.ix_(order, order)]
     cluster, letter = np.full(len(adjusted), np.nan), np.full(len(adjusted), "", dtype=object)
     cluster[order], letter[order] = clusters(different & ahead), letters(different)
-    return {
-        f"{measure.key}_cluster": pd.array(cluster, dtype="Int64"),
-        f"{measure.key}_letters": letter,
-    }
+    return pd.array(cluster, dtype="Int64"), letter
 
 
 def _comparisons(section: Section, measure: Measure) -> pd.DataFrame:
     finding = section.findings[measure.key]
     systems, scores = np.array(section.systems, dtype=object), finding.scores.value
     a, b = np.triu_indices(len(systems), 1)
-    pairs, adjusted = finding.differences, _adjusted(finding)[a, b]
+    pairs = finding.differences
     test = np.where(pairs.unanimous[a, b], "sign_test", finding.test).astype(object)
     if finding.on_shared_trials is not None:
         test[finding.on_shared_trials[a, b]] += "+shared_trials"
     test[~np.isnan(pairs.flip_p[a, b])] += "+sign_flip"
-
-    estimates = np.array([pairs.value[a, b], pairs.low[a, b], pairs.high[a, b]])
-    ratios = np.full(estimates.shape, np.nan)
+    ratios = np.full((3, len(a)), np.nan)
     if measure.logarithmic:
         test += "+log"
         with np.errstate(over="ignore"):
-            ratios = np.exp(estimates)
-        # The gap between two scores in that ratio whose sum is the sum of the two results.
-        estimates = (scores[a] + scores[b]) * np.tanh(estimates / 2)
-    better = np.where(_advantage(measure, finding)[a, b] > 0, systems[a], systems[b])
+            ratios = np.exp([pairs.value[a, b], pairs.low[a, b], pairs.high[a, b]])
+
+    broadest = narrower = _claim(section, measure, pairs)
+    if finding.these_judges:
+        narrower = _claim(section, measure, finding.these_judges)
+    wider = {"p": np.nan, "p_adjusted": np.nan, "significant": 0}
+    if new_judges := finding.for_new_judges:
+        wider = broadest if new_judges is pairs else _claim(section, measure, new_judges)
     return pd.DataFrame(
         {
             "criterion": section.criterion,
@@ -131,17 +147,41 @@ def _comparisons(section: Section, measure: Measure) -> pd.DataFrame:
             "measure": measure.key,
             "system_a": systems[a],
             "system_b": systems[b],
-            **dict(zip(("difference", "low", "high"), estimates, strict=True)),
-            "p": pairs.p[a, b],
-            "p_adjusted": adjusted,
+            **broadest,
             "test": test,
             "population": finding.population,
-            "significant": (adjusted < ALPHA).astype(int),
-            "better": np.where(adjusted < ALPHA, better, ""),
             "se": pairs.se[a, b],
             "df": pairs.df[a, b],
             "raw_difference": scores[a] - scores[b],
             **dict(zip(("ratio", "ratio_low", "ratio_high"), ratios, strict=True)),
             "blank": pairs.blank[a, b],
+            **{
+                f"{name}_these_judges": narrower[name]
+                for name in ("p", "significant", "low", "high", "better")
+            },
+            "p_these_judges_adjusted": narrower["p_adjusted"],
+            "p_new_judges": wider["p"],
+            "p_new_judges_adjusted": wider["p_adjusted"],
+            "significant_new_judges": wider["significant"],
         }
     )
+
+
+def _claim(section: Section, measure: Measure, pairs: Estimate) -> dict[str, Any]:
+    """The columns that depend on whom the comparisons are to hold for."""
+    systems = np.array(section.systems, dtype=object)
+    a, b = np.triu_indices(len(systems), 1)
+    adjusted = holm_of_pairs(pairs)[a, b]
+    estimates = np.array([pairs.value[a, b], pairs.low[a, b], pairs.high[a, b]])
+    if measure.logarithmic:
+        # The gap between two scores in that ratio whose sum is the sum of the two results.
+        scores = section.findings[measure.key].standing.value
+        estimates = (scores[a] + scores[b]) * np.tanh(estimates / 2)
+    better = np.where(_advantage(measure, pairs)[a, b] > 0, systems[a], systems[b])
+    return {
+        **dict(zip(("difference", "low", "high"), estimates, strict=True)),
+        "p": pairs.p[a, b],
+        "p_adjusted": adjusted,
+        "significant": (adjusted < ALPHA).astype(int),
+        "better": np.where(adjusted < ALPHA, better, ""),
+    }

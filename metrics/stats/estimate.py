@@ -28,6 +28,7 @@ class Blank(StrEnum):
     CONFOUNDED = "confounded"
     TOO_FEW_CELLS = "too_few_cells"
     NOT_CONNECTED = "not_connected"
+    NOT_LINKED = "not_linked"
     UNBOUNDED = "unbounded"
     NO_OVERLAP = "no_overlap"
     CONTINUOUS_SCALE = "continuous_scale"
