@@ -80,6 +80,18 @@ def krippendorff_alpha(
     return _beyond_chance(observed, total * np.var(scores, ddof=1), len(answers))
 
 
+def preference_kappas(preference: Floats, item: Codes, judge: Codes) -> tuple[Agreement, Agreement]:
+    """Cohen's and Fleiss' kappa where an item is a pair, and an answer is 1, 0 for a tie, or −1.
+
+    Which of the two comes first is arbitrary, so each pair is counted both ways round. By chance a
+    judge then prefers either as often as the other.
+    """
+    values = np.concatenate([preference, -preference])
+    item, judge = np.concatenate([2 * item, 2 * item + 1]), np.tile(judge, 2)
+    cohen, fleiss = cohen_kappa(values, item, judge, copies=2), fleiss_kappa(values, item)
+    return cohen._replace(n=cohen.n // 2), fleiss._replace(n=fleiss.n // 2)
+
+
 def fleiss_kappa(values: Floats, item: Codes) -> Agreement:
     """Items may have unequal numbers of judges: each item then counts once."""
     shared = _shared(item)
@@ -93,8 +105,11 @@ def fleiss_kappa(values: Floats, item: Codes) -> Agreement:
     return _beyond_chance(1 - agreeing, 1 - np.sum((shares / shares.sum()) ** 2), len(answers))
 
 
-def cohen_kappa(values: Floats, item: Codes, judge: Codes) -> Agreement:
-    """For more than two judges, the mean over pairs of judges, by the items that each shares."""
+def cohen_kappa(values: Floats, item: Codes, judge: Codes, *, copies: int = 1) -> Agreement:
+    """For more than two judges, the mean over pairs of judges, by the items that each shares.
+
+    `copies` says how many times each real item is given.
+    """
     kept = _shared(item)
     if not kept.any():
         return _NO_OVERLAP
@@ -102,7 +117,7 @@ def cohen_kappa(values: Floats, item: Codes, judge: Codes) -> Agreement:
     ones = np.ones(len(item))
     answered = sparse.csr_array((ones, (judge, item)))
     overlap = sparse.triu(answered @ answered.T, 1, format="coo")
-    enough = overlap.data >= np.clip(overlap.data.max(), 2, LEAST_SHARED_ITEMS)
+    enough = overlap.data >= np.clip(overlap.data.max(), 2 * copies, LEAST_SHARED_ITEMS * copies)
     if not enough.any():
         return _NO_OVERLAP
     first, second, shared = overlap.row[enough], overlap.col[enough], overlap.data[enough]

@@ -26,7 +26,7 @@ from metrics.human.protocol import (
 )
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop, ngettext
-from metrics.stats.agreement import Agreement, kendall_w, krippendorff_alpha
+from metrics.stats.agreement import Agreement, kendall_w, krippendorff_alpha, preference_kappas
 from metrics.stats.bradley_terry import MOST_SYSTEMS
 from metrics.stats.estimate import cross
 from metrics.stats.jackknife import judges_are_fixed
@@ -201,12 +201,13 @@ def _agreement(judged: pd.DataFrame) -> dict[str, Agreement]:
     ranks, item, judge = arrays(judged)
     first, second = pairs_within(codes(judged, *_RANKING))
     preferences = np.sign(ranks[first] - ranks[second])
-    pairwise = kappas(preferences, cross(item[first], item[second]), judge[first], points=3)
+    cohen, fleiss = preference_kappas(preferences, cross(item[first], item[second]), judge[first])
     return {
         "krippendorff_alpha_ordinal": krippendorff_alpha(ranks, item, "ordinal"),
         "kendall_w": kendall_w(ranks, item, judge, codes(judged, *_TRIAL)),
         **kappas(ranks, item, judge, points=len(np.unique(ranks))),
-        **{f"pairwise_{name}": kappa for name, kappa in pairwise.items()},
+        "pairwise_cohen_kappa": cohen,
+        "pairwise_fleiss_kappa": fleiss,
     }
 
 

@@ -89,8 +89,23 @@ def test_agreement_is_taken_within_trials():
     )
     found = analyze(answers, "ranking").agreement.set_index("statistic").value
     assert found["kendall_w"] == pytest.approx((1 + 0) / 2)
-    # Half of the six pairs agree, and a quarter of the preferences are for the later system.
-    assert found["pairwise_fleiss_kappa"] == pytest.approx((1 / 2 - 10 / 16) / (1 - 10 / 16))
+    # Half of the six pairs agree, as half would by chance where there are no ties.
+    assert found["pairwise_fleiss_kappa"] == found["pairwise_cohen_kappa"] == 0
+
+
+@pytest.mark.parametrize("first", ["a", "z"])
+def test_agreement_on_pairs_does_not_depend_on_which_name_comes_first(first):
+    win, tie = {first: 1, "m": 2}, {first: 1, "m": 1}
+    answers = table(
+        *[("p", trial, ranks) for trial, ranks in enumerate([win, win, tie, tie])],
+        *[("q", trial, ranks) for trial, ranks in enumerate([win, win, win, tie])],
+        *[(judge, 4, {"m": 1, "n": 2}) for judge in "pq"],
+    )
+    found = analyze(answers, "pairwise").agreement.set_index("statistic")
+    # Four pairs of five agree. The judges tie 40% and 20%, and split the rest evenly by chance.
+    for name, chance in (("cohen", 0.4 * 0.2 + 0.6 * 0.8 / 2), ("fleiss", 0.3**2 + 0.7**2 / 2)):
+        kappa = found.loc[f"pairwise_{name}_kappa"]
+        assert (kappa.value, kappa.n) == pytest.approx(((0.8 - chance) / (1 - chance), 5))
 
 
 def test_skipped_and_single_rankings_are_counted():
