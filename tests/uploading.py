@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from judging.admin.pages import admin_url
 from metrics.formats.writing import write_workbook
+from tests.forms import forms_in
 
 DOCUMENTS = "document,text\nd1,One here. Two here.\nd2,Three here. Four here.\n"
 OUTPUTS = "system,document,text\na,d1,First.\na,d2,Second. And more.\n"
@@ -55,7 +56,7 @@ class Uploader:
     def form_data(self, **changes):
         form = self.page.context["form"]
         shown = {field.name: field.value() for field in form if field.value() not in (None, False)}
-        return shown | {"version": self.page.context["upload"].version} | changes
+        return shown | {"seen": forms_in(self.page.text)[0].data["seen"]} | changes
 
     def choose(self, files=None, *, menus=None, **fields):
         """`menus` are by their labels on the page."""

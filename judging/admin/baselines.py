@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
 from django.utils.translation import gettext as _
@@ -13,13 +13,29 @@ from django.utils.translation import gettext_lazy
 from judging.admin.baseline_form import METHOD_TEXTS, BaselineForm, PercentField, unit_field
 from judging.admin.jobs import redirect_to_job
 from judging.admin.pages import ActionPage, CampaignPage, admin_url, route
+from judging.admin.staleness import Fact, Facts, facts_of
 from judging.models import Campaign, Study, System
+from judging.services.importing.baselines import check_baseline
 from judging.services.jobs import start_job
+from judging.services.jobs.starting import awaited_arguments
 from metrics.baselines import METHODS
 
 
 def _texts(method: str) -> tuple[Any, Any]:
     return METHOD_TEXTS.get(method, (method, ""))
+
+
+def _baselines(campaign: Campaign) -> list[dict[str, Any]]:
+    """As they will be once the queued ones are built."""
+    stored = [
+        {"system": system.key, **entry}
+        for system in campaign.systems.all()
+        for entry in system.baselines
+    ]
+    awaited = [check_baseline(each) for each in awaited_arguments(campaign, "add_baseline")]
+    tables = [*stored, *({"system": system, **entry} for system, entry in awaited)]
+    by_name = {(each["system"], each.get("condition", "")): each for each in tables}
+    return [by_name[name] for name in sorted(by_name)]
 
 
 class BaselinesPage(CampaignPage):
@@ -68,6 +84,9 @@ class _StartsJob(CampaignPage):
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return self.render_to_response(self.get_context_data(form=self.form()))
 
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        return self.render_to_response(self.get_context_data(form=self.form(data)))
+
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         form = self.form(request.POST)
         if not form.is_valid():
@@ -82,6 +101,12 @@ class _StartsJob(CampaignPage):
 class AddBaselinePage(_StartsJob):
     kind = "add_baseline"
     button = gettext_lazy("Build the baseline")
+    stale_advice = gettext_lazy(
+        "A baseline with the same name and condition is replaced. Check the name, and build again."
+    )
+
+    def shown(self) -> Facts:
+        return {"baselines": Fact(_("Baselines"), _baselines(self.campaign))}
 
     def form(self, data: Any = None) -> forms.Form:
         if self.kwargs["method"] not in METHODS:
@@ -108,6 +133,10 @@ class RemoveBaselinePage(ActionPage, CampaignPage):
         if not system.baselines:
             raise Http404
         return system
+
+    def shown(self) -> Facts:
+        own = [each for each in _baselines(self.campaign) if each["system"] == self.system.key]
+        return {"baseline": Fact(self.system.key, own)}
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         key = self.system.key
@@ -138,11 +167,15 @@ class _ReferencesForm(forms.Form):
     def __init__(self, campaign: Campaign, data: Any = None) -> None:
         super().__init__(data)
         systems = list(campaign.systems.all())
+        references = [each.key for each in systems if each.is_reference]
+        stored = {"references": references, "rate": campaign.rate, "unit": campaign.unit}
+        # A change that waits in the queue counts as made, or saving this form would undo it.
+        now = [stored, *awaited_arguments(campaign, ReferencesPage.kind)][-1]
         self.fields["references"] = forms.MultipleChoiceField(
             label=_("References"),
             help_text=_("Scores compare the other systems with these. They are never cut."),
             choices=[(each.key, each.key) for each in systems],
-            initial=[each.key for each in systems if each.is_reference],
+            initial=now["references"],
             widget=forms.CheckboxSelectMultiple,
             required=False,
         )
@@ -152,10 +185,10 @@ class _ReferencesForm(forms.Form):
                 "A longer output is judged and scored by its start alone, and the original is "
                 "kept. A document’s own limit comes first. Leave this empty for no limit."
             ),
-            rate=campaign.rate,
+            rate=now["rate"],
         )
-        self.fields["unit"] = unit_field(campaign.unit)
-        self.unit = campaign.unit
+        self.fields["unit"] = unit_field(now["unit"])
+        self.unit = now["unit"]
 
     def clean(self) -> dict[str, Any]:
         # Without a limit, the menu's default should not become the unit of the baselines.
@@ -170,6 +203,9 @@ class ReferencesPage(_StartsJob):
 
     def form(self, data: Any = None) -> forms.Form:
         return _ReferencesForm(self.campaign, data)
+
+    def shown(self) -> Facts:
+        return facts_of(self.form())
 
 
 def baseline_routes() -> list[URLPattern]:

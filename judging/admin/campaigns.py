@@ -27,8 +27,10 @@ from judging.admin.pages import (
 )
 from judging.admin.registry import CAMPAIGN_PAGES
 from judging.admin.scores import score_routes
+from judging.admin.staleness import Fact, Facts
 from judging.admin.uploads import upload_routes
-from judging.models import Campaign, Limit, Output, Qrel
+from judging.models import Campaign, Limit, Output, Qrel, Study
+from judging.models.study import DESIGN_FIELDS
 from judging.services import campaigns
 from judging.services.campaign_files import campaign_zip
 from metrics.errors import InputError, Problem
@@ -81,14 +83,46 @@ class OverviewPage(CampaignPage):
 
     def _remove(self, pk: int | None) -> HttpResponse:
         other = get_object_or_404(self.campaign.organizers, pk=pk)
+        if other == self.organizer:
+            return redirect(admin_url("campaign_leave", self.campaign.pk))
         try:
             campaigns.unshare_campaign(self.campaign, other, by=self.organizer)
         except InputError as error:
             messages.error(self.request, str(error))
         else:
             messages.success(self.request, _("No longer shared with %(name)s.") % {"name": other})
-        still_visible = visible_campaigns(self.organizer).contains(self.campaign)
-        return redirect(self.back_url() if still_visible else "admin:index")
+        return redirect(self.back_url())
+
+
+class LeavePage(ActionPage, CampaignPage):
+    title = gettext_lazy("Leave this campaign?")
+    button = gettext_lazy("Leave the campaign")
+    is_destructive = True
+
+    @property
+    def explanation(self) -> list[str]:  # type: ignore[override]
+        if self.organizer.is_superuser:
+            return [_("As an administrator, you will still see it.")]
+        return [
+            _("You will no longer see it, its studies or their answers."),
+            _("Only an administrator or one of these can let you back in: %(names)s.")
+            % {"names": ", ".join(self._others())},
+        ]
+
+    def shown(self) -> Facts:
+        return {"organizers": Fact(_("Organizers"), self._others())}
+
+    def obstacles(self) -> list[Problem]:
+        return campaigns.reasons_to_stay(self.campaign, self.organizer)
+
+    def perform(self, values: dict[str, Any]) -> HttpResponse:
+        campaigns.unshare_campaign(self.campaign, self.organizer, by=self.organizer)
+        message = _("No longer shared with %(name)s.") % {"name": self.organizer}
+        return self.done(message, "" if self.organizer.is_superuser else reverse("admin:index"))
+
+    def _others(self) -> list[str]:
+        others = campaigns.other_organizers(self.campaign, self.organizer)
+        return sorted(others.values_list("username", flat=True))
 
 
 class CampaignDownload(CampaignPage):
@@ -104,6 +138,13 @@ class DeleteCampaignPage(ActionPage, CampaignPage):
     ]
     button = gettext_lazy("Delete the campaign")
     is_destructive = True
+
+    def shown(self) -> Facts:
+        facts = {"texts": Fact(_("The campaign’s texts or grades"), self.campaign.revision, None)}
+        for draft in self.campaign.studies.filter(state=Study.State.DRAFT, simulated=False):
+            design = [getattr(draft, name) for name in DESIGN_FIELDS]
+            facts[f"study-{draft.pk}"] = Fact(draft.key, design, None)
+        return facts
 
     def obstacles(self) -> list[Problem]:
         return campaigns.reasons_to_keep(self.campaign)
@@ -123,6 +164,7 @@ class CampaignAdmin(SharedCampaignsMixin, admin.ModelAdmin):
             route("", RedirectView, "campaign_changelist", pattern_name="admin:index"),
             route("<int:pk>/change/", OverviewPage, "campaign_change"),
             route("<int:pk>/download/", CampaignDownload, "campaign_download"),
+            route("<int:pk>/leave/", LeavePage, "campaign_leave"),
             route("<int:pk>/delete/", DeleteCampaignPage, "campaign_delete"),
             route("<int:pk>/new-study/", ProtocolChoicePage, "campaign_protocols"),
             route("<int:pk>/new-study/<str:protocol>/", NewStudyPage, "campaign_new_study"),

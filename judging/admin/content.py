@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.db.models import Count, Exists, OuterRef, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -14,9 +14,10 @@ from judging.admin.access import visible_rows
 from judging.admin.keypoint_form import TreeForm, entries_of, posted_entries, rearranged
 from judging.admin.pages import CampaignPage, Page, admin_url
 from judging.admin.registry import CAMPAIGN_PAGES
+from judging.admin.staleness import Fact, Facts
 from judging.content import MOST_POINTS
 from judging.models import Campaign, Document, KeyPoint, Question
-from judging.services.keypoints import points_of, replace_points, version_of
+from judging.services.keypoints import points_of, replace_points
 from metrics.errors import InputError
 
 
@@ -53,6 +54,9 @@ class ContentPage(CampaignPage):
 
 class KeyPointsPage(Page):
     template_name = "admin/content/keypoints.html"
+    stale_advice = gettext_lazy(
+        "Your own points are below. Add to them what should be kept, since saving replaces all."
+    )
 
     @cached_property
     def document(self) -> Document:
@@ -60,33 +64,49 @@ class KeyPointsPage(Page):
         visible = visible_rows(self.organizer, documents, "campaign")
         return get_object_or_404(visible, pk=self.kwargs["pk"])
 
+    def shown(self) -> Facts:
+        entries = entries_of(points_of(self.document))
+        lines = ["{key} {text} (×{weight})".format(**entry) for entry in entries]
+        return {"points": Fact(_("Key points"), entries, "\n".join(lines))}
+
+    def is_acting(self) -> bool:
+        return self.request.POST.get("action") == "save"
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        try:
+            return self._show(TreeForm(posted_entries(data)), unsaved=True)
+        except InputError:
+            return self._start_over()
+
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        points = points_of(self.document)
-        entries = entries_of(points) or rearranged([], "add", "")[0]
-        return self._show(TreeForm(entries), version_of(points))
+        entries = entries_of(points_of(self.document)) or rearranged([], "add", "")[0]
+        return self._show(TreeForm(entries))
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        document, version = self.document, request.POST.get("version", "")
+        document = self.document
         try:
             entries = posted_entries(request.POST)
         except InputError:
-            messages.error(request, _("The form is damaged. Load the page again."))
-            return redirect(request.path)
+            return self._start_over()
         action, _colon, key = request.POST.get("action", "").partition(":")
         if action != "save":
             entries, focus = rearranged(entries, action, key)
-            return self._show(TreeForm(entries), version, focus=focus, unsaved=True)
+            return self._show(TreeForm(entries), focus=focus, unsaved=True)
         form = TreeForm(entries, checked=True)
         if (points := form.points()) is None:
-            return self._show(form, version, faulty=True)
+            return self._show(form, faulty=True)
         try:
-            replace_points(document, points, version)
+            replace_points(document, points)
         except InputError as error:
-            return self._show(form, version_of(points_of(document)), problems=error.problems)
+            return self._show(form, problems=error.problems)
         messages.success(request, _("The key points are saved."))
         return redirect(admin_url("document_change", document.pk))
 
-    def _show(self, form: TreeForm, version: str, **context: Any) -> HttpResponse:
+    def _start_over(self) -> HttpResponse:
+        messages.error(self.request, _("The form is damaged. Load the page again."))
+        return redirect(self.request.path)
+
+    def _show(self, form: TreeForm, **context: Any) -> HttpResponse:
         document, campaign = self.document, self.document.campaign
         for row in form.rows:
             widget = row.fields["text"].widget
@@ -99,7 +119,6 @@ class KeyPointsPage(Page):
                 document=document,
                 language=campaign.source_language or campaign.language,
                 form=form,
-                version=version,
                 is_full=len(form.rows) >= MOST_POINTS,
                 **context,
             )

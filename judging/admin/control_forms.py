@@ -1,7 +1,5 @@
 """The forms for a draft's practice and checks. They offer only what fits its protocol."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -45,11 +43,6 @@ def rules_form(study: Study, shape: Shape | None, data: Any = None) -> RulesForm
     return form
 
 
-def stamp_of(item: Item) -> str:
-    """Tells whether an item is still the one that a page showed."""
-    return hashlib.sha256(json.dumps(item, sort_keys=True).encode()).hexdigest()[:16]
-
-
 def _select(field: forms.Field, keys: Iterable[tuple[str, str]], blank: str, stored: Any) -> None:
     options = dict(keys)
     if stored:
@@ -85,10 +78,8 @@ class _ExpectationRow(ExpectationForm):
 class ItemPageForm(ItemForm):
     """A practice item or a known answer, with a row for each thing that is expected."""
 
-    stamp = forms.CharField(required=False, widget=forms.HiddenInput)
-
     def __init__(self, study: Study, shape: Shape, kind: str, stored: Item, data: Any) -> None:
-        super().__init__(data, initial={**stored, "stamp": stamp_of(stored)})
+        super().__init__(data, initial=dict(stored))
         self.shape, campaign = shape, study.campaign
         topics, conditions = (
             campaign.topics.values_list("key", "key"),
@@ -114,6 +105,9 @@ class ItemPageForm(ItemForm):
         expected = stored.get("expect", [])
         cells = sum(scale["parts"] for scale in shape.scales.values()) * max(shape.outputs, 1)
         spare = max(1, min(cells, _MOST_SPARE_ROWS) - len(expected))
+        # The page may have had more rows, if the item has changed since it was drawn.
+        sent = {name.split("-")[1] for name in data or () if name.startswith("expect-")}
+        spare = max(spare, len(sent) - len(expected))
         rows: list[Item] = [*expected, *[{}] * spare][:MOST_EXPECTATIONS]
         self.rows = [_ExpectationRow(shape, row, data, n) for n, row in enumerate(rows)]
 

@@ -4,14 +4,15 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from judging.admin.control_forms import ItemPageForm, rules_form, stamp_of
+from judging.admin.control_forms import ItemPageForm, rules_form
 from judging.admin.pages import OpenedStudyPage, StudyPage, add_problems, admin_url
 from judging.admin.registry import STUDY_PAGES
+from judging.admin.staleness import FIELD, Fact, Facts, facts_of
 from judging.protocols.controls.marking import reaches
 from judging.protocols.controls.settings import (
     DEGRADED,
@@ -75,6 +76,13 @@ class ControlsPage(StudyPage):
             context["standings"] = _standings(self, records_of(study, list(page)))
         return super().get_context_data(most_items=MOST_ITEMS, **context)
 
+    def shown(self) -> Facts | None:
+        return facts_of(rules_form(self.study, self._shape())) if self.study.is_draft else None
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        form = rules_form(self.study, self._shape(), data)
+        return self.render_to_response(self.get_context_data(form=form))
+
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         if not self.study.is_draft:
             return _frozen(self)
@@ -102,6 +110,9 @@ class ItemPage(StudyPage):
     template_name = "admin/controls/item.html"
     title = _TITLE
     tab = "controls"
+    stale_advice = gettext_lazy(
+        "What you typed is below. Saving it adds a new item, and leaves the others as they are."
+    )
 
     @cached_property
     def items(self) -> list[dict[str, Any]]:
@@ -113,7 +124,7 @@ class ItemPage(StudyPage):
 
     @property
     def stored(self) -> dict[str, Any]:
-        return self.items[self.index] if "number" in self.kwargs else {}
+        return self.items[self.index] if 0 <= self.index < len(self.items) else {}
 
     def back_url(self) -> str:
         return admin_url("study_controls", self.study.pk)
@@ -121,7 +132,8 @@ class ItemPage(StudyPage):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if kwargs["kind"] not in (PRACTICE, KNOWN):
             raise Http404
-        if "number" in kwargs and not 0 <= self.index < len(self.items):
+        # A page whose item has been removed meanwhile still gives back what was typed.
+        if "number" in kwargs and not self.stored and FIELD not in request.POST:
             raise Http404
         if not self.study.is_draft:
             return _frozen(self)
@@ -133,6 +145,21 @@ class ItemPage(StudyPage):
             )
             return redirect(self.back_url())
         return super().dispatch(request, *args, **kwargs)
+
+    def shown(self) -> Facts:
+        name = item_name(self.kwargs["kind"], self.index + 1)
+        return {"item": Fact(name, self.stored)} if "number" in self.kwargs else {}
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        """Items go by their place alone, so the one that is there now may be quite another."""
+        kind = self.kwargs["kind"]
+        context = self.get_context_data(
+            form=ItemPageForm(self.study, self.shape, kind, {}, data),
+            title=item_name(kind, len(self.items) + 1),
+            target=admin_url("study_control_new", self.study.pk, kind),
+            seen="",
+        )
+        return self.render_to_response(context)
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return self._show(self._form(None))
@@ -150,8 +177,6 @@ class ItemPage(StudyPage):
         return self._show(form)
 
     def _replace(self, new: list[dict[str, Any]]) -> None:
-        if self.request.POST.get("stamp") != stamp_of(self.stored):
-            raise InputError(_("Someone has changed the items meanwhile. Open this one again."))
         items = [*self.items[: self.index], *new, *self.items[self.index + 1 :]]
         save_controls(self.study, self.study.controls | {self.kwargs["kind"]: items})
 

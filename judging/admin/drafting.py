@@ -4,12 +4,13 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import CampaignPage, Page, StudyPage, add_problems, admin_url
+from judging.admin.staleness import Facts, facts_of
 from judging.admin.study_form import StudyForm, study_form
 from judging.models import Study
 from judging.protocols import all_protocols
@@ -80,6 +81,15 @@ class NewStudyPage(_DraftFormPage, CampaignPage):
 
 class EditStudyPage(StudyPage, _DraftFormPage):
     title = gettext_lazy("Edit the draft")
+
+    def shown(self) -> Facts:
+        return facts_of(study_form(self.study))
+
+    def is_acting(self) -> bool:
+        return self.study.is_draft and "_render" not in self.request.POST
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        return self._show(study_form(self.study, data))
 
 
 def _rendered_instructions(form: StudyForm) -> JsonResponse:

@@ -4,13 +4,14 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import OpenedStudyPage, add_problems
 from judging.admin.registry import STUDY_PAGES
+from judging.admin.staleness import Facts, facts_of
 from judging.models import Study
 from judging.services import human_outputs
 from metrics.errors import InputError
@@ -48,9 +49,7 @@ class OutputsPage(OpenedStudyPage):
         study = self.study
         if obstacles := human_outputs.obstacles(study):
             return super().get_context_data(obstacles=obstacles)
-        name = human_outputs.default_name(study)
-        initial = {"name": name, "reference": human_outputs.is_reference(study)}
-        context.setdefault("form", _Form(initial=initial))
+        context.setdefault("form", self._stored())
         try:
             changes = human_outputs.plan_changes(study)
         except InputError as error:
@@ -63,6 +62,16 @@ class OutputsPage(OpenedStudyPage):
             warnings=list(changes.warnings()),
             **context,
         )
+
+    def shown(self) -> Facts:
+        return facts_of(self._stored())
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        return self.render_to_response(self.get_context_data(form=_Form(data)))
+
+    def _stored(self) -> _Form:
+        name = human_outputs.default_name(self.study)
+        return _Form(initial={"name": name, "reference": human_outputs.is_reference(self.study)})
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         form = _Form(request.POST)

@@ -1,17 +1,21 @@
 """Organizers' accounts, for superusers only. One who leaves is switched off, not deleted."""
 
+from copy import copy
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.utils import unquote
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import AdminPasswordChangeForm, UserCreationForm
 from django.contrib.auth.models import Group
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy
 
+from judging.admin import staleness
 from judging.admin.access import is_organizer
 from judging.models import Campaign, Organizer
 
@@ -72,6 +76,27 @@ class OrganizerAdmin(auth_admin.UserAdmin):
     list_filter = []
     search_fields = ["username"]
     actions = None
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        """Django's own page, with the guard that `Page` gives the others."""
+        organizer = self.get_object(request, unquote(object_id))
+        if organizer is None:
+            return super().change_view(request, object_id)
+        form_class = self.get_form(request, organizer, change=True)
+        facts = staleness.facts_of(form_class(instance=organizer))
+        context: dict[str, Any] = {"seen": staleness.hidden_field(staleness.record_of(facts))}
+        if not (found := staleness.Comparison(facts, request.POST)).changes:
+            return super().change_view(request, object_id, form_url, context)
+        context |= {
+            "changed_meanwhile": found.changes,
+            "title": organizer.username,
+            "original": organizer,
+            "adminform": {"form": form_class(found.data, instance=copy(organizer))},
+        }
+        shared = self.admin_site.each_context(request)
+        return TemplateResponse(request, "admin/organizer.html", shared | context)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         """Nobody can lock themselves out, so there is always an administrator."""

@@ -1,20 +1,22 @@
 """Bases for the admin's own pages. Give one its address with `route`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.forms import BaseForm, Form
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path, reverse
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.generic import TemplateView, View
 
+from judging.admin import staleness
 from judging.admin.access import organizer_of, visible_campaigns, visible_studies
 from judging.models import Campaign, Organizer, ProblemReport, Study
 from metrics.errors import InputError, Problem
@@ -27,10 +29,42 @@ class Page(TemplateView):
     title: "_StrOrPromise" = ""
     # Which of a campaign's or a study's tabs is the current one.
     tab = ""
+    # What to do after a refusal for being out of date, if not to check the form and save again.
+    stale_advice: "_StrOrPromise" = ""
+    # By name, the facts that are no longer as the posted form's page showed them.
+    changes: Mapping[str, staleness.Change] = {}
+    _seen = ""
 
     @property
     def organizer(self) -> Organizer:
         return organizer_of(self.request)
+
+    def shown(self) -> staleness.Facts | None:
+        """What the page's form would overwrite, freeze or delete. None if there is no such thing.
+
+        A page that gives facts has `{{ seen }}` in its form, and is refused once they change.
+        """
+        return None
+
+    def is_acting(self) -> bool:
+        """Whether the button that was pressed is one that the facts bear on."""
+        return True
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        """The page with these data in its form, and nothing done."""
+        raise NotImplementedError
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        is_post = request.method == "POST"
+        if is_post and not self.is_acting():
+            if record := request.POST.get(staleness.FIELD):
+                self._seen = staleness.hidden_field(record)
+        elif (facts := self.shown()) is not None:
+            self._seen = staleness.hidden_field(staleness.record_of(facts))
+            if is_post and (found := staleness.Comparison(facts, request.POST)).changes:
+                self.changes = found.changes
+                return self.show_again(found.data)
+        return super().dispatch(request, *args, **kwargs)
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         # Without the address's raw arguments, which Django would put into the context.
@@ -38,7 +72,8 @@ class Page(TemplateView):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         shared = admin.site.each_context(self.request) | {"title": self.title, "tab": self.tab}
-        return super().get_context_data(**shared | context)
+        guard = {"seen": self._seen, "changed_meanwhile": self.changes}
+        return super().get_context_data(**shared | guard | context)
 
     def back_url(self) -> str:
         """Where to go when this page is done with."""
@@ -98,6 +133,7 @@ class ActionPage(Page):
     explanation: "Sequence[_StrOrPromise]" = ()
     button: "_StrOrPromise" = ""
     is_destructive = False
+    stale_advice = gettext_lazy("If you still want to go on, press the button again.")
 
     def obstacles(self) -> list[Problem]:
         """Why it cannot be done as things stand."""
@@ -120,6 +156,9 @@ class ActionPage(Page):
             except InputError as error:
                 add_problems(form, error)
         return self._ask(form, obstacles)
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        return self._ask(self.form_class(data), self.obstacles())
 
     def done(self, message: str, url: str = "") -> HttpResponse:
         messages.success(self.request, message)

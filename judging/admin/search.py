@@ -14,6 +14,7 @@ from judging.admin import search_forms
 from judging.admin.jobs import redirect_to_job
 from judging.admin.pages import ActionPage, CampaignPage, admin_url, download, whole_number
 from judging.admin.registry import CAMPAIGN_PAGES
+from judging.admin.staleness import Fact, Facts
 from judging.models import Job, RunEntry, Study
 from judging.services.jobs import start_job
 from metrics.errors import InputError, Problem
@@ -141,6 +142,11 @@ class RemoveRunPage(ActionPage, _SearchTab):
     @cached_property
     def run(self) -> str:
         return _parameter(self.request, "run")
+
+    def shown(self) -> Facts:
+        entries = RunEntry.objects.filter(topic__campaign=self.campaign, run=self.run)
+        results = entries.order_by("topic", "rank").values_list("topic", "document")
+        return {"run": Fact(self.run, list(results), None)}
 
     def obstacles(self) -> list[Problem]:
         if RunEntry.objects.filter(topic__campaign=self.campaign, run=self.run).exists():

@@ -14,9 +14,17 @@ from django.utils.translation import gettext as _
 from django.views.i18n import set_language
 
 from judging.admin.home import HomePage
+from judging.admin.presses import take_press
 
 # Django's routes that look up a row of any model that the address names.
 _UNUSED = ("autocomplete", "view_on_site")
+
+
+def _is_press(request: HttpRequest, view: Callable[..., Any]) -> bool:
+    """The previews of a judge's pages and of the instructions post too, but store nothing."""
+    if request.method != "POST" or getattr(view, "csrf_exempt", False):
+        return False
+    return "_render" not in request.POST
 
 
 class OrganizerSite(admin.AdminSite):
@@ -34,6 +42,8 @@ class OrganizerSite(admin.AdminSite):
         @functools.wraps(view)
         def explained(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
             try:
+                if _is_press(request, view):
+                    return take_press(request, lambda: view(request, *args, **kwargs))
                 return view(request, *args, **kwargs)
             except (Http404, PermissionDenied) as error:
                 status = 404 if isinstance(error, Http404) else 403

@@ -8,7 +8,9 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
+from judging.admin.facts import design_facts
 from judging.admin.pages import ActionPage, OpenedStudyPage, StudyPage, admin_url
+from judging.admin.staleness import Fact, Facts
 from judging.services.drafts import free_key
 from judging.services.freezing import close_study, open_study
 from judging.services.jobs import start_job
@@ -16,6 +18,7 @@ from judging.services.monitoring import study_progress
 from judging.services.outlines import outline_of
 from judging.services.simulating import delete_study
 from judging.services.studies import SIMULATED_SUFFIX, clone_study
+from judging.services.study_corpus import corpus_version
 from metrics.errors import InputError, Problem
 
 
@@ -30,6 +33,12 @@ class OpenPage(ActionPage, StudyPage):
         gettext_lazy("After that the study cannot be edited or deleted, only closed or cloned."),
     ]
     button = gettext_lazy("Open the study")
+
+    def shown(self) -> Facts | None:
+        if not self.study.is_draft:
+            return None
+        texts = Fact(_("The campaign’s texts or grades"), corpus_version(self.study), None)
+        return design_facts(self.study) | {"texts": texts}
 
     def obstacles(self) -> list[Problem]:
         if not self.study.is_draft:
@@ -98,6 +107,9 @@ class ClonePage(ActionPage, StudyPage):
     button = gettext_lazy("Clone")
     form_class = _CloneForm
 
+    def shown(self) -> Facts:
+        return design_facts(self.study)
+
     def initial(self) -> dict[str, Any]:
         return {"key": free_key(self.study.campaign, self.study.key.removesuffix(SIMULATED_SUFFIX))}
 
@@ -111,6 +123,9 @@ class DeleteStudyPage(ActionPage, StudyPage):
     explanation = [gettext_lazy("This cannot be undone. The campaign’s texts are not touched.")]
     button = gettext_lazy("Delete the study")
     is_destructive = True
+
+    def shown(self) -> Facts:
+        return design_facts(self.study)
 
     def obstacles(self) -> list[Problem]:
         if self.study.is_draft or self.study.simulated:

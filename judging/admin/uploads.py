@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import TooManyFilesSent
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
@@ -13,6 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from judging.admin.access import is_organizer, visible_campaigns
 from judging.admin.pages import Page, admin_url, download, route, whole_number
+from judging.admin.staleness import Fact, Facts, facts_of
 from judging.admin.upload_forms import TABLE_LABELS, ReviewForm, StartForm
 from judging.models import Campaign, Job, Upload
 from judging.services import uploads
@@ -133,9 +134,33 @@ class ReviewPage(_TakesFiles):
             **context,
         )
 
+    def shown(self) -> Facts:
+        upload, form = self.upload, ReviewForm(self.upload)
+        return facts_of(form) | {
+            "parts": Fact(_("Uploaded files"), [part["label"] for part in form.parts]),
+            "check": Fact(_("What will be imported"), upload.version, None),
+        }
+
+    def is_acting(self) -> bool:
+        return not self._is_importing() and "discard" not in self.request.POST
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        if self.request.FILES:
+            messages.warning(self.request, _("Choose your files again."))
+        for field in ReviewForm(self.upload):
+            # The menus go by the places of files and columns, which may now be those of others.
+            is_moved = field.name not in _SETTINGS and "parts" in self.changes
+            if is_moved or (field.name not in data and field.widget_type != "checkbox"):
+                data[field.name] = field.value() or ""
+        return self.render_to_response(self.get_context_data(form=ReviewForm(self.upload, data)))
+
+    def _is_importing(self) -> bool:
+        job = self.upload.job
+        return bool(job and not job.finished and job.kind == "import_upload")
+
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         upload = self.upload
-        if upload.job and not upload.job.finished and upload.job.kind == "import_upload":
+        if self._is_importing():
             return redirect(request.path)
         if "discard" in request.POST:
             uploads.discard_upload(upload)
@@ -143,9 +168,6 @@ class ReviewPage(_TakesFiles):
             if upload.campaign:
                 return redirect(admin_url("campaign_add_files", upload.campaign.pk))
             return redirect(admin_url("campaign_upload"))
-        if request.POST.get("version") != str(upload.version):
-            messages.warning(request, _("This upload was changed in another window. Look again."))
-            return redirect(request.path)
         form = ReviewForm(upload, request.POST)
         if not form.is_valid():
             return self.render_to_response(self.get_context_data(form=form))

@@ -28,16 +28,24 @@ def share_campaign(campaign: Campaign, username: str) -> Organizer:
     return organizer
 
 
+def other_organizers(campaign: Campaign, organizer: Organizer) -> QuerySet[Organizer]:
+    """Those who can still sign in."""
+    return campaign.organizers.filter(is_active=True, is_staff=True).exclude(pk=organizer.pk)
+
+
+def reasons_to_stay(campaign: Campaign, organizer: Organizer) -> list[Problem]:
+    """Why the organizer cannot leave the campaign, if they cannot."""
+    if organizer.is_superuser or other_organizers(campaign, organizer).exists():
+        return []
+    cause = _("You are the campaign’s only organizer.")
+    return [Problem(cause, _("Share it with someone else before you leave it."))]
+
+
 @transaction.atomic
 def unshare_campaign(campaign: Campaign, organizer: Organizer, *, by: Organizer) -> None:
     campaign = Campaign.objects.select_for_update().get(pk=campaign.pk)
-    if not by.is_superuser and not campaign.organizers.exclude(pk=organizer.pk).exists():
-        raise InputError(
-            Problem(
-                _("You are the campaign’s only organizer."),
-                _("Share it with someone else before you leave it."),
-            )
-        )
+    if not by.is_superuser and (problems := reasons_to_stay(campaign, organizer)):
+        raise InputError(*problems)
     campaign.organizers.remove(organizer)
 
 

@@ -81,6 +81,12 @@ def run_again(job: Job, organizer: Organizer | None) -> Job:
     )
 
 
+def awaited_arguments(campaign: Campaign, kind: str) -> list[dict[str, Any]]:
+    """Those of the campaign's jobs of a kind that have yet to finish, in the order of the queue."""
+    jobs = Job.objects.filter(campaign=campaign, study=None, kind=kind, state__in=Job.UNFINISHED)
+    return [each for each in jobs.order_by("pk").values_list("arguments", flat=True) if each]
+
+
 def _version(campaign: Campaign | None, study: Study | None) -> list[Any]:
     """After an edit or an exclusion, a job that has read its data is no longer the same work."""
     if study:

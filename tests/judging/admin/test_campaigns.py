@@ -114,7 +114,10 @@ def test_sharing_and_leaving(client, campaign, organizer):
     assert "only organizer" in client.post(address, {"remove": organizer.pk}, follow=True).text
     assert "No organizer has the username" in client.post(address, {"username": "nobody"}).text
     client.post(address, {"username": "colleague"})
-    assert client.post(address, {"remove": organizer.pk}).url == reverse("admin:index")
+    asking = client.post(address, {"remove": organizer.pk}).url
+    assert "let you back in: colleague." in client.get(asking).text
+    assert campaign.organizers.contains(organizer)
+    assert client.post(asking).url == reverse("admin:index")
     assert list(campaign.organizers.all()) == [colleague]
 
 

@@ -6,6 +6,7 @@ from judging.services.corpus import load_corpus
 from judging.services.keypoints import points_of
 from tests.examples import keypoints
 from tests.factories import Judge, make_study
+from tests.forms import forms_in
 from tests.uploading import Uploader
 
 pytestmark = pytest.mark.usefixtures("organizer")
@@ -22,7 +23,7 @@ class Editor:
 
     def press(self, action, **changes):
         """`changes` are by the point's key."""
-        data = {"action": action, "version": self.page.context["version"]}
+        data = {"action": action, "seen": forms_in(self.page.text)[0].data["seen"]}
         for key, row in self.rows.items():
             values = row.initial | changes.get(key, {})
             data |= {row.add_prefix(name): value for name, value in values.items()}
@@ -78,7 +79,7 @@ def test_a_damaged_form_stores_nothing(client, document, key):
 def test_another_editors_work_is_replaced_only_after_a_warning(client, document):
     mine, theirs = Editor(client, document), Editor(client, document)
     theirs.press("save", whole={"text": "Theirs."})
-    assert "meanwhile" in mine.press("save", whole={"text": "Mine."}).page.text
+    assert "Theirs." in mine.press("save", whole={"text": "Mine."}).page.text
     assert points_of(document)[0].text == "Theirs."
     mine.press("save")
     assert points_of(document)[0].text == "Mine."

@@ -1,6 +1,5 @@
 import pytest
 
-from judging.admin.control_forms import stamp_of
 from judging.admin.pages import admin_url
 from judging.services.freezing import open_study
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft
@@ -8,7 +7,6 @@ from tests.factories import SYSTEMS, Judge, make_campaign, make_draft
 pytestmark = pytest.mark.usefixtures("organizer")
 
 POSTED = {
-    "stamp": stamp_of({}),
     "document": "d1",
     "system-0": SYSTEMS[1],
     "system-1": SYSTEMS[0],
@@ -37,12 +35,10 @@ def test_an_item_is_added_changed_and_removed(client, campaign):
         admin_url("study_control_item", study.pk, "practice", 1),
         admin_url("study_controls", study.pk),
     )
-    assert "changed the items meanwhile" in client.post(page, POSTED | {"document": "d2"}).text
-    client.post(page, POSTED | {"stamp": stamp_of(STORED), "document": "d22"})
+    client.post(page, POSTED | {"document": "d22"})
     assert "Practice item 1: The campaign does not have “d22”" in client.get(tab).text
 
-    stamp = client.get(page).context["form"]["stamp"].value()
-    client.post(page, {"stamp": stamp, "_remove": ""})
+    client.post(page, {"_remove": ""})
     assert controls(study) == {}
     assert client.get(page).status_code == 404
 

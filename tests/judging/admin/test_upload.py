@@ -179,7 +179,7 @@ def test_only_what_was_shown_is_confirmed(upload, campaign, client):
     step = upload({"documents.csv": "document,text\nd9,New.\n"}, campaign)
     stale = step.form_data(confirm="")
     step.choose(confirm="", update="on")
-    assert "another window" in client.post(step.url, stale, follow=True).text
+    assert "Nothing was done" in client.post(step.url, stale, follow=True).text
     Campaign.objects.update(revision=7)
     assert "The campaign has changed since" in step.confirm().page.text
     assert campaign.documents.count() == 4

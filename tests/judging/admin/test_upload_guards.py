@@ -48,7 +48,7 @@ def test_strangers_and_forgeries_are_turned_away(step, organizer):
     forger = Client(enforce_csrf_checks=True)
     forger.force_login(organizer)
     for address in (admin_url("campaign_upload"), step.url):
-        data = {"files": attached({"a.csv": DOCUMENTS}), "version": 1}
+        data = {"files": attached({"a.csv": DOCUMENTS})}
         assert "/login/" in Client().post(address, data).url
         assert forger.post(address, data).status_code == 403
     assert JobFile.objects.count() == 1

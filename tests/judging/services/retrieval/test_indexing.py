@@ -6,7 +6,7 @@ from judging.models import Campaign
 from judging.models.retrieval import IndexPiece, SearchIndex
 from judging.services.campaigns import delete_campaign
 from judging.services.importing import import_campaign
-from judging.services.keypoints import replace_points, version_of
+from judging.services.keypoints import replace_points
 from judging.services.retrieval import current_index, index_at_hand, indexing, pool
 from judging.services.scoring import score_campaign
 from metrics.automatic.background import Background
@@ -80,7 +80,7 @@ def test_only_a_change_of_documents_makes_the_next_search_read_them(
     imported("topics.csv", "topic,title\nt9,Bridges\n")
     pool(campaign)
     imported("qrels.csv", "topic,document,grade\nt9,d1,A\n")
-    replace_points(campaign.documents.first(), [KeyPoint("p1", "A point.")], version_of([]))
+    replace_points(campaign.documents.first(), [KeyPoint("p1", "A point.")])
     # The campaign, the index's row, its catalog and one shard.
     with django_assert_num_queries(4):
         assert found(campaign, "bridge") == ["d1", "d2"]
