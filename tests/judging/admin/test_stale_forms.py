@@ -82,7 +82,7 @@ def test_ones_own_change_and_another_language_are_no_conflict(client, draft):
     "change",
     [
         {"seed": 9},
-        {"settings": {"documents": ["d1", "d2"]}},
+        {"settings": {"participants": 2, "judges_per_item": 2}},
         {"controls": {"min_seconds": 1}},
         {"recruitment": {"consent": "Agree?"}},
     ],
@@ -124,10 +124,8 @@ def test_rules_of_checks_are_merged(tabs, draft):
 
 @pytest.mark.parametrize("number", [1, 2])
 def test_an_item_whose_place_is_no_longer_its_own_comes_back_as_a_new_one(client, campaign, number):
-    items = [
-        {"document": key, "systems": [*SYSTEMS[:2]], "expect": [{"best": "A"}]}
-        for key in ("d1", "d2")
-    ]
+    item = {"systems": [*SYSTEMS[:2]], "expect": [{"best": "A"}], "explanation": "So."}
+    items = [item | {"document": key} for key in ("d1", "d2")]
     draft = make_draft("pairwise", campaign, controls={"practice": items})
     mine = Tab(client, admin_url("study_control_item", draft.pk, "practice", number))
     Tab(client, admin_url("study_control_item", draft.pk, "practice", 1)).send(_remove="")
