@@ -6,15 +6,15 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
+from django.utils.translation import gettext_lazy
 
 from judging.admin.facts import design_facts
 from judging.admin.pages import ActionPage, OpenedStudyPage, StudyPage, admin_url
 from judging.admin.staleness import Fact, Facts
+from judging.services.completion import completion_of
 from judging.services.drafts import free_key
 from judging.services.freezing import close_study, open_study
 from judging.services.jobs import start_job
-from judging.services.monitoring import study_progress
 from judging.services.outlines import outline_of
 from judging.services.simulating import delete_study
 from judging.services.studies import SIMULATED_SUFFIX, clone_study
@@ -63,16 +63,8 @@ class ClosePage(ActionPage, OpenedStudyPage):
 
     @property
     def explanation(self) -> list[str]:  # type: ignore[override]
-        lines = [_("It will take no more answers. Every answer is kept, and you can reopen it.")]
-        tally = study_progress(self.study).tally
-        if unfinished := tally.judges - tally.finished:
-            warning = ngettext(
-                "%(count)d judge has not finished.",
-                "%(count)d judges have not finished.",
-                unfinished,
-            )
-            lines.append(warning % {"count": unfinished})
-        return lines
+        kept = _("It will take no more answers. Every answer is kept, and you can reopen it.")
+        return [kept, *completion_of(self.study).shortfalls()]
 
     def obstacles(self) -> list[Problem]:
         return [] if self.study.is_open else [Problem(_("The study is closed already."))]
