@@ -13,6 +13,7 @@ from metrics.text import Passage
 class Document:
     passage: Passage
     parent: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,7 @@ class DocumentPage(RowPage):
         return {
             "language": _source_language(campaign),
             "length": length(row.text),
+            "fields": sorted(row.fields.items()),
             "sentences": [row.text[start:end] for start, end in row.sentence_spans],
             "outputs": row.outputs.count(),
             "grades": row.qrels.count(),
@@ -209,7 +210,7 @@ class SystemAdmin(CorpusAdmin):
 
     @admin.display(description=gettext_lazy("kind"))
     def kind(self, row: System) -> str:
-        if studies := row.origin.get("studies"):
+        if studies := row.made_in:
             made = _("Made by the judges of %(studies)s") % {"studies": ", ".join(studies)}
             return f"{_('Reference')} · {made}" if row.is_reference else made
         if row.is_reference:

@@ -19,6 +19,7 @@ from judging.protocols.scope import ScopeSettings
 from judging.protocols.settings import KeyListField
 from judging.services.campaigns import conditions_of, grade_sets_of
 from judging.services.drafts import check_free_key
+from judging.services.fields import field_names
 from judging.services.grading.sources import assessment_keys, run_names
 from judging.services.studies import MAX_INSTRUCTIONS
 from metrics.errors import InputError
@@ -32,6 +33,7 @@ _KEYS_OF: dict[str, Callable[[Campaign], Iterable[str]]] = {
     "topics": lambda campaign: campaign.topics.values_list("key", flat=True),
     "documents": lambda campaign: campaign.documents.values_list("key", flat=True),
     "conditions": conditions_of,
+    "fields": field_names,
 }
 # The settings that name one of these.
 _NAMES_OF: dict[str, Callable[[Campaign], list[str]]] = {
@@ -125,7 +127,8 @@ class StudyForm(forms.Form):
         study = copy.copy(self.study)
         for name in StudyForm.base_fields.keys() & self.cleaned_data.keys():
             setattr(study, name, self.cleaned_data[name])
-        study.settings = {name: self._setting(name) for name in self.setting_names}
+        names = [name for name in self.setting_names if name in self.cleaned_data]
+        study.settings = {name: self._setting(name) for name in names}
         return study
 
     def _setting(self, name: str) -> Any:

@@ -74,6 +74,8 @@ class Document(models.Model):
     title = models.TextField(_("title"), blank=True)
     text = models.TextField(_("text"))
     parent = models.CharField(_("parent"), max_length=KEY_LENGTH, blank=True)
+    # The other columns of its table, such as its domain, as texts by name. None is empty.
+    fields = models.JSONField(default=dict, blank=True)
     position = models.PositiveIntegerField(_("position"))
     # [start, end) of each sentence, in code points.
     sentence_spans = models.JSONField(default=list)
@@ -147,6 +149,7 @@ class System(models.Model):
     # Empty for a system whose outputs were brought in.
     baselines = models.JSONField(_("baseline settings"), default=list, blank=True)
     # Where its outputs were made of studies' answers: the `name` that was given, and the `studies`.
+    # Where they came so marked from another campaign: those studies, as `imported`.
     origin = models.JSONField(_("origin"), default=dict, blank=True)
 
     class Meta:
@@ -157,6 +160,11 @@ class System(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+    @property
+    def made_in(self) -> list[str]:
+        """The studies, of this campaign or another, whose judges made its outputs."""
+        return sorted({*self.origin.get("studies", ()), *self.origin.get("imported", ())})
 
 
 class AboutOutput(models.Model):
@@ -182,6 +190,10 @@ def _unique_for_each_output(name: str, *more: str) -> list[models.BaseConstraint
     ]
 
 
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 class Output(AboutOutput):
     """A text as submitted. `services.corpus` cuts it to the limit that applies where it is used."""
 
@@ -190,6 +202,7 @@ class Output(AboutOutput):
     # For an extract given by number: which of the document's sentences it holds, from 1.
     sentence_numbers = models.JSONField(_("sentence numbers"), default=list, blank=True)
     # For one made of an answer: its `study`, `trial` and `participant`, and the text's `digest`.
+    # One from another campaign has `made_by` in place of those three: the judges here are others.
     origin = models.JSONField(_("origin"), default=dict, blank=True)
 
     class Meta:
@@ -204,7 +217,7 @@ class Output(AboutOutput):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(self.text.encode()).hexdigest()[:16]
+        return text_digest(self.text)
 
     @property
     def is_as_answered(self) -> bool:

@@ -48,6 +48,10 @@ class Trial:
         """Each item's document. A screen of several documents lists them in its `secret`."""
         return tuple(self.secret.get("documents") or [self.document] * len(self.items))
 
+    def about(self, document: str) -> dict[str, Any]:
+        """A document's `length` and `fields` when the study opened. Hantei 0.1 kept neither."""
+        return self.secret.get("about", {}).get(document, {})
+
     def arranged(self, order: Sequence[int]) -> list[Item]:
         return [self.items[index] for index in order]
 

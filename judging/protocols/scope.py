@@ -1,6 +1,7 @@
 """Narrowing a campaign to the part that one study uses."""
 
 import random
+from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -12,6 +13,12 @@ from judging.corpus import Corpus, OutputKey
 from judging.protocols.plan import Item, Settings
 from judging.protocols.settings import KeyListField
 from metrics.errors import InputError, Problem, suggest
+from metrics.formats.tables import column_name
+
+
+class _FieldName(forms.CharField):
+    # For the admin, which offers the campaign's.
+    one_of = "fields"
 
 
 class ScopeSettings(forms.Form):
@@ -37,6 +44,20 @@ class ScopeSettings(forms.Form):
         label=gettext_lazy("Sample size"),
         help_text=gettext_lazy("Use only this many documents, drawn at random by the seed."),
     )
+    stratify = _FieldName(
+        required=False,
+        label=gettext_lazy("Stratify by"),
+        help_text=gettext_lazy(
+            "A field of the documents, such as domain. Each of its values gets its share of the "
+            "sample, and exports break the results down by it."
+        ),
+    )
+
+    def full_clean(self) -> None:
+        """Unused, `stratify` is no setting at all, so that a design keeps its fingerprint."""
+        super().full_clean()
+        if self.is_bound and (name := column_name(self.cleaned_data.pop("stratify", ""))):
+            self.cleaned_data["stratify"] = name
 
 
 class Scope:
@@ -75,9 +96,15 @@ class Scope:
         if among is not None:
             wanted.intersection_update(among)
         keys = [key for key in self.corpus.documents if key in wanted]
-        size = self.settings["sample"]
+        size, name = self.settings["sample"], self.settings.get("stratify", "")
+        known = {each for key in keys for each in self.corpus.documents[key].fields}
         if not keys:
             self.refuse(_("The study has no documents."), _("Check its documents and topics."))
+        elif name and name not in known:
+            self.refuse(
+                _("The study’s documents have no field called “%(name)s”.") % {"name": name},
+                suggest(name, sorted(known)) or _("Import it as a column of the documents."),
+            )
         elif size and size > len(keys):
             self.refuse(
                 _("The sample asks for %(size)d documents, but there are only %(count)d.")
@@ -85,7 +112,7 @@ class Scope:
                 _("Use a smaller sample, or none."),
             )
         elif size:
-            return self._sample(keys, size)
+            return self._sample(keys, size, name)
         return keys
 
     def item(self, system: str, document: str, topic: str = "", condition: str = "") -> Item:
@@ -140,19 +167,32 @@ class Scope:
     def _named_or_all(self, setting: str, known: Collection[str]) -> list[str]:
         return self.named(setting, known) if self.settings[setting] else list(known)
 
-    def _sample(self, keys: list[str], size: int) -> list[str]:
-        """Draws whole parents until there are enough documents, so the last may add a few more."""
+    def _sample(self, keys: list[str], size: int, field: str) -> list[str]:
+        """Draws whole parents until each stratum has its share, so the last may add a few more."""
         families: dict[tuple[str, str], list[str]] = {}
         for key in keys:
             parent = self.corpus.documents[key].parent
             families.setdefault((parent, "" if parent else key), []).append(key)
         order = list(families.values())
         random.Random(f"sample {self.seed}").shuffle(order)
-        drawn: set[str] = set()
-        for family in order:
-            if len(drawn) < size:
+        strata = [self.corpus.documents[family[0]].fields.get(field, "") for family in order]
+        sizes: Counter[str] = Counter()
+        for stratum, family in zip(strata, order, strict=True):
+            sizes[stratum] += len(family)
+        wanted, drawn = _shares(sizes, size), set[str]()
+        for stratum, family in zip(strata, order, strict=True):
+            if wanted[stratum] > 0:
                 drawn.update(family)
+                wanted[stratum] -= len(family)
         return [key for key in keys if key in drawn]
+
+
+def _shares(sizes: Counter[str], total: int) -> dict[str, int]:
+    """In proportion to `sizes`. The largest remainders get the places that are left over."""
+    parts = {name: divmod(size * total, sizes.total()) for name, size in sizes.items()}
+    spare = total - sum(whole for whole, _rest in parts.values())
+    favoured = set(sorted(parts, key=lambda name: -parts[name][1])[:spare])
+    return {name: whole + (name in favoured) for name, (whole, _rest) in parts.items()}
 
 
 def listed(names: list[str]) -> str:

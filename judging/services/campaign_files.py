@@ -2,19 +2,23 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 from django.utils.translation import gettext as _
 
-from judging.models import Campaign
+from judging.models import Campaign, Study
 from judging.services.importing import TABLES
+from judging.services.importing.codes import without_secrets
 from judging.services.importing.configuration import STORED_SETTINGS
-from judging.services.importing.declarations import TableKind
+from judging.services.importing.declarations import Key, TableKind, Values
 from judging.services.importing.draft import stored_rows
+from judging.services.importing.fields import field_heading
 from judging.services.importing.layout import SETTINGS_FILE
+from judging.services.importing.origins import made_by
+from judging.services.importing.tables import OUTPUTS
 from judging.services.studies import study_table
 from metrics.errors import InputError, Problem
 from metrics.formats.writing import csv_bytes, write_workbook
@@ -34,26 +38,27 @@ rate = 0.2
 """
 
 
-def campaign_files(campaign: Campaign) -> dict[str, bytes]:
+def campaign_files(campaign: Campaign, *, with_codes: bool = False) -> dict[str, bytes]:
     """The content of each file, by name. A baseline is given by its settings, not its outputs."""
     while True:
         campaign = Campaign.objects.get(pk=campaign.pk)
-        files = dict(_files(campaign))
+        files = dict(_files(campaign, with_codes))
         # Reading again after an import that came between is kinder to judges than a lock.
         if Campaign.objects.filter(pk=campaign.pk, revision=campaign.revision).exists():
             return files
 
 
-def campaign_zip(campaign: Campaign) -> bytes:
-    return _zipped(campaign_files(campaign))
+def campaign_zip(campaign: Campaign, *, with_codes: bool = False) -> bytes:
+    return _zipped(campaign_files(campaign, with_codes=with_codes))
 
 
-def export_campaign(campaign: Campaign, out: Path) -> list[Path]:
+def export_campaign(campaign: Campaign, out: Path, *, with_codes: bool = False) -> list[Path]:
     """Writes a folder, or a zip if `out` ends in .zip. It overwrites nothing."""
     if out.suffix.lower() == ".zip":
-        files, taken = {out: campaign_zip(campaign)}, [out] * out.exists()
+        files, taken = {out: campaign_zip(campaign, with_codes=with_codes)}, [out] * out.exists()
     else:
-        files = {out / name: content for name, content in campaign_files(campaign).items()}
+        contents = campaign_files(campaign, with_codes=with_codes)
+        files = {out / name: content for name, content in contents.items()}
         # Any table left from before would be imported along with the new ones.
         taken = [path for path in out.glob("*") if path.stem.lower() in (*TABLES, "campaign")]
     if taken:
@@ -91,20 +96,20 @@ def _template(kind: TableKind, examples: bool) -> list[tuple[str, ...]]:
     return [tuple(column.name for column in kind.columns), *(kind.examples if examples else ())]
 
 
-def _files(campaign: Campaign) -> Iterator[tuple[str, bytes]]:
+def _files(campaign: Campaign, with_codes: bool) -> Iterator[tuple[str, bytes]]:
     systems = list(campaign.systems.all())
     baselines = [system.key for system in systems if system.baselines]
     submitters: list[str] = []
     for name, kind in TABLES.items():
         rows = [
-            [*key, *(column.write(values[column.field]) for column in kind.values)]
+            (key, values)
             for _id, key, values in stored_rows(campaign, kind)
             if name != "outputs" or key[0] not in baselines
         ]
         if name == "outputs":
-            submitters = list(dict.fromkeys(row[0] for row in rows))
+            submitters = list(dict.fromkeys(key[0] for key, _values in rows))
         if rows or name == "documents":
-            yield f"{name}.csv", csv_bytes(_without_unused_columns(kind, rows))
+            yield f"{name}.csv", csv_bytes(_table(kind, rows))
 
     systems = [each for each in systems if each.key in baselines or each.key in submitters]
     keys = [system.key for system in systems]
@@ -116,18 +121,32 @@ def _files(campaign: Campaign) -> Iterator[tuple[str, bytes]]:
     }
     settings = {name: value for name, value in settings.items() if value}
     if studies := campaign.studies.filter(simulated=False):
-        settings["studies"] = {study.key: study_table(study) for study in studies}
+        settings["studies"] = {study.key: _study(study, with_codes) for study in studies}
     yield SETTINGS_FILE, tomli_w.dumps(_without_nulls(settings)).encode()
 
 
-def _without_unused_columns(kind: TableKind, rows: list[list[Any]]) -> Iterator[list[Any]]:
-    places = [
-        place
-        for place, column in enumerate(kind.columns)
-        if column.required or column.name == "text" or any(r[place] != column.default for r in rows)
-    ]
-    yield [kind.columns[place].name for place in places]
-    yield from ([row[place] for place in places] for row in rows)
+def _study(study: Study, with_codes: bool) -> dict[str, Any]:
+    table = study_table(study)
+    if "recruitment" in table and not with_codes:
+        table["recruitment"] = without_secrets(table["recruitment"])
+    return table
+
+
+def _table(kind: TableKind, rows: list[tuple[Key, Values]]) -> Iterator[Sequence[Any]]:
+    """With the fields, and without the columns that say nothing."""
+    cells = {each.name: [key[n] for key, _values in rows] for n, each in enumerate(kind.key)}
+    for column in kind.values:
+        cells[column.name] = [column.write(values[column.field]) for _key, values in rows]
+    if kind is OUTPUTS:
+        cells["made_by"] = [made_by(values) for _key, values in rows]
+    for column in kind.columns:
+        is_unused = all(cell in (column.default, "") for cell in cells[column.name])
+        if is_unused and not column.required and column.name != "text":
+            del cells[column.name]
+    for name in sorted({name for _key, values in rows for name in values.get("fields", ())}):
+        cells[field_heading(name, kind)] = [values["fields"].get(name) for _key, values in rows]
+    yield list(cells)
+    yield from zip(*cells.values(), strict=True)
 
 
 def _without_nulls(value: Any) -> Any:

@@ -16,7 +16,7 @@ def load_corpus(campaign: models.Campaign, only: Q | None = None) -> Corpus:
     if only is not None:
         wanted = wanted.filter(only)
         made = made.filter(document__in=wanted)
-    documents = wanted.values_list("key", "text", "sentence_spans", "title", "parent")
+    documents = wanted.values_list("key", "text", "sentence_spans", "title", "parent", "fields")
     outputs = made.values_list(
         "system__key", "document__key", "topic__key", "condition", "text", "sentence_spans"
     )
@@ -24,8 +24,8 @@ def load_corpus(campaign: models.Campaign, only: Q | None = None) -> Corpus:
         language=campaign.language,
         source_language=campaign.source_language or campaign.language,
         documents={
-            key: Document(_passage(text, spans, title), parent)
-            for key, text, spans, title, parent in documents.iterator()
+            key: Document(_passage(text, spans, title), parent, fields)
+            for key, text, spans, title, parent, fields in documents.iterator()
         },
         topics={each.key: Topic(each.title, each.description) for each in campaign.topics.all()},
         systems=[system.key for system in systems],

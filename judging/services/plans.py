@@ -8,6 +8,7 @@ from judging.models import Assignment, Study
 from judging.protocols.controls import Examples, clean_controls, with_controls, without_examples
 from judging.protocols.plan import Plan, Seat, Visit
 from judging.protocols.settings import clean_settings
+from judging.services.fields import with_fields
 from judging.services.study_corpus import corpus_for
 
 
@@ -38,9 +39,9 @@ def _draft_plan(study: Study) -> Plan:
     with translation.override(study.language):
         plan.settings.update(study.rules.wording(plan.settings))
     if controls:
-        examples = Examples(study.rules, corpus, settings, plan, study.language)
-        return with_controls(plan, controls, examples, study.seed)
-    return plan
+        examples = Examples(study.rules, corpus, settings | {"stratify": ""}, plan, study.language)
+        plan = with_controls(plan, controls, examples, study.seed)
+    return with_fields(plan, corpus)
 
 
 def _stored_plan(study: Study) -> Plan:

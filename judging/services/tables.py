@@ -12,6 +12,7 @@ from django.db.models import F
 
 from judging.models import Answer, Assignment, Study
 from judging.protocols.plan import Trial, slot_letter
+from judging.services.fields import field_headings, frozen_fields
 from judging.services.participants import current_exclusions
 from metrics.text import length
 
@@ -35,6 +36,8 @@ class _Output(NamedTuple):
     document: str
     length: int
     extra: tuple[Any, ...]
+    # The cells of `_Layout.last_columns`.
+    last: tuple[Any, ...]
 
 
 class _Layout:
@@ -47,12 +50,32 @@ class _Layout:
         self.planned: dict[int, Trial] = {}
         rules, settings = study.rules, study.frozen["settings"]
         for stored in study.trials.filter(role="").iterator():
-            trial = self.planned[stored.pk] = stored.planned()
+            self.planned[stored.pk] = stored.planned()
             self.trials[stored.pk] = stored.number
-            self.outputs[stored.pk] = [
-                _Output(item.system, key, length(item.text), rules.columns(trial, item, settings))
+        self._study, self._fields = str(study), frozen_fields(self.planned.values())
+        self.last_columns = [
+            "study",
+            "source_length",
+            *field_headings(self._fields, study).values(),
+        ]
+        for pk, trial in self.planned.items():
+            self.outputs[pk] = [
+                _Output(
+                    item.system,
+                    key,
+                    length(item.text),
+                    rules.columns(trial, item, settings),
+                    self._last(trial, key),
+                )
                 for item, key in zip(trial.items, trial.documents, strict=True)
             ]
+
+    def _last(self, trial: Trial, document: str) -> tuple[Any, ...]:
+        about = trial.about(document)
+        size, fields = about.get("length"), about.get("fields", {})
+        if size is None and "text" in trial.context.get("source", {}):
+            size = length(trial.context["source"]["text"])
+        return (self._study, size, *(fields.get(name, "") for name in self._fields))
 
     def output(self, row: Any, place: int) -> _Output:
         return self.outputs[row.trial_id][row.order[place]]
@@ -83,12 +106,12 @@ def plan_table(study: Study) -> "pd.DataFrame":
         .values_list(*_PLACE_FIELDS, named=True)
     )
     rows = [
-        (*layout.plan_row(row, place), int(study.simulated))
+        (*layout.plan_row(row, place), int(study.simulated), *layout.output(row, place).last)
         for row in assignments.iterator()
         if row.trial_id in layout.trials
         for place in range(len(row.order))
     ]
-    return pd.DataFrame(rows, columns=[*PLAN_COLUMNS, "simulated"])
+    return pd.DataFrame(rows, columns=[*PLAN_COLUMNS, "simulated", *layout.last_columns])
 
 
 def answers_table(study: Study) -> "pd.DataFrame":
@@ -117,9 +140,10 @@ def answers_table(study: Study) -> "pd.DataFrame":
             place, criterion, value, details = rules.completed(given, trial, item, settings)
             output = layout.output(latest, place)
             placed = layout.plan_row(latest, place)
-            rows.append((*placed, criterion, value, *about, output.length, *output.extra, *details))
-    own = [*rules.extra_columns, *rules.detail_columns]
-    return pd.DataFrame(rows, columns=[*PLAN_COLUMNS, *ANSWER_COLUMNS, *own])
+            own = (*output.extra, *details, *output.last)
+            rows.append((*placed, criterion, value, *about, output.length, *own))
+    names = [*rules.extra_columns, *rules.detail_columns, *layout.last_columns]
+    return pd.DataFrame(rows, columns=[*PLAN_COLUMNS, *ANSWER_COLUMNS, *names])
 
 
 def submission_records(study: Study) -> Iterator[dict[str, Any]]:

@@ -10,14 +10,18 @@ from judging.services.studies import find_campaign
 
 
 class Command(DatabaseCommand):
-    help = "Writes a stored campaign as files that import_campaign reads back unchanged."
+    help = "Writes a stored campaign as files that import_campaign reads back."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("key", metavar="KEY", help="the campaign")
         parser.add_argument(
             "--out", required=True, type=Path, metavar="FOLDER", help="a new folder, or NAME.zip"
         )
+        parser.add_argument(
+            "--with-codes", action="store_true", help="include the studies' completion codes"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        for path in export_campaign(find_campaign(options["key"]), options["out"]):
+        campaign = find_campaign(options["key"])
+        for path in export_campaign(campaign, options["out"], with_codes=options["with_codes"]):
             self.say(_("Wrote %(path)s.") % {"path": path})

@@ -183,6 +183,7 @@ def build_baselines(jobs: dict[Key, Job], draft: Draft, *, afresh: bool = False)
             "text": summary.passage.text,
             "sentence_numbers": list(summary.sentence_numbers),
             "sentence_spans": [list(span) for span in summary.passage.spans],
+            "origin": {},
         }
         counts.added += key not in outputs
         counts.unchanged += outputs.get(key) == values

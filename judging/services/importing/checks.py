@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext as _
 
+from judging.services.importing import origins
 from judging.services.importing.declarations import Row
 from judging.services.importing.draft import Draft
 from metrics.formats.tables import abridged
@@ -46,6 +47,7 @@ def check_outputs(rows: list[Row], draft: Draft) -> None:
         else:
             row.values["text"] = draft.passage(row.key[1]).extract(numbers).text
 
+    origins.settle(rows, draft)
     draft.problems += abridged(
         beyond,
         lambda fault: fault[0].problem(

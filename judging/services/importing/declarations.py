@@ -67,6 +67,8 @@ class TableKind:
     derived: tuple[str, ...] = ()
     # Completes and checks the rows of the files, once the tables before this one are in the draft.
     check: Callable[[list[Row], "Draft"], None] | None = None
+    # Whether its other columns are kept, in the model's `fields`.
+    has_fields: bool = False
     # For a template: a cell for each column.
     examples: tuple[tuple[str, ...], ...] = ()
 
@@ -84,4 +86,8 @@ class TableKind:
 
     @cached_property
     def value_fields(self) -> list[str]:
-        return [*(column.field for column in self.values), *self.derived]
+        return [
+            *(column.field for column in self.values),
+            *self.derived,
+            *["fields"] * self.has_fields,
+        ]

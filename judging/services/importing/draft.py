@@ -65,7 +65,9 @@ class Draft:
         self.rows[table][key] = self.rows[table].get(key, {}) | values
 
     def add_system(self, key: str) -> None:
-        self.rows["systems"].setdefault((key,), {"is_reference": False, "baselines": []})
+        self.rows["systems"].setdefault(
+            (key,), {"is_reference": False, "baselines": [], "origin": {}}
+        )
 
     def baselines(self) -> dict[str, list[dict[str, Any]]]:
         systems = self.rows["systems"].items()

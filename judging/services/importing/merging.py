@@ -6,7 +6,8 @@ from collections.abc import Collection
 
 from django.utils.translation import gettext as _
 
-from judging.services.importing.declarations import Column, Key, Row, TableKind
+from judging.services.importing import fields
+from judging.services.importing.declarations import Column, Key, Row, TableKind, Values
 from judging.services.importing.draft import Draft
 from metrics.errors import Problem, suggest
 from metrics.formats.cells import folded, lookalikes
@@ -125,28 +126,33 @@ def _take(kind: TableKind, rows: list[Row], draft: Draft) -> None:
     for row in rows:
         draft.given[kind.name].add(row.key)
         old = table.get(row.key)
+        new = (old or defaults) | row.values
+        if kind.has_fields:
+            new["fields"] = fields.merged(old["fields"] if old else {}, row.values["fields"])
         if old is None:
-            table[row.key] = defaults | row.values
+            table[row.key] = new
             counts.added += 1
-        elif all(old[field] == value for field, value in row.values.items()):
+        elif new == old:
             counts.unchanged += 1
-        elif draft.update:
-            table[row.key] = old | row.values
+        elif draft.update or not _changed_columns(kind, old, row):
+            table[row.key] = new
             counts.updated += 1
         else:
             refused.append(row)
 
     def describe(row: Row) -> Problem:
-        old = table[row.key]
-        changed = [
-            c.name for c in kind.values if row.values.get(c.field, old[c.field]) != old[c.field]
-        ]
+        changed = _changed_columns(kind, table[row.key], row)
         column = next((name for name in changed if name in row.table.frame), changed[0])
         cause = _("“%(key)s” is already stored, and its %(column)s has changed.")
         parts = {"key": _shown(row.key), "column": column}
         return row.problem(cause % parts, draft.update_remedy(), column)
 
     draft.problems += abridged(refused, describe)
+
+
+def _changed_columns(kind: TableKind, old: Values, row: Row) -> list[str]:
+    own = [c.name for c in kind.values if row.values.get(c.field, old[c.field]) != old[c.field]]
+    return own + (fields.replaced(old["fields"], row.values["fields"]) if kind.has_fields else [])
 
 
 def _order(kind: TableKind, rows: list[Row], draft: Draft) -> None:

@@ -2,12 +2,14 @@
 
 import difflib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from judging.services.importing.declarations import Column, Row, TableKind
 from judging.services.importing.draft import Draft
+from judging.services.importing.fields import MARK, field_columns
 from judging.services.importing.layout import Layout, TableFile
 from judging.services.importing.tables import DOCUMENTS, OUTPUTS
 from metrics.errors import InputError, Problem
@@ -41,7 +43,8 @@ def system_columns(table: Table, kind: TableKind, layout: Layout) -> list[str]:
             return []
     elif kind is not DOCUMENTS or not layout.wide:
         return []
-    others = (name for name in table.frame if name not in (*NOT_SYSTEMS, "text"))
+    described = (*NOT_SYSTEMS, "text", *field_columns(table, kind, wide=True))
+    others = (name for name in table.frame if name not in described)
     return [name for name in others if any(map(str.strip, table.frame[name].tolist()))]
 
 
@@ -50,9 +53,15 @@ def long_tables(table: Table, kind: TableKind, layout: Layout) -> Iterator[tuple
     systems = system_columns(table, kind, layout)
     if kind is OUTPUTS:
         _check_output_columns(table, systems)
-    table.warnings += _unused_columns(table, kind, systems)
+    fields = field_columns(table, kind, wide=layout.wide)
+    unused = _unused_columns(table, kind, [*systems, *fields])
+    table.warnings += _about_columns(
+        _("These columns are not used: %(names)s."), unused, table, kind
+    )
+    cause = _("These columns are kept as fields, and will be in studies’ exports: %(names)s.")
+    table.warnings += _about_columns(cause, list(fields), table, kind)
     if kind is not OUTPUTS or not systems:
-        yield kind.name, table
+        yield kind.name, replace(table, frame=table.frame.drop(columns=[*systems, *unused]))
     if systems:
         names = ", ".join(shorten(table.headings[name]) for name in systems)
         cause = _("These columns are read as systems: %(names)s.") % {"names": names}
@@ -84,18 +93,24 @@ def _check_output_columns(table: Table, systems: list[str]) -> None:
         raise InputError(*(table.problem(cause % {"name": n}, remedy, None, n) for n in missing))
 
 
-def _unused_columns(table: Table, kind: TableKind, systems: list[str]) -> list[Problem]:
-    known = [column.name for column in kind.columns]
-    unused = [name for name in table.frame if name not in known and name not in systems]
-    if not unused:
+def _unused_columns(table: Table, kind: TableKind, used: list[str]) -> list[str]:
+    known = {*used, *(column.name for column in kind.columns)}
+    return [name for name in table.frame if name not in known]
+
+
+def _about_columns(cause: str, columns: list[str], table: Table, kind: TableKind) -> list[Problem]:
+    if not columns:
         return []
-    absent = [name for name in known if name not in table.frame]
-    remedy = _("If they are systems’ outputs, say so (--wide).") if kind is DOCUMENTS else ""
-    for name in unused:
+    absent = [column.name for column in kind.columns if column.name not in table.frame]
+    unmarked = [name for name in columns if not name.startswith(MARK)]
+    remedy = ""
+    if kind is DOCUMENTS and unmarked:
+        remedy = _("If they are systems’ outputs, say so (--wide).")
+    for name in unmarked:
         if near := difflib.get_close_matches(name[:60], absent, n=1):
             remedy = _("Did you mean “%(name)s”?") % {"name": near[0]}
-    names = ", ".join(shorten(table.headings[name]) for name in unused[:20])
-    return [table.problem(_("These columns are not used: %(names)s.") % {"names": names}, remedy)]
+    names = ", ".join(shorten(table.headings[name]) for name in columns[:20])
+    return [table.problem(cause % {"names": names}, remedy)]
 
 
 def parse_rows(table: Table, kind: TableKind, draft: Draft) -> list[Row]:
@@ -104,6 +119,9 @@ def parse_rows(table: Table, kind: TableKind, draft: Draft) -> list[Row]:
     given = [column for column in kind.values if column.name in table.frame]
     values = [_parse_column(table, column, draft) for column in given]
     fields = [column.field for column in given]
+    if kind.has_fields:
+        values.append(_parse_fields(table, kind, draft))
+        fields.append("fields")
     rows = []
     for number, key, *cells in zip(
         table.frame.index.tolist(), zip(*keys, strict=True), *values, strict=True
@@ -112,6 +130,15 @@ def parse_rows(table: Table, kind: TableKind, draft: Draft) -> list[Row]:
             continue
         readable = zip(fields, cells, strict=True)
         rows.append(Row(key, {f: v for f, v in readable if v is not _UNREADABLE}, table, number))
+    return rows
+
+
+def _parse_fields(table: Table, kind: TableKind, draft: Draft) -> list[dict[str, str]]:
+    rows: list[dict[str, str]] = [{} for _row in range(len(table.frame))]
+    for column, name in field_columns(table, kind).items():
+        cells = _parse_column(table, Column(column, str, required=False), draft)
+        for row, cell in zip(rows, cells, strict=True):
+            row[name] = cell.strip()
     return rows
 
 

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from judging.protocols import get_protocol
 from judging.protocols.settings import KeyListField
+from judging.services.importing.codes import with_secrets
 from judging.services.importing.draft import Draft
 from judging.services.importing.report import Counts
 from judging.services.importing.storing import writing
@@ -23,9 +24,10 @@ def check_studies(tables: Any, file: str, draft: Draft) -> dict[str, Any]:
         draft.problems.append(Problem(cause, "", file))
         return {}
     right = {}
-    for key, table in tables.items():
+    for key, given in tables.items():
         with draft.collecting(file, f"[studies.{key}]"):
             check_study_key(key)
+            table = _with_codes(key, given, f"{file}, [studies.{key}]", draft)
             _warn_of_unknown_keys(check_study_table(table), f"{file}, [studies.{key}]", draft)
             right[key] = table
     if draft.campaign.pk is None:
@@ -43,6 +45,18 @@ def store_studies(tables: Mapping[str, Any], file: str, draft: Draft) -> None:
         with draft.collecting(file, f"[studies.{key}]"):
             _study, outcome = draft_study(draft.campaign, key, table, update=draft.update)
             setattr(counts, outcome, getattr(counts, outcome) + 1)
+
+
+def _with_codes(key: str, table: dict[str, Any], place: str, draft: Draft) -> dict[str, Any]:
+    if not isinstance(table.get("recruitment"), dict):
+        return table
+    study = draft.campaign.studies.filter(key=key).first() if draft.campaign.pk else None
+    recruitment, lacking = with_secrets(table["recruitment"], study.recruitment if study else {})
+    if lacking:
+        cause = _("The export left out %(names)s. Codes are drawn anew, and a URL stays empty.")
+        remedy = _("Before opening the study, make them agree with your platform’s.")
+        draft.warnings.append(Problem(cause % {"names": ", ".join(lacking)}, remedy, place))
+    return table | {"recruitment": recruitment}
 
 
 def _warn_of_unknown_keys(study: Mapping[str, Any], place: str, draft: Draft) -> None:

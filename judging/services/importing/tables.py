@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from judging import models
-from judging.services.importing import checks, content_checks
+from judging.services.importing import checks, content_checks, origins
 from judging.services.importing.cell_kinds import (
     parse_choices,
     parse_count,
@@ -28,7 +28,7 @@ SYSTEMS = TableKind(
     "campaign",
     key=(Column("system", parse_key, stored_as="key"),),
     values=(),
-    derived=("position", "is_reference", "baselines"),
+    derived=("position", "is_reference", "baselines", "origin"),
 )
 
 DOCUMENTS = TableKind(
@@ -42,6 +42,7 @@ DOCUMENTS = TableKind(
         Column("parent", parse_key, required=False),
     ),
     derived=("position", "sentence_spans"),
+    has_fields=True,
     examples=(
         ("d1", "Bridge reopens", "The old bridge reopened on Monday. Repairs took two years.", ""),
         ("d2", "A dry spring", "Little rain fell this spring. Farmers expect a poor crop.", ""),
@@ -72,12 +73,13 @@ OUTPUTS = TableKind(
             default=[],
             stored_as="sentence_numbers",
         ),
+        Column("made_by", origins.parse, required=False, default={}, stored_as="origin"),
     ),
     derived=("sentence_spans",),
     check=checks.check_outputs,
     examples=(
-        ("my-system", "d1", "", "", "The bridge is open again.", ""),
-        ("my-system", "d2", "", "", "A dry spring threatens the crop.", ""),
+        ("my-system", "d1", "", "", "The bridge is open again.", "", ""),
+        ("my-system", "d2", "", "", "A dry spring threatens the crop.", "", ""),
     ),
 )
 
