@@ -72,16 +72,18 @@ def test_fields_survive_an_export_whatever_their_names(tmp_path):
 
 @pytest.mark.parametrize("protocol", sorted(all_protocols().keys() - {"adjudication"}))
 def test_a_study_freezes_fields_and_shows_them_to_no_judge(protocol):
-    campaign = with_fields(make_campaign(), lambda n: {"domain": f"unseen-{n}", "group": "mine"})
+    campaign = with_fields(make_campaign(), lambda n: {"domain": f"private-{n}", "group": "mine"})
     study = make_study(protocol, campaign)
     with_fields(campaign, lambda n: {"domain": "later"})
     judge = Judge(study.participants.first()).show()
-    assert "unseen" not in judge.html + judge.client.get(judge.url).text
-    assert "unseen" not in judge.answer().html
+    assert "private" not in judge.html + judge.client.get(judge.url).text
+    assert "private" not in judge.answer().html
     for table in (plan_table(study), answers_table(study)):
-        assert len(table) and table.columns.is_unique
-        assert list(table["domain"]) == [f"unseen-{key[1:]}" for key in table["document"]]
-        assert set(table["field_group"]) == {"mine"} and "mine" not in set(table["group"])
+        assert len(table)
+        assert table.columns.is_unique
+        assert list(table["domain"]) == [f"private-{key[1:]}" for key in table["document"]]
+        assert set(table["field_group"]) == {"mine"}
+        assert "mine" not in set(table["group"])
         assert set(table["study"]) == {f"news/{protocol}"}
 
 

@@ -91,7 +91,7 @@ def test_likely_slips_are_warned_of(load):
     )
     messages = "\n".join(map(str, report.warnings))
     assert "qrel.csv: This has none of the tables’ names" in messages
-    assert "not used: titel. Did you mean “title”?" in messages
+    assert "exports: titel. Did you mean “title”?" in messages
     assert "“GPT” and “gpt” look alike" in messages
     assert "names “gtp”, which the campaign does not have" in messages
     assert "Scores have no output to belong to: 1, such as gpt / d2 / m." in messages
