@@ -151,6 +151,8 @@ class System(models.Model):
     # Where its outputs were made of studies' answers: the `name` that was given, and the `studies`.
     # Where they came so marked from another campaign: those studies, as `imported`.
     origin = models.JSONField(_("origin"), default=dict, blank=True)
+    # Its `key` before each renaming, `until` which revision. Studies opened by then keep it.
+    former_keys = models.JSONField(default=list, blank=True, editable=False)
 
     class Meta:
         ordering = ["campaign_id", "position"]
