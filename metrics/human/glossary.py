@@ -97,6 +97,10 @@ _BLANKS = {
         "A system, or a group of them, only won or only lost against the rest, so nothing shows "
         "how far apart they are."
     ),
+    Blank.SMALL_GROUP: gettext_noop("The group has fewer than ten documents, so it is not tested."),
+    Blank.NOT_IN_EVERY_GROUP: gettext_noop(
+        "The system lacks a result in some group, so it has no mean over the groups."
+    ),
     Blank.NO_OVERLAP: gettext_noop("Too few items were answered by the same two or more judges."),
     Blank.CONTINUOUS_SCALE: gettext_noop(
         "Kappa counts identical answers, which does not suit a scale with so many values."

@@ -88,7 +88,7 @@ def holm_of_pairs(differences: Estimate) -> Floats:
     p = differences.p
     a, b = np.triu_indices(len(p), 1)
     adjusted = np.full(p.shape, np.nan)
-    adjusted[a, b] = adjusted[b, a] = holm(p[a, b])
+    adjusted[a, b] = adjusted[b, a] = holm(np.append(p[a, b], differences.family))[: len(a)]
     return adjusted
 
 

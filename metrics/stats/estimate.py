@@ -30,6 +30,8 @@ class Blank(StrEnum):
     NOT_CONNECTED = "not_connected"
     NOT_LINKED = "not_linked"
     UNBOUNDED = "unbounded"
+    SMALL_GROUP = "small_group"
+    NOT_IN_EVERY_GROUP = "not_in_every_group"
     NO_OVERLAP = "no_overlap"
     CONTINUOUS_SCALE = "continuous_scale"
 
@@ -108,8 +110,13 @@ class Estimate:
         Where the sign-flip test gives a larger p-value than t, that is the one.
         """
         by_t = 2 * special.stdtr(self.df, -np.abs(self.value) / self.se)
-        by_t = np.where(self.flip_p > by_t, self.flip_p, by_t)
-        return np.where(self.unanimous, np.minimum(0.5 ** (self.units - 1), 1), by_t)
+        p = np.where(self.unanimous, np.minimum(0.5 ** (self.units - 1), 1), by_t)
+        return np.where(self.flip_p > p, self.flip_p, p)
+
+    @property
+    def family(self) -> Floats:
+        """The p-values of other comparisons that Holm's adjustment must allow for."""
+        return np.empty(0)
 
     def replaced(self, where: Flags, other: "Estimate") -> "Estimate":
         names = [field.name for field in fields(Estimate)]

@@ -5,6 +5,7 @@ Systems, judges and documents are given as integer codes from 0, one for each an
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse, special
@@ -108,6 +109,18 @@ class Jackknife:
         clusters = np.min([each.effective_count for each in self._sampled], axis=0)
         self._df = np.maximum(clusters - 1, 1).round(9)
 
+    @property
+    def documents(self) -> Floats:
+        """How many each system has."""
+        return self._spreads[0].count
+
+    def deviations(self) -> Floats:
+        """At [document, system], what leaving out the document takes from the score."""
+        parts = self._by_document
+        found = np.zeros((parts.cluster.max(initial=0) + 1, len(self.scores)))
+        found[parts.cluster, parts.system] = np.nan_to_num(parts.delta)
+        return found
+
     def intervals(self) -> Estimate:
         """Each system's score."""
         return self._estimate(
@@ -126,14 +139,18 @@ class Jackknife:
             self._df,
             [np.minimum.outer(each.count, each.count) for each in self._sampled],
         )
+        return replace(estimate, flip_p=np.where(estimate.blank == "", self.flips, np.nan))
+
+    @cached_property
+    def flips(self) -> Floats:
+        """At [a, b], the sign-flip test's p-value, or NaN where t needs no such check."""
         parts = self._by_document
-        flipped = flip_pairs(
+        return flip_pairs(
             self.scores, parts.system, parts.cluster, parts.delta, parts.share, self._to_flip()
         )
-        return replace(estimate, flip_p=np.where(estimate.blank == "", flipped, np.nan))
 
     def _to_flip(self) -> Flags:
-        documents = self._spreads[0].count
+        documents = self.documents
         if self._coarse_items is None:
             return np.zeros(len(documents), dtype=bool)
         few = (documents <= MOST_DOCUMENTS) & (self._coarse_items <= MOST_ITEMS * documents)

@@ -38,7 +38,8 @@ _COLUMNS = {"mean": "value", "mean_z": "z"}
 
 
 def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
-    z = z_scores(answers)
+    # A breakdown passes a part of the answers, and a judge's scale is the same in every part.
+    z = z_scores(table[table["value"].notna() & ~table["excluded"]]).loc[answers.index]
     scale = answers.groupby("criterion", observed=True)["value"].transform("nunique")
     lowest, highest = answers.reindex(columns=_ENDS).to_numpy(float).T
     points = np.fmax(scale, highest - lowest + 1)
