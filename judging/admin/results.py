@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.admin import digits
 from judging.admin.answers import result_labels
 from judging.admin.pages import OpenedStudyPage
-from judging.services.results import current_analysis
+from judging.services.completion import completion_of
+from judging.services.results import shown_analysis
+from metrics.errors import InputError
 
 if TYPE_CHECKING:
-    from metrics.human import Analysis, Measure
+    from metrics.human import Measure
+    from metrics.report.material import Material, Section
 
 Row = dict[str, Any]
 
@@ -27,14 +29,26 @@ class ResultsPage(OpenedStudyPage):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         from metrics.human.shown import shown_tables
+        from metrics.report import findings
+        from metrics.report.main_table import MainTable
+        from metrics.report.material import Material
 
-        analysis, labels = current_analysis(self.study), result_labels(self.study)
+        try:
+            analysis, labels = shown_analysis(self.study), result_labels(self.study)
+        except InputError as error:
+            return super().get_context_data(refusals=error.problems, **context)
+        material = Material(analysis, labels=labels)
         asked = (each for each in analysis.measures if each.key == self.request.GET.get("measure"))
         measure = next(asked, analysis.primary) if analysis.compares_systems else None
         return super().get_context_data(
             analysis=analysis,
             measure=measure,
-            sections=list(_sections(analysis, measure, labels)) if measure else [],
+            withheld=material.withheld,
+            completion=completion_of(self.study),
+            findings=findings.findings(material) if material.has_results else [],
+            about_claims=findings.about_the_claims(material),
+            main=MainTable(material).printed(),
+            sections=list(_sections(material, measure)) if measure else [],
             own_tables=list(shown_tables(analysis, lambda name: labels.get(name, name))),
             agreement=[
                 {
@@ -50,29 +64,25 @@ class ResultsPage(OpenedStudyPage):
         )
 
 
-def _sections(analysis: "Analysis", measure: "Measure", labels: dict[str, str]) -> Iterator[Row]:
-    comparisons = analysis.comparisons[analysis.comparisons["measure"] == measure.key]
+def _sections(material: "Material", measure: "Measure") -> Iterator[Row]:
+    analysis = material.analysis
     places = {each.key: digits.decimals(analysis.results[each.key]) for each in analysis.measures}
-    for (condition, criterion), table in analysis.results.groupby(
-        ["condition", "criterion"], sort=False
-    ):
-        rows = table.sort_values(
-            measure.key, ascending=not measure.higher_is_better, kind="stable"
+    for section in material.all_sections:
+        rows = section.results.sort_values(
+            section.keys[measure.key], ascending=not measure.higher_is_better, kind="stable"
         ).to_dict("records")
-        pairs = comparisons[
-            (comparisons["condition"] == condition) & (comparisons["criterion"] == criterion)
-        ].sort_values("p_adjusted", kind="stable")
-        name = labels.get(criterion, criterion)
-        if "answer_level" in table:
-            name = _("Answer Level %(level)s") % {"level": criterion}
+        pairs = section.pairs(measure).sort_values("p_these_judges_adjusted", kind="stable")
         yield {
-            "heading": " · ".join(filter(None, [name, condition])),
-            "rows": list(_systems(rows, analysis.measures, measure, places)),
+            "heading": section.label,
+            "rows": list(_systems(section, rows, analysis.measures, measure, places)),
+            "is_adjusted": any(map(section.is_adjusted, analysis.measures)),
             "pairs": [
-                _pair(pair, places[measure.key]) for pair in pairs[:MOST_PAIRS].to_dict("records")
+                _pair(pair, places[measure.key], analysis.glossary)
+                for pair in pairs[:MOST_PAIRS].to_dict("records")
             ],
             "pair_count": len(pairs),
-            "different": int(pairs["significant"].sum()),
+            "different": int(pairs["significant_these_judges"].sum()),
+            "different_for_new_judges": int(pairs["significant_new_judges"].sum()),
             "tests": [
                 analysis.glossary[code] for code in sorted(set(pairs["test"][pairs["p"].notna()]))
             ],
@@ -80,9 +90,13 @@ def _sections(analysis: "Analysis", measure: "Measure", labels: dict[str, str]) 
 
 
 def _systems(
-    rows: list[Row], measures: Iterable["Measure"], chosen: "Measure", places: dict[str, int]
+    section: "Section",
+    rows: list[Row],
+    measures: Iterable["Measure"],
+    chosen: "Measure",
+    places: dict[str, int],
 ) -> Iterator[Row]:
-    parts = [chosen.key + part for part in ("", "_low", "_high")]
+    parts = [section.keys[chosen.key] + part for part in ("", "_low", "_high")]
     finite = [row[part] for row in rows for part in parts if digits.is_finite(row[part])]
     least, width = min(finite, default=0), max(finite, default=0) - min(finite, default=0)
 
@@ -102,26 +116,32 @@ def _systems(
             "letters": row[f"{chosen.key}_letters"],
             "plot": dict(zip(("at", "low", "high"), (across(row[p]) for p in parts), strict=True)),
             "estimates": [
-                {
-                    "value": digits.number(row[each.key], places[each.key]),
-                    "interval": digits.interval(
-                        row[f"{each.key}_low"], row[f"{each.key}_high"], places[each.key]
-                    ),
-                    "is_chosen": each == chosen,
-                }
+                _estimate(row, section.keys[each.key], each, places[each.key])
+                | {"is_chosen": each == chosen}
                 for each in measures
             ],
         }
         previous = cluster
 
 
-def _pair(pair: Row, places: int) -> Row:
-    p = pair["p_adjusted"]
+def _estimate(row: Row, key: str, measure: "Measure", places: int) -> Row:
+    return {
+        "value": digits.number(row[key], places),
+        "interval": digits.interval(row[f"{key}_low"], row[f"{key}_high"], places),
+        "raw": digits.number(row[measure.key], places) if key != measure.key else "",
+    }
+
+
+def _pair(pair: Row, places: int, glossary: dict[str, str]) -> Row:
+    from metrics.human.wording import p_value
+
     return {
         "a": pair["system_a"],
         "b": pair["system_b"],
         "difference": digits.number(pair["difference"], places),
         "interval": digits.interval(pair["low"], pair["high"], places),
-        "p": "< 0.001" if digits.is_finite(p) and p < 0.001 else digits.number(p, 3),
-        "better": pair["better"],
+        "p_values": [p_value(pair[f"p_{who}_judges_adjusted"]) for who in ("these", "new")],
+        "better": pair["better_these_judges"] or pair["better"],
+        "holds_for_new_judges": pair["significant_new_judges"],
+        "why_untested": "" if digits.is_finite(pair["p"]) else glossary.get(pair["blank"], ""),
     }

@@ -123,16 +123,21 @@ def _csv_pieces(rows: Rows) -> Iterator[str]:
 
 
 def write_workbook(
-    sheets: Mapping[str, Rows], target: PathLike | IO[bytes], *, text_columns: Iterable[str] = ()
+    sheets: Mapping[str, Rows],
+    target: PathLike | IO[bytes],
+    *,
+    text_columns: Iterable[str] = (),
+    cut_mark: str = "",
 ) -> None:
     """Writes a sheet for each table. Text is stored as text, so it needs no apostrophe.
 
     Excel also keeps what is typed later into `text_columns` as text, such as the key 001.
+    With a `cut_mark`, a text too long for a cell is cut and ends in it, and is not refused.
     """
     from openpyxl import Workbook
     from openpyxl.utils import get_column_letter
 
-    tables = {name: _sheet_values(name, rows) for name, rows in sheets.items()}
+    tables = {name: _sheet_values(name, rows, cut_mark) for name, rows in sheets.items()}
     text_columns = set(text_columns)
     book = Workbook(write_only=True)
     for name, rows in tables.items():
@@ -151,14 +156,12 @@ def write_workbook(
     book.save(target)
 
 
-def _sheet_values(name: str, rows: Rows) -> list[list[Any]]:
+def _sheet_values(name: str, rows: Rows, cut_mark: str) -> list[list[Any]]:
     """Values ready for XML. What Excel has no room for is refused, since it would be cut off."""
     values = []
     for number, row in enumerate(_plain_rows(rows), start=1):
         cells = [
-            _NOT_FOR_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
-            if isinstance(value, str)
-            else value
+            _cell_text(value, cut_mark) if isinstance(value, str) else value
             for value in map(_plain, row)
         ]
         longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
@@ -170,6 +173,17 @@ def _sheet_values(name: str, rows: Rows) -> list[list[Any]]:
             raise InputError(Problem(cause, _("Use CSV instead."), name, number))
         values.append(cells)
     return values
+
+
+def _cell_text(text: str, cut_mark: str) -> str:
+    kept, ending = len(text), ""
+    while True:
+        escaped = _NOT_FOR_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text[:kept]) + ending
+        # Excel counts UTF-16 units.
+        units = len(escaped.encode("utf-16-le", "replace")) // 2
+        if units <= _EXCEL_CELL_LENGTH or not cut_mark:
+            return escaped
+        kept, ending = kept * _EXCEL_CELL_LENGTH // units - len(cut_mark), cut_mark
 
 
 def _workbook_cell(sheet: Any, value: str | bool | int | float | None) -> Any:

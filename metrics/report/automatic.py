@@ -58,6 +58,8 @@ def _statistic(rows: pd.DataFrame, level: str, statistic: str) -> pd.DataFrame:
 
 
 def stand_in(material: Material, section: Section) -> str:
+    if material.withheld:
+        return ""
     rows = correlations(material, section)
     sentences = []
 
@@ -97,7 +99,8 @@ def stand_in(material: Material, section: Section) -> str:
 
 def score_tables(material: Material, section: Section) -> Iterator[Table]:
     primary, shown = material.analysis.primary, section.shown.set_index("system")
-    parts = [primary.key + part for part in ("", "_low", "_high", "_letters")]
+    parts = [section.keys[primary.key] + part for part in ("", "_low", "_high")]
+    parts.append(f"{primary.key}_letters")
     digits = section.digits(primary)
     first = [
         [Cell(one_line(system)), estimate(digits, *row)]

@@ -7,6 +7,7 @@ from metrics.human.wording import simulated_mark
 from metrics.report import automatic, excluded, tables
 from metrics.report.figures import draw_figures
 from metrics.report.latex import latex
+from metrics.report.main_table import MainTable
 from metrics.report.markdown import datasheet_markdown, methods_markdown
 from metrics.report.material import Material
 from metrics.report.methods import methods
@@ -22,9 +23,15 @@ def report_files(
     if with_excluded := material.analysis.with_excluded:
         frames |= with_excluded.tables()
     yield from ((name, csv_bytes(frame)) for name, frame in frames.items())
+    # The numbers above are whole. All that follows is for readers.
+    material = material.shown
+    main = MainTable(material)
+    if (frame := main.frame()) is not None:
+        yield "tables/main.csv", csv_bytes(frame)
+        frames = {"main.csv": frame} | frames
     marks = [simulated_mark()] if material.simulated else []
     yield "results.xlsx", workbook(frames, [*marks, material.analysis.population, *notes])
-    for table in _for_a_paper(material):
+    for table in (main.printed(), *_for_a_paper(material)):
         if table:
             yield f"tables/{table.name}.tex", latex(table, simulated=material.simulated)
     paragraphs = methods(material)

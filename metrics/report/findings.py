@@ -1,93 +1,131 @@
-"""The finding in plain words, and its caveats. Every claim is a test's, never an estimate's."""
+"""The finding in plain words. Every claim is a test's, never an estimate's."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from metrics.human import Measure
-from metrics.human.wording import Digits, count, listing, names, paragraph, quoted
+from metrics.human.headline import CLAIMS, NEW_JUDGES, THESE_JUDGES
+from metrics.human.withholding import why_withheld
+from metrics.human.wording import listing, names, paragraph, quoted
 from metrics.i18n import gettext as _
-from metrics.i18n import ngettext
-from metrics.report.material import MOST_SECTIONS, MOST_SYSTEMS, Material, Section
-from metrics.report.study import progress
+from metrics.report.material import Material, Section
+from metrics.stats.estimate import ALPHA
 
-# Krippendorff's least alpha for even tentative conclusions about single items.
-_LOW_ALPHA = 0.667
-_NARROW_P = 0.01
 _MOST_LEADERS = 3
+# With more, each finding is cut to what fits beside the others.
+MOST_IN_FULL = 2
 
 
-@dataclass(frozen=True)
-class Finding:
-    headline: str
+class Claim(NamedTuple):
+    """`scope` says whom the sentence holds for. It is empty where nothing was tested."""
+
+    scope: str
+    sentence: str
+
+
+class Finding(NamedTuple):
+    label: str
+    claims: list[Claim]
     detail: str
 
 
-def finding(section: Section, measure: Measure) -> Finding:
-    systems, pairs = section.results["system"].tolist(), section.pairs(measure)
-    tested, significant = int(pairs["p"].notna().sum()), int(pairs["significant"].sum())
-    winner = _sole_best(section, measure)
-    if len(systems) == 1:
-        headline = _("There is only one system, so nothing is compared.")
-    elif not tested:
-        headline = _("No two systems could be tested against each other.")
-    elif not significant:
-        headline = _("No significant difference was found between the systems.")
-    elif winner and len(systems) == 2:
-        headline = _("%(winner)s did significantly better than %(loser)s.") % {
-            "winner": quoted(winner),
-            "loser": names(system for system in systems if system != winner),
-        }
-    elif winner:
-        headline = _("%(winner)s did significantly better than every other system.") % {
-            "winner": quoted(winner)
-        }
-    elif leaders := _leaders(section, measure):
-        headline = _("%(names)s did significantly better than the rest.") % {
-            "names": names(leaders)
-        }
-    else:
-        headline = _("Some systems differ, but none was shown to beat all the others.")
-
-    sentences = list(_about_the_top(section, measure, winner, explain=bool(significant)))
-    if len(systems) > 2 and significant:
-        if loser := _sole_worst(section, measure):
-            sentence = _("%(loser)s did significantly worse than every other system.")
-            sentences.append(sentence % {"loser": quoted(loser)})
-        sentence = _("Pairs that differ significantly: %(count)d of the %(tested)d tested.")
-        sentences.append(sentence % {"count": significant, "tested": tested})
-    if tested and not significant:
-        sentences.append(_("Gaps of the size seen here could be chance."))
-    if len(systems) > 1 and not tested:
-        sentences.append(_("Nothing shows whether any gap is more than chance."))
-    elif tested < len(pairs):
-        sentence = _("Pairs that could not be tested: %(count)d of %(total)d.")
-        sentences.append(sentence % {"count": len(pairs) - tested, "total": len(pairs)})
-    return Finding(headline, paragraph(sentences))
+def findings(material: Material) -> list[Finding]:
+    """What opens the report and the results page."""
+    analysis = material.analysis
+    if not material.has_results:
+        return [Finding("", [Claim("", _("There are no results yet."))], "")]
+    if material.withheld:
+        return [Finding("", [Claim("", _("No finding yet."))], why_withheld())]
+    brief = len(material.sections) > MOST_IN_FULL
+    found = [finding(material, section, brief=brief) for section in material.sections]
+    if opening := analysis.headline:
+        found.append(Finding("", [Claim("", opening[0])], paragraph(opening[1:])))
+    return found
 
 
-def _leaders(section: Section, measure: Measure) -> list[str]:
-    """The first cluster, if it is small, has no winner within it, and others come after."""
-    clusters = section.results[f"{measure.key}_cluster"]
-    if clusters.isna().any() or clusters.nunique() < 2:
-        return []
-    leaders = section.results["system"][clusters == 1].tolist()
-    differing = section.pairs(measure).query("significant == 1")
-    is_split = differing[["system_a", "system_b"]].isin(leaders).all(axis=1).any()
-    return [] if is_split or len(leaders) > _MOST_LEADERS else leaders
+def about_the_claims(material: Material) -> str:
+    """How to read the findings, if any of them rests on a test."""
+    if all(section.verdicts[THESE_JUDGES].isna().all() for section in material.sections):
+        return ""
+    sentences = [
+        _(
+            "A claim for these judges should hold if they judged more texts like these. A claim "
+            "for new judges should hold for other people like them too, and takes more evidence."
+        )
+    ]
+    if len(material.all_sections) > 1:
+        sentences.append(
+            _("The 5%% risk of a false winner covers all these findings together.") % {}
+        )
+    return paragraph(sentences)
 
 
-def _sole_best(section: Section, measure: Measure) -> str:
-    pairs = section.pairs(measure)
-    return _in_all_pairs(section, pairs["better"][pairs["significant"] == 1])
+def finding(material: Material, section: Section, *, brief: bool = False) -> Finding:
+    measure, pairs = material.analysis.primary, section.verdicts
+    sentences = list(_about_the_top(section, measure, brief=brief))
+    if len(section.results) > 2 and len(_wins(section, THESE_JUDGES)):
+        sentences += [] if brief else _about_the_worst(section)
+        sentences.append(_count_pairs(section))
+    elif len(pairs) and not brief and _wins(section, THESE_JUDGES).empty:
+        sentences.append(
+            _("Gaps of the size seen here could be chance.")
+            if pairs[THESE_JUDGES].notna().any()
+            else _("Nothing shows whether any gap is more than chance.")
+        )
+    if len(untested := pairs[pairs[THESE_JUDGES].isna()]):
+        if len(untested) < len(pairs):
+            sentence = _("Pairs that could not be tested: %(count)d of %(total)d.")
+            sentences.append(sentence % {"count": len(untested), "total": len(pairs)})
+        sentences += [] if brief else why_untested(material, untested)
+    return Finding(section.label, _claims(section), paragraph(sentences))
 
 
-def _sole_worst(section: Section, measure: Measure) -> str:
-    pairs = section.pairs(measure).query("significant == 1")
-    worse = pairs["system_a"].where(pairs["system_a"] != pairs["better"], pairs["system_b"])
-    return _in_all_pairs(section, worse)
+def why_untested(material: Material, pairs: pd.DataFrame) -> list[str]:
+    return [material.analysis.glossary[code] for code in sorted(set(pairs["blank"]) - {""})]
+
+
+def _claims(section: Section) -> list[Claim]:
+    if len(section.results) == 1:
+        return [Claim("", _("There is only one system, so nothing is compared."))]
+    these, new = (_verdict(section, claim) for claim in CLAIMS)
+    if section.verdicts[THESE_JUDGES].isna().all():
+        return [Claim("", these)]
+    if these == new:
+        return [Claim(_("For these judges and for new ones"), these)]
+    return [Claim(_("For these judges"), these), Claim(_("For new judges"), new)]
+
+
+def _wins(section: Section, claim: str) -> pd.DataFrame:
+    return section.verdicts[section.verdicts[claim] < ALPHA]
+
+
+def _verdict(section: Section, claim: str) -> str:
+    systems, wins = section.results["system"].tolist(), _wins(section, claim)
+    if section.verdicts[claim].isna().all():
+        return _("No two systems could be tested against each other.")
+    if wins.empty:
+        return _("No significant difference was found between the systems.")
+    if winner := _in_all_pairs(section, wins["better"]):
+        sentence = _("%(winner)s did significantly better than every other system.")
+        if len(systems) == 2:
+            sentence = _("%(winner)s did significantly better than %(loser)s.")
+        return sentence % {"winner": quoted(winner), "loser": quoted(wins["worse"].iloc[0])}
+    if leaders := _leaders(systems, wins):
+        return _("%(names)s did significantly better than the rest.") % {"names": names(leaders)}
+    return _("Some systems differ, but none was shown to beat all the others.")
+
+
+def _leaders(systems: list[str], wins: pd.DataFrame) -> list[str]:
+    """The first few systems, if each of them beats all the rest and none of them is beaten."""
+    for size in range(2, min(_MOST_LEADERS + 1, len(systems))):
+        leaders = systems[:size]
+        beat_the_rest = wins["better"].isin(leaders).sum() == size * (len(systems) - size)
+        if beat_the_rest and not wins["worse"].isin(leaders).any():
+            return leaders
+    return []
 
 
 def _in_all_pairs(section: Section, systems: pd.Series) -> str:
@@ -95,41 +133,89 @@ def _in_all_pairs(section: Section, systems: pd.Series) -> str:
     return next(iter(counts.index[counts == len(section.results) - 1]), "")
 
 
-def _about_the_top(
-    section: Section, measure: Measure, winner: str, *, explain: bool
-) -> Iterator[str]:
-    results, key = section.results.set_index("system"), measure.key
-    if (values := results[key].dropna()).empty:
+def _count_pairs(section: Section) -> str:
+    these, new = (len(_wins(section, claim)) for claim in CLAIMS)
+    sentence = _("Pairs that differ significantly: %(count)d of the %(tested)d tested.")
+    if these != new:
+        sentence = _(
+            "Pairs that differ significantly: %(count)d of %(tested)d for these judges, "
+            "%(new)d for new ones."
+        )
+    return sentence % {"count": these, "new": new, "tested": section.verdicts[THESE_JUDGES].count()}
+
+
+def _about_the_worst(section: Section) -> Iterator[str]:
+    for claim, sentence in (
+        (NEW_JUDGES, _("%(loser)s did significantly worse than every other system.")),
+        (
+            THESE_JUDGES,
+            _("For these judges, %(loser)s did significantly worse than every other system."),
+        ),
+    ):
+        if loser := _in_all_pairs(section, _wins(section, claim)["worse"]):
+            yield sentence % {"loser": quoted(loser)}
+            return
+
+
+def _about_the_top(section: Section, measure: Measure, *, brief: bool) -> Iterator[str]:
+    wins = _wins(section, THESE_JUDGES)
+    winner = _in_all_pairs(section, wins["better"])
+    if not (top := [winner] if winner else section.best(measure)):
         return
-    top = [winner] if winner else list(values.index[np.isclose(values, values.iloc[0], 1e-9, 0)])
-    value, low, high = (results.loc[top[0], key + part] for part in ("", "_low", "_high"))
+    value, low, high = section.estimates(measure).loc[top[0]]
     digits = section.digits(measure)
     about = {"names": names(top), "value": digits(value), "low": digits(low), "high": digits(high)}
     if len(top) > 1:
         yield _("%(names)s share the best score in these answers, %(value)s.") % about
-        return
-    if not np.isnan(low):
-        about["value"] = _("%(value)s (95%% interval %(low)s to %(high)s)") % about
-    if winner or len(results) == 1:
-        yield _("%(names)s scored %(value)s.") % about
-        return
-    yield _("%(names)s has the best score in these answers, %(value)s.") % about
-    if explain:
-        yield from _against_the_others(section, measure, top[0])
+    else:
+        if not np.isnan(low) and not brief:
+            about["value"] = _("%(value)s (95%% interval %(low)s to %(high)s)") % about
+        if winner or len(section.results) == 1:
+            yield _("%(names)s scored %(value)s.") % about
+        else:
+            yield _("%(names)s has the best score in these answers, %(value)s.") % about
+    if len(top) == 1 and len(wins) and not (winner or brief):
+        yield from _against_the_others(section, top[0])
+    if section.is_adjusted(measure):
+        yield from _about_the_adjustment(section, measure, top, brief=brief)
 
 
-def _against_the_others(section: Section, measure: Measure, system: str) -> Iterator[str]:
-    pairs = section.pairs(measure)
-    pairs = pairs[(pairs["system_a"] == system) | (pairs["system_b"] == system)]
-    others = pairs["system_a"].where(pairs["system_a"] != system, pairs["system_b"])
-    significant, won = pairs["significant"] == 1, pairs["better"] == system
+def _about_the_adjustment(
+    section: Section, measure: Measure, top: list[str], *, brief: bool
+) -> Iterator[str]:
+    raw, digits = section.results.set_index("system")[measure.key], section.digits(measure)
+    leader = raw.idxmax() if measure.higher_is_better else raw.idxmin()
+    about = {"name": quoted(top[0]), "value": digits(raw[top[0]])}
+    if not np.isclose(raw[leader], raw[top[0]], 1e-9, 0):
+        yield _(
+            "That score is adjusted for the documents and judges that each system met. By raw "
+            "scores, %(leader)s would lead with %(best)s, against %(value)s for %(name)s."
+        ) % (about | {"leader": quoted(str(leader)), "best": digits(raw[leader])})
+    elif not brief:
+        yield (
+            _(
+                "That score is adjusted for the documents and judges that each system met. The raw "
+                "score of %(name)s is %(value)s."
+            )
+            % about
+        )
+
+
+def _against_the_others(section: Section, system: str) -> Iterator[str]:
+    pairs = section.against(system)
+    won, lost, widely = (
+        pairs["better"] == system,
+        pairs["worse"] == system,
+        pairs[NEW_JUDGES] < ALPHA,
+    )
     for sentence, rows in (
-        (_("It did significantly better than %(names)s."), won),
-        (_("Compared directly, it did significantly worse than %(names)s."), significant & ~won),
-        (_("It cannot be told apart from %(names)s."), pairs["p"].notna() & ~significant),
-        (_("It could not be tested against %(names)s."), pairs["p"].isna()),
+        (_("It did significantly better than %(names)s."), won & widely),
+        (_("For these judges, it did significantly better than %(names)s."), won & ~widely),
+        (_("Compared directly, it did significantly worse than %(names)s."), lost),
+        (_("It cannot be told apart from %(names)s."), pairs[THESE_JUDGES] >= ALPHA),
+        (_("It could not be tested against %(names)s."), pairs[THESE_JUDGES].isna()),
     ):
-        if chosen := set(others[rows]):
+        if chosen := set(pairs.index[rows]):
             in_order = [each for each in section.results["system"] if each in chosen]
             yield sentence % {"names": names(in_order)}
 
@@ -138,92 +224,11 @@ def other_measures(section: Section, measures: tuple[Measure, ...]) -> str:
     """Which system, if any, beats all the others on each measure but the primary one."""
     won: dict[str, list[str]] = {}
     for measure in measures:
-        if not measure.primary and (winner := _sole_best(section, measure)):
+        winners = section.pairs(measure).query("significant == 1")["better"]
+        if not measure.primary and (winner := _in_all_pairs(section, winners)):
             won.setdefault(winner, []).append(measure.label)
     sentence = _("On %(measures)s, %(winner)s did significantly better than every other system.")
     return paragraph(
         sentence % {"measures": listing(labels), "winner": quoted(winner)}
         for winner, labels in won.items()
     )
-
-
-def caveats(material: Material) -> Iterator[str]:
-    analysis = material.analysis
-    if material.study:
-        answered, planned = progress(material.study)
-        if answered < planned:
-            yield _(
-                "The study is unfinished: %(answered)s of the %(planned)s planned screens have an "
-                "answer, so the balance of the plan may not hold."
-            ) % {"answered": count(answered), "planned": count(planned)}
-        if material.study["state"] == "open" and not analysis.compares_systems:
-            yield _("The study is still open, so these results may change.")
-        elif material.study["state"] == "open":
-            yield _(
-                "The study is still open, so the results may change. Stopping as soon as a "
-                "difference looks significant would make false winners more likely."
-            )
-    yield from analysis.notes
-    if analysis.facts["population"]:
-        yield analysis.population
-    if analysis.compares_systems:
-        yield from _about_the_scale(material)
-        yield from _about_the_tests(material)
-        yield from _about_agreement(material)
-    if len(material.all_sections) > MOST_SECTIONS:
-        yield _(
-            "This report shows the first %(shown)d of %(total)d criteria and conditions. "
-            "The CSV files hold them all."
-        ) % {"shown": MOST_SECTIONS, "total": len(material.all_sections)}
-    if any(len(section.results) > MOST_SYSTEMS for section in material.sections):
-        yield _(
-            "Figures and tables show the best %(shown)d systems. The CSV files hold them all."
-        ) % {"shown": MOST_SYSTEMS}
-
-
-def _about_the_scale(material: Material) -> Iterator[str]:
-    """An interval that reaches 5.01 on a scale of 1 to 5 needs explaining."""
-    analysis = material.analysis
-    if "value_counts" not in analysis.details or np.isfinite(analysis.primary.maximum):
-        return
-    given, results = analysis.details["value_counts"]["value"], analysis.results
-    if (results["mean_low"] < given.min()).any() or (results["mean_high"] > given.max()).any():
-        yield _(
-            "Some intervals reach beyond any rating that was given. To keep them within the "
-            "scale, give its ends in the columns scale_min and scale_max."
-        )
-
-
-def _about_the_tests(material: Material) -> Iterator[str]:
-    tested = material.analysis.comparisons.dropna(subset="p")
-    primary = tested[tested["measure"] == material.analysis.primary.key]
-    if (primary["significant"] == 0).any():
-        yield _(
-            "Systems that cannot be told apart are not thereby equal. The interval of their "
-            "difference shows how far apart they may be."
-        )
-    if narrow := int(((primary["significant"] == 1) & (primary["p_adjusted"] > _NARROW_P)).sum()):
-        yield ngettext(
-            "%(count)d significant difference has an adjusted p-value above 0.01, and deserves "
-            "less trust.",
-            "%(count)d significant differences have an adjusted p-value above 0.01, and deserve "
-            "less trust.",
-            narrow,
-        ) % {"count": narrow}
-    families = len(tested.drop_duplicates(["condition", "criterion", "measure"]))
-    if families > 1 and tested["significant"].any():
-        yield _(
-            "The 5%% risk of a false winner applies to each measure, criterion and condition by "
-            "itself. Over all %(count)d such sets of tests, it can be higher."
-        ) % {"count": families}
-
-
-def _about_agreement(material: Material) -> Iterator[str]:
-    agreement = material.analysis.agreement
-    alphas = agreement[agreement["statistic"].str.startswith("krippendorff_alpha", na=False)]
-    values = alphas.drop_duplicates("criterion")["value"].dropna()
-    if (values < _LOW_ALPHA).any():
-        yield _(
-            "Judges often disagreed on single items (Krippendorff's alpha as low as %(alpha)s). "
-            "Rely on the averages and their intervals, not on any one answer."
-        ) % {"alpha": Digits(2)(values.min())}

@@ -7,13 +7,16 @@ from collections.abc import Iterator
 from metrics.human.wording import one_line, paragraph, simulated_mark
 from metrics.i18n import gettext as _
 from metrics.report.tables import Cell, Table
+from metrics.report.typesetting import WRAPPED_SHARE, Layout, ems, is_long, layouts, letter_rooms
 
 _LINES_ON_A_PAGE = 36
-_CHARACTERS_IN_A_COLUMN = 52
-_LONGEST_UNBROKEN_TEXT = 36
+# The ems in a line of a cell that wraps.
+_WRAPPED_LINE = 8
+_PARAGRAPH = rf"p{{{WRAPPED_SHARE}\linewidth}}"
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 _MATH = {"−": "-", "↑": r"\uparrow", "↓": r"\downarrow", "†": r"\dagger", "∞": r"\infty"}
 _MATH |= {"≤": r"\leq", "≥": r"\geq", "×": r"\times", "·": r"\cdot", "±": r"\pm"}
+_MATH |= {"‡": r"\ddagger"}
 
 
 def _greek(letter: str) -> str:
@@ -28,6 +31,7 @@ _ESCAPES = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
+    "§": r"\S{}",
     "`": r"\textasciigrave{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
@@ -48,12 +52,11 @@ def escape(text: str) -> str:
 
 
 def latex(table: Table, *, simulated: bool) -> str:
-    """A table that is longer than a page becomes several floats."""
-    tallest = max(map(_height, table.rows))
-    step, size = max(_LINES_ON_A_PAGE // tallest, 1), len(table.rows)
+    """A table that is longer or wider than a page becomes several floats."""
+    parts = [(layout, rows) for layout in layouts(table) for rows in _pages(layout)]
     floats = [
-        "\n".join(_float(table, range(start, min(start + step, size)), simulated))
-        for start in range(0, size, step)
+        "\n".join(_float(layout, rows, simulated=simulated, is_first=not number))
+        for number, (layout, rows) in enumerate(parts)
     ]
     # LaTeX can keep only so many floats waiting.
     body = ("\n\\clearpage\n" if len(floats) > 2 else "\n").join(floats)
@@ -68,57 +71,75 @@ def latex(table: Table, *, simulated: bool) -> str:
     return "".join(f"% {line}\n" for line in needs) + body + "\n"
 
 
-def _width(text: str) -> int:
-    """In Latin letters, of which two fit in a Chinese character."""
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)
+def _pages(layout: Layout) -> list[range]:
+    rows, wrapped = layout.table.rows, layout.wrapped
+
+    def height(row: list[Cell]) -> int:
+        longest = max(ems(cell.text) * wraps for cell, wraps in zip(row, wrapped, strict=True))
+        return int(longest // _WRAPPED_LINE) + 1 + any(cell.below for cell in row)
+
+    step = max(_LINES_ON_A_PAGE // max(map(height, rows)), 1)
+    return [range(start, min(start + step, len(rows))) for start in range(0, len(rows), step)]
 
 
-def _height(row: list[Cell]) -> int:
-    longest = max(_width(cell.text) for cell in row)
-    lines = longest // 16 + 1 if longest > _LONGEST_UNBROKEN_TEXT else 1
-    return lines + any(cell.below for cell in row)
-
-
-def _float(table: Table, rows: range, simulated: bool) -> Iterator[str]:
-    columns = list(zip(table.header, *table.rows, strict=True))
-    widths = [max(max(_width(c.text), _width(c.below) * 0.8) for c in column) for column in columns]
-    wrapped = [width > _LONGEST_UNBROKEN_TEXT for width in widths]
+def _float(layout: Layout, rows: range, *, simulated: bool, is_first: bool) -> Iterator[str]:
+    table, wrapped = layout.table, layout.wrapped
     kinds = [
-        r"p{0.25\linewidth}" if wraps else "l" if place < table.text_columns else "r"
+        _PARAGRAPH if wraps else "l" if place < table.text_columns else "r"
         for place, wraps in enumerate(wrapped)
     ]
-    wide = sum(widths) + 2 * len(widths) > _CHARACTERS_IN_A_COLUMN
-    environment = "table*" if wide else "table"
+    environment = "table*" if layout.is_wide else "table"
     yield rf"\begin{{{environment}}}[tp]"
-    yield r"\centering\small\setlength{\tabcolsep}{4pt}"
+    yield rf"\centering{layout.type.command}\setlength{{\tabcolsep}}{{{layout.type.padding}pt}}"
     yield rf"\begin{{tabular}}{{@{{}}{''.join(kinds)}@{{}}}}"
     if simulated:
         # In the tabular itself, so that it survives a rewritten caption.
         mark = rf"\textbf{{{escape(simulated_mark())}}}"
         yield rf"\multicolumn{{{len(kinds)}}}{{@{{}}l}}{{{mark}}} \\"
     yield r"\toprule"
-    yield from _lines(table.header, wrapped, [0] * len(kinds))
+    if any(table.groups):
+        yield from _groups(table)
+    yield from _lines(table.header, layout, [0] * len(kinds))
     yield r"\midrule"
-    raised = [0] * table.text_columns + table.raised_widths[table.text_columns :]
+    rooms = letter_rooms(table)
     for number in rows:
         if number in table.breaks and number != rows.start:
             yield r"\addlinespace"
-        yield from _lines(table.rows[number], wrapped, raised)
+        yield from _lines(table.rows[number], layout, rooms)
     yield r"\bottomrule"
     yield r"\end{tabular}"
-    note = _("Continued.") if rows.start else table.note
+    note = table.note if is_first else _("Continued.")
     yield rf"\caption{{{escape(paragraph([table.title, note]))}}}"
-    if not rows.start:
+    if is_first:
         yield rf"\label{{tab:{table.name}}}"
     yield rf"\end{{{environment}}}"
 
 
-def _lines(row: list[Cell], wrapped: list[bool], raised: list[float]) -> Iterator[str]:
+def _groups(table: Table) -> Iterator[str]:
+    cells, rules, start = [], [], 1
+    for label, span in table.spans:
+        kind, text = (_PARAGRAPH, _breakable(label)) if is_long(label) else ("c", escape(label))
+        edges = "@{}" * (start == 1), "@{}" * (start + span > len(table.header))
+        cells.append(rf"\multicolumn{{{span}}}{{{kind.join(edges)}}}{{{text}}}")
+        if label:
+            trim = "l" if edges[1] else "lr"
+            rules.append(rf"\cmidrule({trim}){{{start}-{start + span - 1}}}")
+        start += span
+    yield " & ".join(cells) + r" \\"
+    yield "".join(rules)
+
+
+def _lines(row: list[Cell], layout: Layout, rooms: list[float]) -> Iterator[str]:
     cells = []
-    for cell, wraps, room in zip(row, wrapped, raised, strict=True):
-        text = _breakable(cell.text) if wraps else escape(cell.text)
+    for place, (cell, wraps, room) in enumerate(zip(row, layout.wrapped, rooms, strict=True)):
+        text = _breakable(cell.text) if wraps else _stacked(cell.text)
+        text = rf"\textbf{{{text}}}" if cell.bold else text
         letters = cell.raised and rf"\textsuperscript{{{escape(cell.raised)}}}"
-        cells.append(text + (rf"\makebox[{room}em][l]{{{letters}}}" if room else letters))
+        if room:
+            letters = rf"\makebox[{room}em][l]{{{letters}}}"
+        elif letters and place >= layout.table.text_columns:
+            letters = rf"\rlap{{{letters}}}"
+        cells.append(text + letters)
     cells[0] = _ARGUMENT.sub("{}", cells[0])
     if not any(cell.below for cell in row):
         yield " & ".join(cells) + r" \\"
@@ -126,6 +147,15 @@ def _lines(row: list[Cell], wrapped: list[bool], raised: list[float]) -> Iterato
     yield " & ".join(cells) + r" \\[-2pt]"
     small = (cell.below and rf"{{\scriptsize {escape(cell.below)}}}" for cell in row)
     yield " & ".join(small) + r" \\"
+
+
+def _stacked(text: str) -> str:
+    first, _break, second = text.partition("\n")
+    if not second:
+        return escape(text)
+    return (
+        rf"\begin{{tabular}}[b]{{@{{}}r@{{}}}}{escape(first)}\\{{}}{escape(second)}\end{{tabular}}"
+    )
 
 
 def _breakable(text: str) -> str:

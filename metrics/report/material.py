@@ -1,17 +1,21 @@
 """What a report is made from, arranged by the systems that are compared with each other."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from metrics.correlation import ScoreAnalysis
 from metrics.human import Analysis, Measure
+from metrics.human.headline import score_key, verdicts
 from metrics.human.protocols import own_criteria
+from metrics.human.withholding import withhold
 from metrics.human.wording import Digits, language, one_line
 from metrics.i18n import gettext as _
-from metrics.report.study import Study, criteria
+from metrics.report.study import Study, criteria, is_complete
 
 # Past these a figure or a printed table cannot be read. The CSV files hold everything.
 MOST_SYSTEMS = 40
@@ -30,10 +34,40 @@ class Section:
     slug: str
     results: pd.DataFrame
     comparisons: pd.DataFrame
+    # Its share of the headline's one family of tests.
+    verdicts: pd.DataFrame
+    # By measure, the column of `results` to show: the plain scores or the adjusted ones.
+    keys: Mapping[str, str]
 
     @property
     def shown(self) -> pd.DataFrame:
         return self.results.head(MOST_SYSTEMS)
+
+    def is_adjusted(self, measure: Measure) -> bool:
+        return self.keys[measure.key] != measure.key
+
+    def estimates(self, measure: Measure) -> pd.DataFrame:
+        """The value, low and high of each system, by its name."""
+        columns = [self.keys[measure.key] + part for part in ("", "_low", "_high")]
+        found = self.results.set_index("system")[columns].astype(float)
+        return found.set_axis(["value", "low", "high"], axis=1)
+
+    def against(self, system: str) -> pd.DataFrame:
+        """The verdicts on one system's pairs, by the name of the other."""
+        pairs = self.verdicts
+        pairs = pairs[(pairs["system_a"] == system) | (pairs["system_b"] == system)]
+        return pairs.set_index(
+            pairs["system_a"].where(pairs["system_a"] != system, pairs["system_b"])
+        )
+
+    def best(self, measure: Measure) -> list[str]:
+        """The systems with the best score. One that is linked to no other is no candidate."""
+        values, pairs = self.estimates(measure)["value"].dropna(), self.verdicts
+        if len(pairs):
+            linked = pairs[pairs["is_linked"]]
+            values = values[values.index.isin([*linked["system_a"], *linked["system_b"]])]
+        top = values.max() if measure.higher_is_better else values.min()
+        return list(values.index[np.isclose(values, top, 1e-9, 0)])
 
     def digits(self, measure: Measure) -> Digits:
         return Digits.suiting(self.results[measure.key])
@@ -69,6 +103,19 @@ class Material:
     analysis: Analysis
     study: Study | None = None
     scores: ScoreAnalysis | None = None
+    # The criteria's labels by their names, for a caller that knows them better than `study` does.
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def shown(self) -> "Material":
+        """What readers see. Of a study that still awaits answers, that is no winner."""
+        if self.study and self.study["state"] == "open" and not is_complete(self.study):
+            return replace(self, analysis=withhold(self.analysis))
+        return self
+
+    @property
+    def withheld(self) -> bool:
+        return bool(self.analysis.facts.get("withheld"))
 
     @property
     def simulated(self) -> bool:
@@ -98,7 +145,7 @@ class Material:
         if self.study and self.study["language"] == language():
             labels = {each["name"]: each["label"] for each in criteria(self.study)}
             criterion = labels.get(criterion, criterion)
-        return one_line(criterion) or _("Overall")
+        return one_line(self.labels.get(criterion, criterion)) or _("Overall")
 
     @cached_property
     def all_sections(self) -> list[Section]:
@@ -107,6 +154,9 @@ class Material:
         keys = ["condition", "criterion"]
         results = dict(iter(self.analysis.results.groupby(keys, sort=False)))
         comparisons = dict(iter(self.analysis.comparisons.groupby(keys, sort=False)))
+        family = verdicts(self.analysis)
+        parts = dict(iter(family.groupby(keys, sort=False)))
+        shown = {each.key: score_key(self.analysis, each) for each in self.analysis.measures}
         level = "level " if "answer_level" in self.analysis.results else ""
         stems = slugs([f"{level}{criterion} {condition}" for condition, criterion in results])
         return [
@@ -117,6 +167,8 @@ class Material:
                 slug,
                 rows.reset_index(drop=True),
                 comparisons.get((condition, criterion), self.analysis.comparisons.head(0)),
+                parts.get((condition, criterion), family.head(0)),
+                shown,
             )
             for slug, ((condition, criterion), rows) in zip(stems, results.items(), strict=True)
         ]

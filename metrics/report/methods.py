@@ -100,6 +100,9 @@ def inference(material: Material) -> Iterator[str]:
         return
     if analysis.results[[f"{each.key}_low" for each in analysis.measures]].notna().any(axis=None):
         yield _("The 95%% intervals come from a cluster jackknife.") % {}
+    if material.withheld:
+        yield _("The study is unfinished, so no test is reported.")
+        return
     tested = analysis.comparisons.dropna(subset="p")
     labels = {measure.key: measure.label for measure in analysis.measures}
     used: dict[str, dict[str, None]] = {}
@@ -111,16 +114,36 @@ def inference(material: Material) -> Iterator[str]:
         sentence = _(_TESTS[code]) if code in _TESTS else _("For %(measures)s: %(test)s")
         yield sentence % {"measures": listing(used[code]), "test": analysis.glossary.get(code)}
     if used:
-        yield _(
-            "Tests were two-sided at the 0.05 level, with Holm's adjustment over the pairs of "
-            "each measure, criterion and condition."
-        )
+        yield from _families(material)
     if untested := len(analysis.comparisons) - len(tested):
         yield _("Of %(total)s comparisons, %(count)s could not be tested.") % {
             "total": count(len(analysis.comparisons)),
             "count": count(untested),
         }
-    yield analysis.population
+    if not used:
+        yield analysis.population
+
+
+def _families(material: Material) -> Iterator[str]:
+    pairs = material.analysis.comparisons
+    if pairs["p_new_judges"].notna().any():
+        yield _(
+            "Each pair was tested for these judges, taking the texts as a sample, and for new "
+            "judges, taking the judges as a sample too."
+        )
+    else:
+        yield material.analysis.population
+    sentence = _(
+        "Tests were two-sided at the 0.05 level, with Holm's adjustment over the pairs of each "
+        "measure."
+    )
+    if len(material.all_sections) > 1:
+        sentence = _(
+            "Tests were two-sided at the 0.05 level, with Holm's adjustment over the pairs of all "
+            "criteria and conditions together for the finding and the main table, and of each by "
+            "itself elsewhere."
+        )
+    yield sentence
 
 
 def agreement(material: Material) -> Iterator[str]:

@@ -2,23 +2,28 @@
 
 import base64
 import itertools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from markdown_it import MarkdownIt
 
 from metrics import __version__
-from metrics.human.wording import language, paragraph, simulated_mark, with_direction
+from metrics.human.wording import count, language, simulated_mark, with_direction
 from metrics.i18n import gettext as _
 from metrics.report import automatic, datasheet, excluded, findings, procedure, tables
+from metrics.report.caveats import caveats
 from metrics.report.figures import Figure
+from metrics.report.main_table import MainTable
 from metrics.report.material import MOST_METRICS, Material, Section
 from metrics.report.methods import methods
+from metrics.report.study import progress
 from metrics.report.tables import Table
 
 _ROOT = Path(__file__).resolve().parents[2]
 # In an installed wheel, and in a checkout.
 _FOLDERS = [_ROOT / "evalsite" / "templates", _ROOT / "templates"]
+_MOST_ROWS_UNFOLDED = 20
 
 
 def page(material: Material, figures: list[Figure]) -> str:
@@ -39,27 +44,28 @@ class _Page:
     def context(self) -> dict[str, Any]:
         material, study = self.material, self.material.study
         analysis = material.analysis
-        sections = [self.section(section) for section in material.sections]
-        opening = analysis.headline if material.has_results else []
+        own = list(tables.own_tables(material))
+        main = MainTable(material).printed()
+        if not main and own and len(own[0].rows) <= _MOST_ROWS_UNFOLDED:
+            main = own.pop(0)
         return {
             "language": language(),
             "words": _words(analysis.compares_systems),
             "title": material.title,
             "study": study and f"{study['campaign']['key']}/{study['study']}",
             "simulated": material.simulated,
-            "sizes": list(procedure.sizes(material).items()),
+            "sizes": list(_sizes(material).items()),
             "measure": analysis.compares_systems and with_direction(analysis.primary),
             "has_results": material.has_results,
-            "opening": opening and findings.Finding(opening[0], paragraph(opening[1:])),
-            "caveats": list(findings.caveats(material)),
-            "sections": sections,
-            "own_tables": [self.table(table) for table in tables.own_tables(material)],
-            "excluded": analysis.with_excluded
-            and {
-                "title": excluded.title(),
-                "sentences": analysis.with_excluded.sentences,
-                "tables": [self.table(each) for each in excluded.tables(material)],
-            },
+            "findings": findings.findings(material),
+            "about_claims": findings.about_the_claims(material),
+            "has_families": not analysis.comparisons.empty and len(material.all_sections) > 1,
+            "main": self.table(main),
+            "overview": self.figures(""),
+            "caveats": list(caveats(material)),
+            "sections": [self.section(section) for section in material.sections],
+            "own_tables": [self.table(table) for table in own],
+            "parts": list(self.parts()),
             "scores": material.scores and self.scores(),
             "agreement": self.table(tables.agreement_table(material)),
             "more": [
@@ -79,12 +85,24 @@ class _Page:
         return {
             "label": section.label,
             "slug": section.slug,
-            "finding": findings.finding(section, material.analysis.primary),
+            "detail": len(material.sections) > findings.MOST_IN_FULL
+            and not material.withheld
+            and findings.finding(material, section).detail,
             "others": findings.other_measures(section, material.analysis.measures),
-            "figures": self.figures(section, automatic=False),
+            "figures": self.figures(section.slug, section.label),
             "results": self.table(tables.results_table(material, section)),
             "pairs": self.table(tables.comparisons_table(material, section), numbered=False),
         }
+
+    def parts(self) -> Iterator[dict[str, Any]]:
+        """Those that only some reports have, and that are sentences and tables."""
+        with_excluded = self.material.analysis.with_excluded
+        for name, part, sentences in (
+            ("excluded", excluded, with_excluded.sentences if with_excluded else []),
+        ):
+            shown = [self.table(table) for table in part.tables(self.material)]
+            if shown or sentences:
+                yield {"id": name, "title": part.title(), "sentences": sentences, "tables": shown}
 
     def scores(self) -> dict[str, Any]:
         material, scores = self.material, self.material.related
@@ -97,7 +115,7 @@ class _Page:
                 "label": section.label,
                 "stand_in": automatic.stand_in(material, section),
                 "correlations": self.table(automatic.correlations_table(material, section)),
-                "figures": self.figures(section, automatic=True),
+                "figures": self.figures(section.slug, section.label, automatic=True),
                 "tables": [self.table(each) for each in automatic.score_tables(material, section)],
             }
             for section in material.sections
@@ -108,7 +126,11 @@ class _Page:
             "signatures": automatic.signatures(scores),
         }
 
-    def figures(self, section: Section, *, automatic: bool) -> list[dict[str, Any]]:
+    def figures(
+        self, slug: str, label: str = "", *, automatic: bool = False
+    ) -> list[dict[str, Any]]:
+        # Pixels to a point. The first figure stands beside the main table.
+        scale = 2 if slug else 1.7
         return [
             {
                 "number": _("Figure %(number)d.") % {"number": next(self.figure_numbers)},
@@ -116,13 +138,13 @@ class _Page:
                 "title": figure.title,
                 "note": figure.note,
                 "alt": _("Chart for %(section)s. %(title)s The tables give its numbers.")
-                % {"section": section.label, "title": figure.title},
-                "width": f"{figure.width * 2:.0f}",
-                "height": f"{figure.height * 2:.0f}",
+                % {"section": label or self.material.title, "title": figure.title},
+                "width": f"{figure.width * scale:.0f}",
+                "height": f"{figure.height * scale:.0f}",
                 "data": base64.b64encode(figure.svg).decode(),
             }
             for figure in self.drawn
-            if (figure.section, figure.automatic) == (section.slug, automatic)
+            if (figure.section, figure.automatic) == (slug, automatic)
         ]
 
     def table(self, table: Table | None, *, numbered: bool = True) -> dict[str, Any] | None:
@@ -135,12 +157,22 @@ class _Page:
             "name": table.name,
             "title": table.title,
             "note": table.note,
+            "spans": table.spans,
             "header": (table.header[:split], table.header[split:]),
             "rows": [
                 (place in table.breaks, row[:split], list(zip(row[split:], widths, strict=True)))
                 for place, row in enumerate(table.rows)
             ],
         }
+
+
+def _sizes(material: Material) -> dict[str, str]:
+    """With the screens that a study's dashboard counts, each of which may hold several answers."""
+    sizes = procedure.sizes(material)
+    if material.study:
+        answered, planned = map(count, progress(material.study))
+        sizes[_("Screens answered")] = f"{answered} / {planned}"
+    return sizes
 
 
 def _formatted(entry: datasheet.Entry) -> str:
@@ -157,11 +189,14 @@ def _words(compares_systems: bool) -> dict[str, str]:
         "report": _("Evaluation report"),
         "simulated": simulated_mark(),
         "simulated_warning": warning,
-        "contents": _("Contents"),
         "finding": _("Finding"),
-        "nothing": _("There are no results yet."),
         "caveats": _("Before you rely on it"),
         "results": _("Results"),
+        "details": _("In detail"),
+        "own_family": _(
+            "Below, each measure, criterion and condition is tested by itself. So a pair may "
+            "differ here and not in the finding, which allows for having looked at them all."
+        ),
         "scores": _("Automatic scores"),
         "signatures": _("Signatures"),
         "unsigned": _("None is known."),

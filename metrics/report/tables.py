@@ -1,5 +1,6 @@
 """Tables as a reader sees them, on the page and in LaTeX."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from metrics.human.shown import MOST_ROWS, shown_tables
 from metrics.human.wording import MISSING, Digits, count, one_line, p_value, paragraph
 from metrics.i18n import gettext as _
 from metrics.report.material import Material, Section
+from metrics.stats.estimate import ALPHA
 
 
 class Cell(NamedTuple):
@@ -18,6 +20,7 @@ class Cell(NamedTuple):
     # In small type: an interval or a unit under the text, and letters raised after it.
     below: str = ""
     raised: str = ""
+    bold: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,13 @@ class Table:
     text_columns: int = 1
     # The rows that start a new cluster or group.
     breaks: set[int] = field(default_factory=set)
+    # For each column, the heading that it shares with its neighbours, if any column has one.
+    groups: list[str] = field(default_factory=list)
+
+    @property
+    def spans(self) -> list[tuple[str, int]]:
+        """Each shared heading, or gap between them, and how many columns it covers."""
+        return [(label, len(list(run))) for label, run in itertools.groupby(self.groups)]
 
     @property
     def raised_widths(self) -> list[float]:
@@ -59,19 +69,23 @@ def results_table(material: Material, section: Section) -> Table:
     clusters = shown[f"{primary.key}_cluster"]
     tested = clusters.notna().any()
     header = [Cell(_("System")), Cell(_("Cluster"))] if tested else [Cell(_("System"))]
+    for measure in measures:
+        header += [heading(measure), *[Cell(_("Raw"))] * section.is_adjusted(measure)]
     rows = []
     for row, cluster in zip(shown.to_dict("records"), clusters, strict=True):
-        cells = [Cell(one_line(row["system"]), raised="†" if row.get("anchor") else "")]
+        cells = [Cell(one_line(row["system"]), raised="§" if row.get("anchor") else "")]
         if tested:
             cells.append(Cell(MISSING if pd.isna(cluster) else str(cluster)))
         for key, written in digits.items():
-            parts = (row[key + part] for part in ("", "_low", "_high", "_letters"))
-            cells.append(estimate(written, *parts))
+            parts = (row[section.keys[key] + part] for part in ("", "_low", "_high"))
+            cells.append(estimate(written, *parts, row[f"{key}_letters"]))
+            if section.keys[key] != key:
+                cells.append(Cell(written(row[key])))
         rows.append([*cells, Cell(count(row["n"]))])
     return Table(
         f"results-{section.slug}",
         _("%(section)s: results by system.") % {"section": section.label},
-        [*header, *map(heading, measures), Cell(_("Answers"))],
+        [*header, Cell(_("Answers"))],
         rows,
         paragraph(_about_results(material, section)),
         breaks=changes(clusters),
@@ -86,6 +100,11 @@ def _about_results(material: Material, section: Section) -> Iterator[str]:
             "B. TIME is for all of a topic's texts, and LENGTH for one."
         )
     yield _("Arrows point to the better end.")
+    if any(map(section.is_adjusted, analysis.measures)):
+        yield _(
+            "A score with a raw one beside it is adjusted for the documents and judges that each "
+            "system met."
+        )
     if shown[[f"{measure.key}_low" for measure in analysis.measures]].notna().any(axis=None):
         yield _("Brackets hold 95%% intervals.") % {}
         yield from (analysis.glossary.get(code, "") for code in shown["population"].unique())
@@ -106,7 +125,7 @@ def _about_results(material: Material, section: Section) -> Iterator[str]:
             "significantly beat every system below."
         )
     if "anchor" in shown and shown["anchor"].any():
-        yield _("† marks an anchor, which is compared with a system on the trials that show both.")
+        yield _("§ marks an anchor, which is compared with a system on the trials that show both.")
     blanks = {code for measure in analysis.measures for code in shown[f"{measure.key}_blank"]}
     if reasons := [analysis.glossary[code] for code in sorted(blanks - {""})]:
         yield _("Some intervals are blank.")
@@ -115,9 +134,8 @@ def _about_results(material: Material, section: Section) -> Iterator[str]:
 
 
 def _differ_but_overlap(section: Section, measure: Measure) -> bool:
-    pairs, results = section.pairs(measure), section.results.set_index("system")
-    pairs = pairs[pairs["significant"] == 1]
-    low, high = results[f"{measure.key}_low"], results[f"{measure.key}_high"]
+    pairs, scores = section.pairs(measure).query("significant == 1"), section.estimates(measure)
+    low, high = scores["low"], scores["high"]
     a, b = pairs["system_a"], pairs["system_b"]
     return bool(((a.map(low) <= b.map(high)) & (b.map(low) <= a.map(high))).any())
 
@@ -140,16 +158,22 @@ def comparisons_table(material: Material, section: Section) -> Table | None:
             Cell(one_line(pair.system_b)),
             Cell(digits(pair.difference)),
             Cell(digits.interval(pair.low, pair.high) or MISSING),
-            Cell(p_value(pair.p)),
-            Cell(p_value(pair.p_adjusted), raised="*" if pair.significant else ""),
+            *(_tested(p) for p in (pair.p_these_judges_adjusted, pair.p_new_judges_adjusted)),
         ]
         for pair in pairs.itertuples()
     ]
-    labels = (_("System A"), _("System B"), "A − B", _("95%% interval") % {}, "p", _("Holm's p"))
+    labels = (_("System A"), _("System B"), "A − B", _("95%% interval") % {})
+    claims = [Cell(_("Holm's p"), whom) for whom in (_("these judges"), _("new judges"))]
     tested = pairs.dropna(subset="p")
-    codes = [*tested["test"], *tested["population"], *pairs["blank"]]
+    codes = [*tested["test"], *pairs["blank"]]
     notes = [glossary[code] for code in dict.fromkeys(codes) if code]
     if len(tested):
+        for_these = tested["population"].str.contains("these judges").all()
+        notes.append(
+            _("The intervals hold for these judges.")
+            if for_these
+            else _("The intervals hold for new judges.")
+        )
         notes.insert(
             0,
             _(
@@ -161,12 +185,16 @@ def comparisons_table(material: Material, section: Section) -> Table | None:
         f"comparisons-{section.slug}",
         _("%(section)s: every pair of systems, by %(measure)s.")
         % {"section": section.label, "measure": primary.label},
-        [Cell(label) for label in labels],
+        [*map(Cell, labels), *claims],
         rows,
         paragraph([*notes, cut_short(section)]),
         text_columns=2,
         breaks=changes(pairs["a"]),
     )
+
+
+def _tested(p: float) -> Cell:
+    return Cell(p_value(p), raised="*" if p < ALPHA else "")
 
 
 def agreement_table(material: Material) -> Table | None:

@@ -24,7 +24,8 @@ def workbook(tables: dict[str, pd.DataFrame], notes: list[str]) -> bytes:
             remark = _("%(name)s has over %(limit)d rows, and is not in this workbook.")
             remarks.append([remark % {"name": name, "limit": MOST_ROWS}])
     stamped, plain = io.BytesIO(), io.BytesIO()
-    write_workbook(sheets | {"notes": remarks}, stamped)
+    mark = "… " + _("[Too long for a cell. The other files have the whole text.]")
+    write_workbook(sheets | {"notes": remarks}, stamped, cut_mark=mark)
     with zipfile.ZipFile(stamped) as source, zipfile.ZipFile(plain, "w") as target:
         for name in source.namelist():
             content = source.read(name)

@@ -12,7 +12,7 @@ from metrics.report.material import Material
 @dataclass(frozen=True)
 class Figure:
     name: str
-    # The slug of the section that it belongs to, and whether it is about automatic scores.
+    # The slug of the section that it belongs to, if any, and whether it is about automatic scores.
     section: str
     automatic: bool
     title: str

@@ -16,10 +16,10 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
 from metrics.human.wording import language, paragraph, simulated_mark
-from metrics.report.figures import Figure, matrix, rows, scatter
+from metrics.report.figures import Figure, matrix, overview, rows, scatter
 from metrics.report.figures.fonts import FALLBACK, Fonts
-from metrics.report.figures.sheet import Sheet
-from metrics.report.material import Material
+from metrics.report.figures.sheet import Drawing, Sheet
+from metrics.report.material import Material, Section
 from metrics.report.tables import cut_short
 
 _KINDS = (rows.systems, matrix.matrix, rows.spreads, scatter.costs, scatter.metrics)
@@ -37,7 +37,10 @@ def render_all(material: Material) -> list[Figure]:
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_SETTINGS)
         fonts, font = Fonts(), Path(scratch, "figures.ttf")
-        drawings = [
+        drawings: list[tuple[Section | None, Drawing]] = [
+            (None, drawing) for drawing in overview.overview(material, fonts)
+        ]
+        drawings += [
             (section, drawing)
             for section in material.sections
             for kind in _KINDS
@@ -50,14 +53,15 @@ def render_all(material: Material) -> list[Figure]:
         figures = []
         for section, (name, title, note, sheet, automatic) in drawings:
             mark = f" ({simulated_mark()})" if material.simulated else ""
-            svg, pdf = _render(sheet, font, f"{section.label}: {title}{mark}")
+            label, slug = (f"{section.label}: ", section.slug) if section else ("", "")
+            svg, pdf = _render(sheet, font, f"{label}{title}{mark}")
             figures.append(
                 Figure(
-                    f"{name}-{section.slug}",
-                    section.slug,
+                    f"{name}-{slug}" if slug else name,
+                    slug,
                     automatic,
                     title,
-                    paragraph([note, cut_short(section), *sheet.notes]),
+                    paragraph([note, cut_short(section) if section else "", *sheet.notes]),
                     sheet.width,
                     sheet.top,
                     svg,

@@ -14,6 +14,7 @@ from metrics.report.figures.fonts import Fonts
 from metrics.report.figures.sheet import (
     ACCENT,
     BAND,
+    GREY,
     INK,
     MARGIN,
     SMALL,
@@ -26,15 +27,15 @@ from metrics.report.figures.sheet import (
 from metrics.report.material import Material, Section
 
 _ROW = 13.0
-_NAME_ROOM = 88.0
+NAME_ROOM = 88.0
 # A scale from 0 to 10 is the longest that gets a shade for each value.
 _MOST_SHADES = 11
 _SHADES = LinearSegmentedColormap.from_list("shades", ["#14304f", "#6f94bd", "#e3eaf3"])
 
 
-def _name_rows(sheet: Sheet, systems: list[str]) -> tuple[float, np.ndarray]:
+def name_rows(sheet: Sheet, systems: list[str]) -> tuple[float, np.ndarray]:
     """Writes the names. Gives where the plot starts, and the middle of each row."""
-    labels = sheet.names(systems, _NAME_ROOM)
+    labels = sheet.names(systems, NAME_ROOM)
     edge = MARGIN + 2 + sheet.widest(labels)
     middles = sheet.top + _ROW * (np.arange(len(labels)) + 0.5)
     for label, y in zip(labels, middles, strict=True):
@@ -48,7 +49,9 @@ def systems(material: Material, section: Section, fonts: Fonts) -> Iterator[Draw
     yield from _intervals(material, section, fonts, material.analysis.primary, section.shown)
     for measure in material.analysis.measures:
         if measure.key == BRADLEY_TERRY.key:
-            ordered = section.shown.sort_values(measure.key, ascending=False, kind="stable")
+            ordered = section.shown.sort_values(
+                section.keys[measure.key], ascending=False, kind="stable"
+            )
             for drawing in _intervals(material, section, fonts, measure, ordered):
                 yield drawing._replace(name="bradley-terry")
 
@@ -56,7 +59,7 @@ def systems(material: Material, section: Section, fonts: Fonts) -> Iterator[Draw
 def _intervals(
     material: Material, section: Section, fonts: Fonts, measure: Measure, shown: pd.DataFrame
 ) -> Iterator[Drawing]:
-    estimates = shown[[measure.key + part for part in ("", "_low", "_high")]].to_numpy(float)
+    estimates = section.estimates(measure).loc[shown["system"]].to_numpy()
     if np.isnan(estimates).all():
         return
     clusters, letters = shown[f"{measure.key}_cluster"], shown[f"{measure.key}_letters"].tolist()
@@ -70,39 +73,24 @@ def _intervals(
         letters_x = sheet.right - 14 - sheet.widest(letters, SMALL)
         end = letters_x - 6
     top = sheet.top
-    start, middles = _name_rows(sheet, shown["system"].tolist())
+    start, middles = name_rows(sheet, shown["system"].tolist())
     # What guessing would score, where the analysis knows it.
     chances = shown.reindex(columns=["chance"])["chance"].to_numpy(float)
-    scale = Scale.around(np.append(estimates, chances), start, end)
+    raw = raw_scores(section, measure, shown["system"].tolist())
+    scale = Scale.around(np.concatenate([estimates.ravel(), chances, raw]), start, end)
     sheet.x_axis(scale, top, with_direction(measure))
     for y, x in zip(middles, chances, strict=True):
         for offset in () if np.isnan(x) else (-_ROW / 2 + 1, -_ROW / 6 + 1, _ROW / 6 + 1):
             sheet.line(scale(x), y + offset, scale(x), y + offset + 2.4, INK, 0.7)
-    for y, (value, low, high), cluster, letter in zip(
-        middles, estimates, clusters, letters, strict=True
-    ):
+    for y, cluster, letter in zip(middles, clusters, letters, strict=True):
         if not pd.isna(cluster):
             if cluster % 2 and clusters.nunique() > 1:
                 sheet.box(MARGIN, y - _ROW / 2, sheet.right - MARGIN, _ROW, BAND)
             sheet.text(sheet.right - 3, y, str(cluster), SMALL, "right")
             sheet.text(letters_x, y, letter, SMALL, colour=SOFT)
-        if np.isnan(value):
-            sheet.text(start + 3, y, MISSING, colour=SOFT)
-        elif np.isnan(low):
-            sheet.mark(scale(value), y, "o", 4, WHITE)
-        else:
-            sheet.line(scale(low), y, scale(high), y, ACCENT, 1)
-            for bound in (low, high):
-                sheet.line(scale(bound), y - 2, scale(bound), y + 2, ACCENT, 0.7)
-            sheet.mark(scale(value), y, "o", 4)
+    draw_estimates(sheet, scale, middles, estimates, raw)
 
-    notes = []
-    if not np.isnan(estimates[:, 1]).all():
-        notes.append(_("Lines are 95%% intervals.") % {})
-    if (np.isnan(estimates[:, 1]) & ~np.isnan(estimates[:, 0])).any():
-        notes.append(_("A hollow point has no interval."))
-    if np.isnan(estimates[:, 0]).any():
-        notes.append(_("A system with a dash has no score."))
+    notes = list(about_estimates(estimates, raw))
     if not np.isnan(chances).all():
         notes.append(_("The dashed line is the chance level."))
     if any(letters):
@@ -111,6 +99,41 @@ def _intervals(
         notes.append(_("Each system significantly beats all those in later clusters."))
     title = _("%(measure)s of each system.") % {"measure": measure.label}
     yield Drawing("systems", title, paragraph(notes), sheet)
+
+
+def raw_scores(section: Section, measure: Measure, systems: list[str]) -> np.ndarray:
+    """All blank, unless the scores shown are adjusted ones."""
+    raw = section.results.set_index("system")[measure.key].reindex(systems).to_numpy(float)
+    return raw if section.is_adjusted(measure) else np.full(len(raw), np.nan)
+
+
+def draw_estimates(
+    sheet: Sheet, scale: Scale, middles: np.ndarray, estimates: np.ndarray, raw: np.ndarray
+) -> None:
+    """`estimates` has a row of value, low and high for each of the rows' `middles`."""
+    for y, (value, low, high), plain in zip(middles, estimates, raw, strict=True):
+        if not np.isnan(plain):
+            sheet.mark(scale(plain), y - 3.5, "v", 3, GREY, SOFT)
+        if np.isnan(value):
+            sheet.text(scale.start + 3, y, MISSING, colour=SOFT)
+        elif np.isnan(low):
+            sheet.mark(scale(value), y, "o", 4, WHITE)
+        else:
+            sheet.line(scale(low), y, scale(high), y, ACCENT, 1)
+            for bound in (low, high):
+                sheet.line(scale(bound), y - 2, scale(bound), y + 2, ACCENT, 0.7)
+            sheet.mark(scale(value), y, "o", 4)
+
+
+def about_estimates(estimates: np.ndarray, raw: np.ndarray) -> Iterator[str]:
+    if not np.isnan(estimates[:, 1]).all():
+        yield _("Lines are 95%% intervals.") % {}
+    if not np.isnan(raw).all():
+        yield _("Points are adjusted for documents and judges, and triangles are the raw scores.")
+    if (np.isnan(estimates[:, 1]) & ~np.isnan(estimates[:, 0])).any():
+        yield _("A hollow point has no interval.")
+    if np.isnan(estimates[:, 0]).any():
+        yield _("A system with a dash has no score.")
 
 
 def spreads(material: Material, section: Section, fonts: Fonts) -> Iterator[Drawing]:
@@ -166,7 +189,7 @@ def _bars(
 
     sheet = Sheet(fonts, section.label, material.simulated)
     top = sheet.top
-    start, middles = _name_rows(sheet, section.shown["system"].tolist())
+    start, middles = name_rows(sheet, section.shown["system"].tolist())
     scale = Scale(0, 100, start, sheet.right - 4)
     for y, row in zip(middles, shares, strict=True):
         for share, before, depth, colour in zip(

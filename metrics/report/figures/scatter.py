@@ -40,17 +40,12 @@ _SHORT_NAME = 26
 _Box = tuple[float, float, float, float]
 
 
-def _estimates(table: pd.DataFrame, key: str) -> pd.DataFrame:
-    columns = [key + part for part in ("", "_low", "_high")]
-    return table.set_index("system")[columns].set_axis(["value", "low", "high"], axis=1)
-
-
 def costs(material: Material, section: Section, fonts: Fonts) -> Iterator[Drawing]:
     """A cost is a measure with a unit, of which less is better."""
     primary = material.analysis.primary
     for measure in material.analysis.measures:
         if measure.unit and not measure.higher_is_better and not measure.primary:
-            across = _estimates(section.shown, measure.key)
+            across = section.estimates(measure)
             yield from _scatter(
                 material, section, fonts, f"{primary.key}-{measure.key}", measure, across, True
             )
@@ -79,7 +74,7 @@ def _scatter(
 ) -> Iterator[Drawing]:
     """`across` has the value, low and high of `measure`, by system."""
     primary = material.analysis.primary
-    up = _estimates(section.shown, primary.key).dropna(subset="value")
+    up = section.estimates(primary).head(len(section.shown)).dropna(subset="value")
     across = across.reindex(up.index).dropna(subset="value")
     if len(across) < 2:
         return

@@ -119,15 +119,22 @@ class Sheet:
 
     def x_axis(self, scale: "Scale", top: float, label: str) -> None:
         """Draws the axis at `self.top`, with a grid up to `top`."""
+        self.x_ticks(scale, top)
+        self.x_label(label, scale.start, scale.end)
+
+    def x_ticks(self, scale: "Scale", top: float) -> None:
         self.line(scale.start, self.top, scale.end, self.top, SOFT)
         for value, text in scale.ticks:
             x, half = scale(value), self.fonts.width(text, SMALL) / 2
             self.line(x, top, x, self.top, RULE, 0.4)
             self.line(x, self.top, x, self.top + 2.5, SOFT)
             self.text(min(x, self.right - half), self.top + 8, text, SMALL, "center", SOFT)
+
+    def x_label(self, label: str, start: float, end: float) -> None:
+        """Names the axis, or the row of axes, that was drawn last."""
         label = self.fonts.fit(label, SIZE, self.right - MARGIN)
         half = self.fonts.width(label, SIZE) / 2
-        middle = np.clip((scale.start + scale.end) / 2, MARGIN + half, self.right - half)
+        middle = np.clip((start + end) / 2, MARGIN + half, self.right - half)
         self.text(middle, self.top + 19, label, align="center")
         self.top += 26
 

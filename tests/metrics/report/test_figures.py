@@ -36,7 +36,7 @@ def figures(written):
 
 def test_names_stay_text_and_stay_apart_in_every_figure(drawn):
     kinds = ["systems", "matrix", "values", "metric-bleurt"]
-    assert figures(drawn) == [f"{kind}-fluency" for kind in kinds]
+    assert figures(drawn) == ["main", *(f"{kind}-fluency" for kind in kinds)]
     for figure in figures(drawn):
         labels = drawn.labels(figure)
         assert {*PLAIN, "Simulated answers"} <= set(labels)

@@ -2,13 +2,14 @@ import pandas as pd
 import pytest
 
 from metrics.human import analyze
-from metrics.report.findings import caveats, finding
+from metrics.report.caveats import caveats
+from metrics.report.findings import finding
 from metrics.report.material import Material
 
 
 def found(answers, protocol="rating"):
     material = Material(analyze(answers, protocol))
-    return finding(material.sections[0], material.analysis.primary)
+    return finding(material, material.sections[0])
 
 
 @pytest.mark.parametrize(
@@ -26,7 +27,7 @@ def found(answers, protocol="rating"):
     ],
 )
 def test_the_headline_claims_what_the_tests_show(rated, qualities, headline):
-    assert found(rated(qualities)).headline == headline
+    assert found(rated(qualities)).claims[0].sentence == headline
 
 
 def test_the_best_score_is_not_called_a_win_over_its_neighbour(rated):
@@ -43,7 +44,7 @@ def test_a_system_that_a_leader_beat_is_not_named_as_a_leader(rated):
     answers["value"] += swing * (answers["system"] == "b")
     analysis = analyze(answers, "rating")
     assert analysis.results.set_index("system")["mean_cluster"].tolist() == [1, 1, 1, 2]
-    assert found(answers).headline.startswith("Some systems differ")
+    assert found(answers).claims[0].sentence.startswith("Some systems differ")
 
 
 def test_a_tie_at_the_top_names_every_system_in_it(rated):
@@ -55,13 +56,13 @@ def test_the_lowest_rank_wins(rated):
     screens = answers.groupby(["participant", "document"])
     answers = answers.assign(trial=screens.ngroup(), value=screens["value"].rank(ascending=False))
     result = found(answers, "ranking")
-    assert result.headline == "“good” did significantly better than “poor”."
+    assert result.claims[0].sentence == "“good” did significantly better than “poor”."
     assert result.detail == "“good” scored 1.00."
 
 
 def test_a_large_gap_on_one_document_is_no_finding(rated):
     result = found(rated({"a": 10, "b": 90}, documents=1))
-    assert result.headline == "No two systems could be tested against each other."
+    assert result.claims[0].sentence == "No two systems could be tested against each other."
     assert "significant" not in result.detail
     assert "interval" not in result.detail
 
@@ -69,15 +70,17 @@ def test_a_large_gap_on_one_document_is_no_finding(rated):
 def test_a_system_that_could_not_be_tested_keeps_the_best_from_beating_all(rated):
     answers = rated({"a": 50, "b": 70, "c": 20})
     result = found(answers[(answers["system"] != "c") | (answers["document"] == "d0")])
-    assert result.headline == "Some systems differ, but none was shown to beat all the others."
+    assert (
+        result.claims[0].sentence
+        == "Some systems differ, but none was shown to beat all the others."
+    )
     assert "It could not be tested against “c”." in result.detail
 
 
-def test_the_caveats_give_the_population_and_what_was_left_out(rated):
+def test_the_caveats_give_what_was_left_out(rated):
     answers = rated({"a": 50, "b": 50}, excluded=0)
     answers.loc[:1, "excluded"] = 1
     said = " ".join(caveats(Material(analyze(answers, "rating"))))
-    assert "for these judges" in said
     assert "2 excluded answers are left out" in said
     assert "not thereby equal" in said
     assert "Judges often disagreed" in said

@@ -38,7 +38,7 @@ def test_awkward_names_compile_and_fit_the_page(rated, report, compile_tables):
     scores = answers[answers["participant"] == "p0"].assign(metric=r"\bleu_4&")
     written = report(answers, scores=scores.drop(columns="simulated"), tables_only=True)
     kinds = {name.split("-")[0] for name in written.files if name.endswith(".tex")}
-    assert len(kinds) == 5
+    assert len(kinds) == 6
     log = compile_tables(written)
     assert "Overfull" not in log
     assert "too large" not in log

@@ -17,8 +17,8 @@ HOSTILE = "<script>*x*</script>[a](b)"
 def test_the_workbook_holds_every_table_as_text_and_numbers(rated, report):
     written = report(rated({"=1+1": 50, "001": 70}, simulated=1), tables_only=True)
     book = openpyxl.load_workbook(written.folder / "results.xlsx")
-    tables = [name[:-4] for name in written.files if name.endswith(".csv")]
-    assert book.sheetnames == [*tables, "notes"]
+    tables = [name[:-4] for name in written.files if name.endswith(".csv") and "/" not in name]
+    assert book.sheetnames == ["main", *tables, "notes"]
     systems = [(cell.value, cell.data_type) for cell in book["results"]["A"][1:]]
     assert systems == [("001", "s"), ("=1+1", "s")]
     means = pd.read_csv(written.folder / "results.csv", dtype=str)["mean"].map(float)

@@ -1,0 +1,224 @@
+"""The one table that a paper prints: a line for each system, and a column for each section."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import pandas as pd
+
+from metrics.human import Measure
+from metrics.human.headline import CLAIMS, NEW_JUDGES, THESE_JUDGES
+from metrics.human.wording import MISSING, Digits, one_line, paragraph, with_direction
+from metrics.i18n import gettext as _
+from metrics.report.findings import why_untested
+from metrics.report.material import MOST_SYSTEMS, Material, Section
+from metrics.report.tables import Cell, Table
+from metrics.stats.estimate import ALPHA
+
+WORSE, WORSE_FOR_NEW_JUDGES, BETTER, UNTESTED = "†", "‡", "*", "?"
+# A timed task's table shows what reading cost. These do not depend on the answer level.
+_COSTS = ("time", "length")
+
+
+class _Column(NamedTuple):
+    section: Section
+    measure: Measure
+    group: str
+    label: str
+    # Its heading in main.csv.
+    name: str
+
+
+@dataclass(frozen=True)
+class MainTable:
+    """Its marks come from the same tests as the finding."""
+
+    material: Material
+
+    def printed(self) -> Table | None:
+        if not (sections := self.material.sections):
+            return None
+        columns = list(self._columns(sections))
+        systems = systems_in_order(self.material, sections)[:MOST_SYSTEMS]
+        parts = [part for each in columns for part in self._parts(each, systems, len(columns))]
+        groups, labels, cells = zip(*parts, strict=True)
+        title = with_direction(self.material.analysis.primary)
+        if len(columns) == 1:
+            title = _("%(section)s: %(measure)s") % {"section": sections[0].label, "measure": title}
+        return Table(
+            "main",
+            _("%(title)s.") % {"title": title},
+            [Cell(_("System")), *map(Cell, labels)],
+            [[Cell(one_line(name)), *row] for name, *row in zip(systems, *cells, strict=True)],
+            paragraph(self._notes(columns, systems)),
+            groups=["", *groups] if any(groups) else [],
+        )
+
+    def frame(self) -> pd.DataFrame | None:
+        """Every system and section at full precision: the scores, then what marks each of them."""
+        if not (sections := self.material.all_sections):
+            return None
+        systems = systems_in_order(self.material, sections)
+        scores, rest = [], []
+        for column in self._columns(sections):
+            found = self._scores(column).reindex(systems)
+            scores.append((column.name, found.pop("value")))
+            found["best"] = (found["best"] == 1).astype(int)
+            rest += [(f"{column.name}_{part}", values) for part, values in found.items()]
+        named = {"system": pd.Series(systems, systems)}
+        for name, values in (*scores, *rest):
+            # A user's criterion may be called anything, such as "system".
+            spellings = itertools.chain([name], (f"{name}_{n}" for n in itertools.count(2)))
+            named[next(each for each in spellings if each not in {*named, "simulated"})] = values
+        return pd.DataFrame(named | {"simulated": int(self.material.simulated)})
+
+    @cached_property
+    def _is_timed(self) -> bool:
+        return set(_COSTS) <= {measure.key for measure in self.material.analysis.measures}
+
+    def _columns(self, sections: list[Section]) -> Iterator[_Column]:
+        analysis = self.material.analysis
+        measures = analysis.measures if self._is_timed else (analysis.primary,)
+        scores = [measure for measure in measures if measure.primary or measure.key not in _COSTS]
+        by_criterion = len({section.criterion for section in sections}) > 1
+        initials = {"recall": "R", "precision": "P"}
+        for condition, run in itertools.groupby(sections, lambda section: section.condition):
+            shown = one_line(condition) if sections[0].condition != sections[-1].condition else ""
+            for section in run:
+                criterion = self._criterion(section) if by_criterion else ""
+                for measure in scores:
+                    if self._is_timed:
+                        group, label = _joined(shown, criterion), measure.label
+                        name = _name(measure.key, section.criterion * by_criterion, condition)
+                    else:
+                        group, label = (shown, criterion) if criterion else ("", shown)
+                        name = _name(section.criterion, condition) or measure.key
+                    label = initials.get(measure.key) or label or measure.label
+                    yield _Column(section, measure, group, label, name)
+            # The last level is the widest, and so has every block.
+            for measure in measures:
+                if measure not in scores:
+                    name = _name(measure.key, condition)
+                    yield _Column(section, measure, shown, measure.label, name)
+
+    def _criterion(self, section: Section) -> str:
+        if "answer_level" in section.results:
+            return _("Level %(level)s") % {"level": section.criterion}
+        return self.material.criterion_label(section.criterion)
+
+    def _scores(self, column: _Column) -> pd.DataFrame:
+        """By system: the score, whether it is the best, and how it fared against the best."""
+        section, measure = column.section, column.measure
+        found = section.estimates(measure)
+        if section.is_adjusted(measure):
+            found["raw"] = section.results.set_index("system")[measure.key]
+        best = [] if self.material.withheld or len(found) == 1 else section.best(measure)
+        found["best"] = found.index.isin(best)
+        if measure.primary:
+            pairs = section.against(best[0]) if best else section.verdicts.head(0)
+            pairs = pairs.drop(best, errors="ignore")
+            found["mark"] = "" if best or section.verdicts.empty else UNTESTED
+            for system, pair in pairs.iterrows():
+                found.loc[system, "mark"] = _mark(pair, str(system))
+            for claim in CLAIMS:
+                found[f"p_{claim}"] = pairs[claim]
+        return found
+
+    def _parts(
+        self, column: _Column, systems: list[str], columns: int
+    ) -> Iterator[tuple[str, str, list[Cell]]]:
+        """The group, heading and cells of each printed column that a column of scores takes."""
+        found, digits = self._scores(column), self._digits(column.measure)
+        rows = [found.loc[system] if system in found.index else None for system in systems]
+        cells = [
+            Cell(MISSING)
+            if row is None
+            else Cell(digits(row["value"]), raised=row.get("mark", ""), bold=bool(row["best"]))
+            for row in rows
+        ]
+        found, group, label = found.reindex(systems), column.group, column.label
+        if "raw" in found:
+            group, label = _joined(group, label) if columns > 1 else "", _("Adj.")
+        yield group, label, cells
+        if columns == 1 and found["low"].notna().any():
+            intervals = map(digits.interval, found["low"], found["high"])
+            yield group, _("95%% interval") % {}, [Cell(each or MISSING) for each in intervals]
+        if "raw" in found:
+            yield group, _("Raw"), [Cell(digits(value)) for value in found["raw"]]
+
+    def _digits(self, measure: Measure) -> Digits:
+        return Digits.suiting(self.material.analysis.results[measure.key])
+
+    def _notes(self, columns: list[_Column], systems: list[str]) -> Iterator[str]:
+        material = self.material
+        if "answer_level" in material.analysis.results:
+            yield _(
+                "R is recall and P precision, where Level A counts the texts graded A as relevant "
+                "and Level B those graded A or B. TIME is seconds for a topic's texts, and LENGTH "
+                "characters in one text."
+            )
+        elif self._is_timed:
+            yield _("TIME is in seconds, and LENGTH in characters.")
+        if any(column.section.is_adjusted(column.measure) for column in columns):
+            yield _("Adj. is adjusted for the documents and judges that each system met.")
+        if material.withheld:
+            yield _("The study is unfinished, so nothing is tested and no system is marked best.")
+        scores = pd.concat(self._scores(column).reindex(systems) for column in columns)
+        if (scores["best"] == 1).any():
+            yield _("The best in a column is bold.")
+        yield from self._about_the_marks(scores, len(columns))
+        total = len({system for column in columns for system in column.section.results["system"]})
+        if len(systems) < total:
+            sentence = _("Only the best %(shown)d of %(total)d systems are shown.")
+            yield sentence % {"shown": len(systems), "total": total}
+
+    def _about_the_marks(self, scores: pd.DataFrame, columns: int) -> Iterator[str]:
+        marks, material = set(scores["mark"]), self.material
+        if WORSE_FOR_NEW_JUDGES in marks:
+            yield _("‡: significantly worse than the best, for these judges and for new ones.")
+        if WORSE in marks:
+            yield _(
+                "†: significantly worse than the best for these judges; not shown for new ones."
+            )
+        if BETTER in marks:
+            yield _("*: significantly better than the bold system where the two met directly.")
+        if scores[f"p_{THESE_JUDGES}"].notna().any():
+            if not marks & {WORSE, WORSE_FOR_NEW_JUDGES}:
+                yield _("No system is significantly worse than the best.")
+            if self._is_timed:
+                sentence = _("Only %(measure)s is tested here.")
+                yield sentence % {"measure": material.analysis.primary.label}
+            if len(material.all_sections) > 1:
+                yield _("Tests are at p < 0.05, Holm-adjusted over all pairs and columns together.")
+            else:
+                yield _("Tests are at p < 0.05, Holm-adjusted over all pairs.")
+        if UNTESTED in marks:
+            yield _("?: could not be tested against the best.")
+            pairs = pd.concat(section.verdicts for section in material.sections)
+            yield from why_untested(material, pairs[pairs[THESE_JUDGES].isna()])
+
+
+def systems_in_order(material: Material, sections: list[Section]) -> list[str]:
+    """By their mean place on the primary measure, and where that ties by the first section."""
+    primary = material.analysis.primary
+    scores = pd.concat([section.estimates(primary)["value"] for section in sections], axis=1)
+    places = scores.round(9).rank(ascending=not primary.higher_is_better, pct=True)
+    return places.mean(axis=1).round(9).sort_values(kind="stable").index.tolist()
+
+
+def _mark(pair: pd.Series, system: str) -> str:
+    if pair["worse"] == system:
+        return WORSE_FOR_NEW_JUDGES if pair[NEW_JUDGES] < ALPHA else WORSE
+    if pair["better"] == system:
+        return BETTER
+    return UNTESTED if pd.isna(pair[THESE_JUDGES]) else ""
+
+
+def _joined(*labels: str) -> str:
+    return " · ".join(filter(None, labels))
+
+
+def _name(*keys: str) -> str:
+    return "_".join(filter(None, keys))
