@@ -44,7 +44,7 @@ class ResultsPage(OpenedStudyPage):
             analysis=analysis,
             measure=measure,
             withheld=material.withheld,
-            completion=completion_of(self.study),
+            completion=completion_of(self.study) if material.withheld else None,
             findings=findings.findings(material) if material.has_results else [],
             about_claims=findings.about_the_claims(material),
             main=MainTable(material).printed(),

@@ -21,7 +21,7 @@ def withhold(analysis: Analysis) -> Analysis:
     for column in results:
         if found := _GROUPING.search(column):
             results[column] = "" if found[1] == "letters" else float("nan")
-    if excluded and excluded.analysis:
+    if excluded and excluded.analysis and analysis.facts["answers"]:
         notes = [note for note in notes if note != excluded.sentences[0]]
         sentence = _("Whether the exclusions change the finding is not tested yet.")
         excluded = replace(excluded, analysis=withhold(excluded.analysis), sentences=[sentence])

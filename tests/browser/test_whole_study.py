@@ -83,6 +83,8 @@ def assert_report_shows(browser, path, language, means):
         page = context.new_page()
         page.goto(path.as_uri())
         assert page.locator("html").get_attribute("lang") == language
+        for part in page.locator("#results > details > summary").all():
+            part.click()
         for (criterion, system), value in means.items():
             rows = page.locator(f"table[aria-labelledby=table-results-{criterion}] tbody tr")
             row = rows.filter(has=page.get_by_role("rowheader", name=system))
