@@ -1,5 +1,6 @@
 """A stranger at a crowd's public link."""
 
+import hashlib
 from datetime import timedelta
 
 from django.test import Client
@@ -8,25 +9,36 @@ from django.utils import timezone
 
 from judging.models import Participant
 from judging.models.crowd import Arrival
+from judging.protocols.platforms import PLATFORMS
 from judging.services.recruiting.links import public_path
 from tests.factories import Judge, _HiddenFields
 
 CODES = {"finished_code": "C0DEDONE", "failed_code": "C0DEFAIL", "declined_code": "C0DENOPE"}
 PROLIFIC = {"platform": "prolific", **CODES}
+# Prolific's links, as the settings of another platform, whose ids may be anything.
+ANY_ID = {"crowd": True, **PLATFORMS["prolific"].settings, **CODES}
 QUESTIONNAIRE = [
     {"question": "Your first language?", "required": True},
     {"question": "Do you translate?", "choices": ["Never", "For a living"]},
     {"question": "What do you read?", "type": "multiple", "choices": ["News", "Law", "Poems"]},
 ]
-EVERYTHING = PROLIFIC | {
+EVERYTHING = ANY_ID | {
     "consent": "We keep your **answers**.",
     "questionnaire": QUESTIONNAIRE,
     "feedback": ["Any comments?"],
 }
 
 
+def prolific_id(name):
+    return hashlib.sha256(name.encode()).hexdigest()[:24]
+
+
 class Visitor:
+    """On Prolific, `platform_id` is a name from which an id of the right form is made."""
+
     def __init__(self, study, platform_id=None, client=None, **query):
+        if platform_id and study.recruitment.get("platform") == "prolific":
+            platform_id = prolific_id(platform_id)
         self.client = client or Client(enforce_csrf_checks=True)
         self.path = public_path(study)
         self.query = query | ({"PROLIFIC_PID": platform_id} if platform_id else {})

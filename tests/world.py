@@ -17,7 +17,7 @@ from judging.services.importing import add_baseline, import_campaign
 from judging.services.jobs import start_job
 from judging.services.jobs.files import store_file
 from judging.services.studies import clone_study
-from tests.crowd import Visitor
+from tests.crowd import ANY_ID, Visitor
 from tests.factories import Judge, make_draft, make_organizer, make_study
 
 
@@ -198,7 +198,7 @@ def _crowd(table, say):
         judges_per_item=2,
         controls={"practice": [item], "known": [item]},
         recruitment={
-            "platform": "prolific",
+            **ANY_ID,
             "finished_code": "DONE",
             "consent": say("Agree", lines=True),
             "questionnaire": [say("Who"), {"question": say("When"), "choices": choices}],

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 from judging.admin.pages import OpenedStudyPage, StudyPage
 from judging.admin.study_design import DesignPage
 from judging.models import ProblemReport
+from judging.services.completion import completion_of
 from judging.services.monitoring import study_progress
 from judging.services.recruiting.links import has_public_link
 
@@ -26,10 +27,11 @@ class DashboardPage(StudyPage):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         progress = study_progress(self.study)
-        flagged = [each for each in progress.judges if each.flags or each.leaves_a_gap]
+        flagged = [each for each in progress.judges if each.needs_a_look]
         only_flagged = "flagged" in self.request.GET
         return super().get_context_data(
             progress=progress,
+            gap=completion_of(self.study).gap,
             has_groups=self.study.rules.allocation.has_blocks,
             is_crowd=has_public_link(self.study),
             flagged=flagged,

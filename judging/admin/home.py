@@ -3,47 +3,41 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.admin.access import visible_campaigns, visible_studies
 from judging.admin.pages import Page, admin_url
 from judging.models import Study
+from judging.services.completion import Completion, completions
 
 
 class StudyRow(NamedTuple):
     study: Study
-    answered: int
-    total: int
+    completion: Completion
     next_step: str
     next_url: str
 
 
 def study_rows(studies: QuerySet[Study]) -> list[StudyRow]:
-    # A replaced judge's row of the plan counts once, as their replacement's.
-    seated = Q(participants__replacement=None)
-    counted = studies.defer("settings", "frozen", "imported", "instructions").annotate(
-        answered=Sum("participants__answered", filter=seated, default=0),
-        total=Sum("participants__total", filter=seated, default=0),
-    )
-    rows = []
-    for study in counted.order_by("key"):
-        step, page = _next_step(study, study.answered, study.total)
-        rows.append(StudyRow(study, study.answered, study.total, step, admin_url(page, study.pk)))
-    return rows
+    listed = list(studies.defer("settings", "frozen", "imported", "instructions").order_by("key"))
+    found = completions(listed)
+    return [StudyRow(each, found[each.pk], *_next_step(each, found[each.pk])) for each in listed]
 
 
-def _next_step(study: Study, answered: int, total: int) -> tuple[str, str]:
+def _next_step(study: Study, completion: Completion) -> tuple[str, str]:
     if study.is_draft:
-        return _("Check it and open it"), "study_change"
+        return _("Check it and open it"), admin_url("study_change", study.pk)
     if not study.is_open:
-        return _("Read the results"), "study_results"
-    if not answered:
-        return _("Hand out the links"), "study_links"
-    if answered < total:
-        return _("Follow the progress"), "study_change"
-    return _("Close the study"), "study_close"
+        return _("Read the results"), admin_url("study_results", study.pk)
+    if completion.gaps:
+        return _("Fill the gaps in the plan"), admin_url("study_change", study.pk)
+    if not completion.answered:
+        return _("Hand out the links"), admin_url("study_links", study.pk)
+    if not completion.is_complete:
+        return _("Follow the progress"), admin_url("study_change", study.pk)
+    return _("Close the study"), admin_url("study_close", study.pk)
 
 
 class HomePage(Page):

@@ -7,7 +7,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -23,10 +23,16 @@ from judging.admin.pages import (
 )
 from judging.admin.recruitment_form import RecruitmentForm
 from judging.admin.registry import STUDY_PAGES
+from judging.admin.staleness import Facts, fact_of_list, facts_of
 from judging.protocols.recruitment import Recruitment
 from judging.services.drafts import save_draft
 from judging.services.recruiting.links import has_public_link, reissue_public_link
-from judging.services.recruiting.people import payment_rows, people_of, reply_rows
+from judging.services.recruiting.people import (
+    STOPPED_BY_ORGANIZER,
+    payment_rows,
+    people_of,
+    reply_rows,
+)
 from judging.services.recruiting.rows import AVAILABLE, rows_of
 from metrics.errors import InputError, Problem
 from metrics.formats.writing import csv_bytes
@@ -88,6 +94,20 @@ class RecruitmentPage(_RecruitmentPage):
                 return redirect(request.path)
         return self._show(form=form)
 
+    def shown(self) -> Facts | None:
+        if not self.study.is_draft:
+            return None
+        form = RecruitmentForm(self.study.recruitment)
+        labels = {"questionnaire": _("Questionnaire"), "feedback": _("Feedback")}
+        lists = {part: fact_of_list(labels[part], each) for part, each in form.parts.items()}
+        return facts_of(form) | lists
+
+    def is_acting(self) -> bool:
+        return "add" not in self.request.POST
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        return self._show(form=RecruitmentForm(self.study.recruitment, data))
+
     def _show(self, **context: Any) -> HttpResponse:
         return self.render_to_response(self.get_context_data(**context))
 
@@ -100,6 +120,7 @@ class RecruitmentPage(_RecruitmentPage):
             "has_rate": rate is not None,
             "page": self.paginated(owed, 100),
             "outcomes": Counter(each.outcome.value for each in people),
+            "stopped": sum(each.outcome in STOPPED_BY_ORGANIZER for each in people),
             "minutes": sum(each.minutes for each in people),
             "amount": sum(amount or 0 for _person, amount in owed),
         }
@@ -119,6 +140,9 @@ class _Download(_RecruitmentPage, OpenedStudyPage):
 @STUDY_PAGES.add("recruitment/payments.csv", "payments_csv")
 class PaymentsDownload(_Download):
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not self.rate_form.is_valid():
+            # The page says what is wrong with it.
+            return redirect(admin_url("study_recruitment", self.study.pk, rate=request.GET["rate"]))
         return self.file(payment_rows(self.study, self.rate), "payments")
 
 

@@ -31,7 +31,7 @@ class Arrival(models.Model):
     platform_id = models.CharField(max_length=PLATFORM_ID_LENGTH, blank=True)
     # The link's other URL parameters, by name.
     parameters = models.JSONField(default=dict)
-    # Knows someone who has no platform id: it is in their first form, and then in their cookie.
+    # Made from what is in their first form, and then in their cookie.
     secret = models.CharField(max_length=64, default=new_token)
     arrived_at = models.DateTimeField(default=timezone.now)
     # Their last step that was not an answer.
@@ -54,3 +54,13 @@ class Arrival(models.Model):
 
     def __str__(self) -> str:
         return f"Arrival {self.pk}"
+
+
+class Uptime(models.Model):
+    """A stretch of time in which some server was taking answers."""
+
+    started_at = models.DateTimeField()
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.started_at} – {self.seen_at}"

@@ -11,6 +11,7 @@ from django.core.validators import RegexValidator, URLValidator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
+from judging.protocols.platforms import PLATFORMS
 from judging.protocols.questionnaire import Question, QuestionsField
 from judging.protocols.settings import KeyListField, clean_settings
 from metrics.errors import InputError, Problem
@@ -21,11 +22,6 @@ MAX_PARAMETERS = 10
 ABANDON_MINUTES = 60
 ENDINGS = ("finished", "failed", "declined")
 
-_PROLIFIC = {
-    "id_parameter": "PROLIFIC_PID",
-    "other_parameters": ["STUDY_ID", "SESSION_ID"],
-    "completion_url": "https://app.prolific.com/submissions/complete?cc={code}",
-}
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _validate_parameter = RegexValidator(
     r"\A[A-Za-z0-9_.-]{1,50}\Z",
@@ -51,7 +47,8 @@ class Recruitment:
 
     @classmethod
     def of(cls, table: Mapping[str, Any]) -> "Recruitment":
-        given = {**(_PROLIFIC if table.get("platform") == "prolific" else {}), **table}
+        platform = PLATFORMS.get(table.get("platform", ""))
+        given = {**(platform.settings if platform else {}), **table}
         return cls(
             consent=given.get("consent", ""),
             questionnaire=[Question(**each) for each in given.get("questionnaire", [])],
@@ -69,6 +66,22 @@ class Recruitment:
     @property
     def is_prolific(self) -> bool:
         return self.platform == "prolific"
+
+    @property
+    def id_label(self) -> str:
+        if platform := PLATFORMS.get(self.platform):
+            return str(platform.id_label)
+        return _("Your id on the platform that sent you here")
+
+    @property
+    def id_error(self) -> str:
+        if platform := PLATFORMS.get(self.platform):
+            return str(platform.id_error)
+        return _("Enter your id exactly as the platform shows it.")
+
+    def accepts_id(self, platform_id: str) -> bool:
+        platform = PLATFORMS.get(self.platform)
+        return bool(platform.id_form.fullmatch(platform_id) if platform else platform_id)
 
     def link_query(self) -> str:
         """What follows the public link on Prolific, which fills in the placeholders itself."""
@@ -109,9 +122,12 @@ class RecruitmentSettings(forms.Form):
     )
     platform = forms.ChoiceField(
         label=gettext_lazy("Platform"),
-        help_text=gettext_lazy("Prolific needs no more than this and its completion codes."),
+        help_text=gettext_lazy("A platform named here needs only its completion codes."),
         required=False,
-        choices=[("", pgettext_lazy("platform", "None, or another")), ("prolific", "Prolific")],
+        choices=[
+            ("", pgettext_lazy("platform", "None, or another")),
+            *((key, platform.name) for key, platform in PLATFORMS.items()),
+        ],
     )
     abandon_minutes = forms.IntegerField(
         label=gettext_lazy("Minutes until an idle judge’s row is free again"),
@@ -180,10 +196,12 @@ def _conflicts(values: Mapping[str, Any]) -> list[tuple[str, str]]:
     table = as_table(values)
     given = Recruitment.of(table)
     found: list[tuple[str, str]] = []
-    if given.is_prolific or not given.crowd:
+    if given.platform or not given.crowd:
         message = _("This needs the public link for a crowd.")
-        if given.is_prolific:
-            message = _("Prolific has its own. Leave this empty, or choose no platform.")
+        if given.platform:
+            message = _("%(platform)s has its own. Leave this empty, or choose no platform.") % {
+                "platform": PLATFORMS[given.platform].name
+            }
         found += [(name, message) for name in ("id_parameter", "other_parameters") if name in table]
     if given.completion_url and not given.codes["finished"]:
         found.append(("finished_code", _("Give the completion code that the platform expects.")))

@@ -1,6 +1,6 @@
 """How much of a study's plan has been done by judges whose answers count."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from django.db.models import Count, Exists, F, OuterRef, Q, Sum
@@ -35,13 +35,18 @@ class Completion(NamedTuple):
                 unfinished,
             ) % {"count": unfinished}
         if self.gaps:
-            yield ngettext(
-                "The work of %(count)d judge is excluded or was cut short. The plan is incomplete "
-                "and out of balance until someone else does it.",
-                "The work of %(count)d judges is excluded or was cut short. The plan is incomplete "
-                "and out of balance until others do it.",
-                self.gaps,
-            ) % {"count": self.gaps}
+            yield self.gap
+
+    @property
+    def gap(self) -> str:
+        sentence = ngettext(
+            "The work of %(count)d judge is excluded or was cut short. The plan is incomplete "
+            "and out of balance until someone else does it.",
+            "The work of %(count)d judges is excluded or was cut short. The plan is incomplete "
+            "and out of balance until others do it.",
+            self.gaps,
+        )
+        return sentence % {"count": self.gaps} if self.gaps else ""
 
 
 def is_complete(study: Study) -> bool:
@@ -53,9 +58,12 @@ def completion_of(study: Study) -> Completion:
     return completions([study])[study.pk]
 
 
-def completions(studies: Iterable[Study]) -> dict[int, Completion]:
+def completions(studies: Sequence[Study]) -> dict[int, Completion]:
     """By the study's id, in one query that reads no answer."""
     found = {study.pk: Completion() for study in studies}
+    # In these, the row of someone who fails is simply there for the next arrival.
+    crowds = [each.pk for each in studies if each.is_open and each.recruitment.get("crowd")]
+    on_offer = Q(study__in=crowds) & ~Q(outcome="")
     exclusions = Exclusion.objects.alias(part=Coalesce("block", 0))
     later = exclusions.filter(
         participant=OuterRef("participant"), part=OuterRef("part"), pk__gt=OuterRef("pk")
@@ -69,7 +77,7 @@ def completions(studies: Iterable[Study]) -> dict[int, Completion]:
         .annotate(
             rows=Count("pk"),
             done=Count("pk", filter=whole & finished),
-            gaps=Count("pk", filter=~whole | (~finished & ~Q(revoked_at=None))),
+            gaps=Count("pk", filter=(~whole | (~finished & ~Q(revoked_at=None))) & ~on_offer),
             counted=Sum(
                 "answered", filter=Q(~Exists(in_force.filter(block=None)), outcome=""), default=0
             ),

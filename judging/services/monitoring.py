@@ -51,6 +51,8 @@ class Status(enum.StrEnum):
     # A crowd's row that nobody has taken, and one whose judge has been idle for too long.
     FREE = "free"
     ABANDONED = "abandoned"
+    # They were at work when the study closed.
+    CUT_OFF = "cut_off"
 
 
 @dataclass
@@ -105,6 +107,11 @@ class JudgeProgress:
         gone = (Status.REVOKED, Status.EXCLUDED, Status.FAILED, Status.DECLINED)
         return self.status in gone and not self.is_on_offer
 
+    @property
+    def needs_a_look(self) -> bool:
+        is_partly_excluded = self.status != Status.REPLACED and self.exclusions.keys() - {None}
+        return bool(self.flags or self.leaves_a_gap or is_partly_excluded)
+
 
 @dataclass
 class Tally:
@@ -115,13 +122,14 @@ class Tally:
 
     @classmethod
     def of(cls, judges: Iterable[JudgeProgress]) -> "Tally":
-        """A replaced judge's row is counted once, as their replacement's."""
-        seats = [each.participant for each in judges if each.status != Status.REPLACED]
+        """A replaced judge's row is counted once, as their replacement's. Excluded work is not."""
+        seats = [each for each in judges if each.status != Status.REPLACED]
+        counted = [each for each in seats if not each.participant.outcome]
         return cls(
-            sum(each.answered for each in seats),
-            sum(each.total for each in seats),
+            sum(each.participant.answered for each in counted if None not in each.exclusions),
+            sum(each.participant.total for each in seats),
             len(seats),
-            sum(each.finished and not each.outcome for each in seats),
+            sum(each.participant.finished and not each.exclusions for each in counted),
         )
 
 
@@ -153,6 +161,8 @@ def study_progress(study: Study) -> StudyProgress:
         own = exclusions.get(each.pk, {})
         hold = holds.get(each.pk)
         status = _status(each, hold, is_replaced=each.pk in replaced, is_excluded=None in own)
+        if status == Status.WORKING and not study.is_open:
+            status = Status.CUT_OFF
         judges.append(JudgeProgress(each, status, work[each.pk], latest[each.pk], own))
         judges[-1].is_on_offer = hold in AVAILABLE
         groups.setdefault(each.group, []).append(judges[-1])
@@ -160,7 +170,7 @@ def study_progress(study: Study) -> StudyProgress:
     counted = [each for each in judges if None not in each.exclusions]
     paces = [median(each.work.seconds) for each in counted if each.work.is_telling]
     _flag_answers(counted, paces)
-    working = [each for each in judges if each.status == Status.WORKING and study.is_open]
+    working = [each for each in judges if each.status == Status.WORKING]
     for judge in working:
         _forecast(judge, now)
     return StudyProgress(

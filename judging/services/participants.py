@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from judging.models import Assignment, Event, Exclusion, Organizer, Participant, Study
+from judging.models.crowd import Arrival
 from judging.models.study import new_public_id, new_token
 from judging.protocols.recruitment import Recruitment
 from judging.services.recruiting.links import has_public_link, public_path
@@ -46,9 +47,24 @@ def link_rows(study: Study) -> list[dict[str, Any]]:
 
 def current_exclusions(study: Study) -> dict[tuple[int, int | None], Exclusion]:
     """The exclusions in force, by participant id and block; no block means all of their work."""
-    rows = Exclusion.objects.filter(participant__study=study).select_related("participant")
-    latest = {(row.participant_id, row.block): row for row in rows}
+    # The rules read answers through a module that imports this one.
+    from judging.services.controls.rules import unfinished_exclusions
+
+    latest: dict[tuple[int, int | None], Exclusion] = {}
+    for row in Exclusion.objects.filter(participant__study=study).select_related("participant"):
+        before = latest.get((row.participant_id, row.block))
+        # Replacing someone whom the rules have excluded does not change why they are out.
+        if not (before and before.by_rule and before.excluded and row.excluded):
+            latest[row.participant_id, row.block] = row
+    for row in unfinished_exclusions(study):
+        latest.setdefault((row.participant_id, None), row)
     return {key: row for key, row in latest.items() if row.excluded}
+
+
+def replaced_by_organizer(study: Study) -> set[str]:
+    """Their keys. A row also changes hands when it is abandoned, or its judge is erased."""
+    events = study.events.filter(action=Event.Action.REPLACED)
+    return {details["participant"] for details in events.values_list("details", flat=True)}
 
 
 def lock_study(pk: int) -> Study:
@@ -72,6 +88,8 @@ def reissue_link(participant: Participant, organizer: Organizer | None = None) -
     _require_not_replaced(participant)
     participant.token, participant.revoked_at = new_token(), None
     participant.save(update_fields=["token", "revoked_at"])
+    # They could not answer without a link, so in a crowd their time starts anew.
+    Arrival.objects.filter(participant=participant).update(seen_at=timezone.now())
     _log(participant, Event.Action.REISSUED, organizer)
 
 
@@ -84,9 +102,8 @@ def exclude(
     block: int | None = None,
 ) -> None:
     _check_exclusion(participant, reason, block)
-    if _is_free_row(participant):
-        # The exclusion would fall on whoever came next.
-        raise InputError(_("Nobody has taken this row yet."))
+    # The exclusion would fall on whoever came next.
+    _require_taken(participant)
     participant.exclusions.create(block=block, reason=reason, organizer=organizer)
     _log(participant, Event.Action.EXCLUDED, organizer, block=block, reason=reason)
 
@@ -116,6 +133,7 @@ def replace(dropout: Participant, reason: str, organizer: Organizer | None = Non
     _require_real(lock_study(dropout.study_id))
     _check_exclusion(dropout, reason, None)
     _require_not_replaced(dropout)
+    _require_taken(dropout)
     newcomer = hand_on(dropout, reason, organizer)
     _log(dropout, Event.Action.REPLACED, organizer, replacement=newcomer.key, reason=reason)
     return newcomer
@@ -156,6 +174,11 @@ def _check_exclusion(participant: Participant, reason: str, block: int | None) -
 
 def _is_free_row(participant: Participant) -> bool:
     return has_public_link(participant.study) and not hasattr(participant, "arrival")
+
+
+def _require_taken(participant: Participant) -> None:
+    if _is_free_row(participant):
+        raise InputError(_("Nobody has taken this row yet."))
 
 
 def _require_real(study: Study) -> None:

@@ -16,6 +16,8 @@ class Outcome(enum.StrEnum):
     CLOSED = "closed"
     # The judge's row has passed to someone else.
     LATE = "late"
+    # The link leads to nobody, or has been revoked. The page keeps an unsent answer for a new one.
+    UNKNOWN = "unknown"
 
 
 @dataclass

@@ -70,14 +70,14 @@ def submit(token: str, data: Mapping[str, Any]) -> Screen:
     earlier = _answers(participant, assignment)
     form = answer_form(study, assignment, data)
     if not form.is_valid():
-        if not _may_answer(study, earlier):
+        if not _may_answer(participant, earlier):
             return _refused(participant)
         return Screen("trial", participant, assignment, form, len(earlier), Outcome.INVALID)
 
     payload, submission = form.payload(), _identifier(data.get("submission"))
     replayed = next((each for each in earlier if each.submission_id == submission), None)
     stale = not submission or replayed or data.get("revision") != str(len(earlier))
-    if stale or not _may_answer(study, earlier):
+    if stale or not _may_answer(participant, earlier):
         # Whatever tab it came from, the judge's answer is safe if it is the one on record.
         recorded = replayed or (earlier[-1] if earlier else None)
         if recorded is None or recorded.payload != payload:
@@ -148,7 +148,7 @@ def _ready(participant: Participant) -> Screen:
     if participant.finished or participant.outcome:
         return intake.last_screen(participant)
     if not participant.study.is_open:
-        return Screen("closed", participant)
+        return intake.closed_screen(participant)
     if screen := intake.pending(participant):
         return screen
     return Screen(
@@ -186,8 +186,9 @@ def _refused(participant: Participant) -> Screen:
     return screen
 
 
-def _may_answer(study: Study, earlier: list[Answer]) -> bool:
-    return study.is_open and not (earlier and study.rules.timed)
+def _may_answer(participant: Participant, earlier: list[Answer]) -> bool:
+    study = participant.study
+    return study.is_open and not participant.outcome and not (earlier and study.rules.timed)
 
 
 def _shown_assignment(participant: Participant, data: Mapping[str, Any]) -> Assignment | None:

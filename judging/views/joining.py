@@ -18,8 +18,8 @@ from judging.views.screens import unknown_link_response
 _COOKIE_SECONDS = 90 * 24 * 3600
 
 
-# The cookie only offers a way back, and never decides who is answering, so a forged request can do
-# no more than anyone who has the link.
+# A browser does not send the cookie with another site's form, so a forged request can do no more
+# than anyone who has the link.
 @csrf_exempt
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -28,11 +28,12 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if not (link := links.filter(token=token).first()):
         return unknown_link_response(request)
     cookie = f"hantei-crowd-{link.study_id}"
+    secret = request.COOKIES.get(cookie, "")
     with translation.override(link.study.language):
         if request.method == "POST":
-            landing = joining.choose(link, request.POST)
+            landing = joining.choose(link, request.POST, secret)
         else:
-            landing = joining.look(link, request.GET, request.COOKIES.get(cookie, ""))
+            landing = joining.look(link, request.GET, secret)
         response = _response(request, link.study, landing)
     response.headers["Referrer-Policy"] = "no-referrer"
     if landing.secret:
@@ -50,20 +51,18 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _response(request: HttpRequest, study: Study, landing: Landing) -> HttpResponse:
-    own_link = reverse("judge", args=[landing.token]) if landing.token else ""
     if not landing.kind:
-        return HttpResponseRedirect(own_link, status=303)
+        return HttpResponseRedirect(reverse("judge", args=[landing.token]), status=303)
     context = {
         "kind": landing.kind,
         "title": study.rules.label,
         # Without the query, which holds the platform id.
         "action": request.path,
-        "own_link": own_link,
         **landing.context,
     }
     content = render_to_string(f"judging/screens/{landing.kind}.html", context)
     return HttpResponse(
         render_to_string("judging/base.html", context | {"content": content}),
-        status=422 if landing.context.get("id_error") else 200,
+        status=landing.status,
         headers={"Content-Language": study.language},
     )

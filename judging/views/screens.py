@@ -11,7 +11,13 @@ from django.utils import translation
 from judging.services.screen import Outcome, Screen
 from judging.services.sitting import MAX_PROBLEM_LENGTH
 
-_STATUS = {Outcome.INVALID: 422, Outcome.STALE: 409, Outcome.CLOSED: 403, Outcome.LATE: 410}
+_STATUS = {
+    Outcome.INVALID: 422,
+    Outcome.STALE: 409,
+    Outcome.CLOSED: 403,
+    Outcome.LATE: 410,
+    Outcome.UNKNOWN: 404,
+}
 
 
 def screen_response(request: HttpRequest, screen: Screen, *, preview: bool = False) -> HttpResponse:
@@ -25,7 +31,7 @@ def unknown_link_response(request: HttpRequest) -> HttpResponse:
     html: str = render_to_string("judging/screens/unknown.html")
     if not _wants_json(request):
         html = render_to_string("judging/base.html", {"content": html})
-    return _respond(request, html, "unknown", 404)
+    return _respond(request, html, Outcome.UNKNOWN, _STATUS[Outcome.UNKNOWN])
 
 
 def problem_response(*, taken: bool) -> HttpResponse:

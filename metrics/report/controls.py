@@ -20,6 +20,7 @@ SHAPE = {
     "outcome": {
         "marks": {f"{kind}?": {"passed": int, "marked": int} for kind in ("practice", *_CHECKS)},
         **dict.fromkeys(("practised", "under_pass_mark", "excluded_by_rule", "readmitted"), int),
+        "unfinished_by_rule?": int,
     },
 }
 
@@ -110,6 +111,12 @@ def _rules(described: Described) -> Iterator[str]:
         "The rules excluded %(count)d judges.",
         outcome["excluded_by_rule"],
     ) % {"count": outcome["excluded_by_rule"]}
+    if unfinished := outcome.get("unfinished_by_rule"):
+        yield ngettext(
+            "Of these, %(count)d had not finished and was assessed on the answers given.",
+            "Of these, %(count)d had not finished and were assessed on the answers given.",
+            unfinished,
+        ) % {"count": unfinished}
     if readmitted := outcome["readmitted"]:
         sentence = _("The organizer overruled them for %(count)d of these, whose answers count.")
         yield sentence % {"count": readmitted}

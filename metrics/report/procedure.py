@@ -10,7 +10,7 @@ from metrics.i18n import gettext_noop, ngettext
 from metrics.report import controls
 from metrics.report.material import Material
 from metrics.report.recruitment import recruitment
-from metrics.report.study import Study, criteria, excluded_seats, progress
+from metrics.report.study import Study, criteria, excluded_seats, progress, replacements
 
 # The checks of a plan's audit that go beyond what its kind of design promises.
 _BALANCE = ("system_positions", "carry_over", "places")
@@ -182,10 +182,7 @@ def _completion(study: Study) -> Iterator[str]:
             "planned": count(planned),
         }
     yield from imbalance(study)
-    # A crowd's newcomers are told of with its recruitment, and a free row has been given to nobody.
-    newcomers = {each.get("replacement") for each in study["log"] if each["action"] == "passed_on"}
-    others = (each for each in study["participants"] if each["participant"] not in newcomers)
-    if replaced := sum(bool(each.get("replaces") and each["answered"]) for each in others):
+    if replaced := replacements(study):
         yield ngettext(
             "%(count)d judge was replaced by a new one, who was given the same work in full.",
             "%(count)d judges were replaced by new ones, who were given the same work in full.",

@@ -19,6 +19,8 @@ SHAPE = {
 def recruitment(described: Mapping[str, Any]) -> Iterator[str]:
     if described.get("platform") == "prolific":
         yield _("Judges were recruited on Prolific.")
+    elif described.get("platform") == "mturk":
+        yield _("Judges were recruited on Amazon Mechanical Turk.")
     elif described.get("crowd"):
         yield _("Judges were recruited online, through a public link.")
     if described.get("consent"):

@@ -40,7 +40,7 @@ _SHAPE = {
     "exclusions": [{"participant": str, "block?": int, "reason": str}],
     "controls?": controls.SHAPE,
     "recruitment?": recruitment.SHAPE,
-    "log": [{"action": str, "seed?": int, "replacement?": str}],
+    "log": [{"action": str, "seed?": int, "participant?": str}],
 }
 
 
@@ -118,6 +118,20 @@ def is_complete(study: Study) -> bool:
     answered, planned = progress(study)
     # The counts are of real screens, so they do not show a last check that was left unanswered.
     return study.get("complete") is not False and answered >= planned and not excluded_seats(study)
+
+
+def replacements(study: Study) -> int:
+    """The judges whom an organizer replaced, and whose work someone has taken up since.
+
+    A row that passed on by itself, or after an erasure, is told of with the recruitment.
+    """
+    taken_up = set()
+    # A judge comes after the one whom they replace.
+    for each in reversed(study["participants"]):
+        if each["answered"] or each["participant"] in taken_up:
+            taken_up.add(each.get("replaces"))
+    replaced = {each.get("participant") for each in study["log"] if each["action"] == "replaced"}
+    return len((replaced & taken_up) - {None})
 
 
 def _seats(study: Study) -> list[Mapping[str, Any]]:

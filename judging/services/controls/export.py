@@ -15,6 +15,7 @@ from judging.protocols.controls.settings import (
 )
 from judging.protocols.controls.wording import notation
 from judging.services.controls.records import Check, Record, Tally
+from judging.services.controls.rules import breaches
 from judging.services.participants import current_exclusions
 
 if TYPE_CHECKING:
@@ -69,8 +70,15 @@ def describe_controls(study: Study, records: Sequence[Record]) -> dict[str, Any]
     }
     by_rule = Exclusion.objects.filter(participant__study=study, by_rule=True)
     verdicts = dict(by_rule.values_list("participant_id", "excluded"))
-    ruled_out = [judge for judge, excluded in verdicts.items() if excluded]
     exclusions = current_exclusions(study)
+    replaced = {each.participant.replaces_id for each in records}
+    # The rules leave no row for the unfinished, nor for those whom an organizer has ruled on.
+    ruled_out = [
+        each.participant
+        for each in records
+        if verdicts.get(each.participant.pk)
+        or (each.participant.pk not in replaced and any(breaches(study, each)))
+    ]
     return {
         **({"repeat_tolerance": TOLERANCE} if "repeats" in controls else {}),
         **{name: controls[name] for name in sorted(controls)},
@@ -83,6 +91,7 @@ def describe_controls(study: Study, records: Sequence[Record]) -> dict[str, Any]
                 not reaches(*each.practice, controls.get("pass_mark", 0)) for each in practised
             ),
             "excluded_by_rule": len(ruled_out),
-            "readmitted": sum((judge, None) not in exclusions for judge in ruled_out),
+            "unfinished_by_rule": sum(not judge.finished for judge in ruled_out),
+            "readmitted": sum((judge.pk, None) not in exclusions for judge in ruled_out),
         },
     }

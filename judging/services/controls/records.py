@@ -1,5 +1,6 @@
 """How judges did on practice and hidden checks. It is worked out from their answers each time."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -56,8 +57,30 @@ class Check:
 class Record:
     participant: Participant
     checks: list[Check] = field(default_factory=list)
-    # Over the real trials, as answers.csv has their seconds.
-    median_seconds: float | None = None
+    # Of each real trial that they have answered, as answers.csv has them.
+    seconds: list[float] = field(default_factory=list)
+    # They gave the worst value to every degraded copy, and to every output that it was made from.
+    is_flat: bool = False
+
+    @property
+    def median_seconds(self) -> float | None:
+        return median(self.seconds) if self.seconds else None
+
+    @property
+    def best_median_seconds(self) -> float | None:
+        """Should they take their time over every trial that is left."""
+        left = self.participant.total - len(self.checks) - len(self.seconds)
+        return median(self.seconds + [math.inf] * left) if self.seconds else None
+
+    @property
+    def best_hidden(self) -> Tally:
+        """Should they pass every check that is left."""
+        hidden = [each for each in self.checks if each.trial.role != PRACTICE]
+        left = [each.trial.role for each in hidden if each.mark is None]
+        if self.is_flat and DEGRADED in left:
+            hidden = [each for each in hidden if each.trial.role != DEGRADED]
+        passed, marked = Tally.of(each.mark for each in hidden)
+        return Tally(passed + len(left), marked + len(left))
 
     @property
     def practice(self) -> Tally:
@@ -120,7 +143,7 @@ class _Reader:
         for pk, record in records.items():
             answers = self.answers[pk]
             real = [rows for trial, rows in answers.items() if trial not in self.trials]
-            record.median_seconds = median(times_of(rows)[0] for rows in real) if real else None
+            record.seconds = [times_of(rows)[0] for rows in real]
             _fail_flat_liner(record)
         return list(records.values())
 
@@ -155,5 +178,6 @@ def _fail_flat_liner(record: Record) -> None:
     """A copy cannot do worse than the worst. But always giving the worst must not escape notice."""
     marked = [(c, c.mark) for c in record.checks if c.trial.role == DEGRADED and c.mark]
     if len(marked) > 1 and all(found.passed is None for _check, found in marked):
+        record.is_flat = True
         for check, found in marked:
             check.mark = replace(found, passed=False)

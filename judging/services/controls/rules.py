@@ -1,6 +1,9 @@
 """The rules that exclude a judge, which were frozen with the study."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Hashable, Sequence
+
+from django.db.models import F
 
 from judging.models import Event, Exclusion, Participant, Study
 from judging.protocols.controls.marking import reaches
@@ -13,12 +16,42 @@ def has_rules(study: Study) -> bool:
 
 
 def breaches(study: Study, record: Record) -> tuple[bool, bool]:
-    """Whether the judge has passed too few checks, and whether they have been too fast."""
-    seconds = record.median_seconds
+    """Whether the judge has passed too few checks, and whether they have been too fast.
+
+    Someone who can still go on is in breach only once no answers to come could make up for it.
+    """
+    judge = record.participant
+    tally, seconds = record.hidden, record.median_seconds
+    if study.is_open and not (judge.finished or judge.revoked_at):
+        tally, seconds = record.best_hidden, record.best_median_seconds
     return (
-        not reaches(*record.hidden, study.controls.get("min_passed", 0)),
+        not reaches(*tally, study.controls.get("min_passed", 0)),
         seconds is not None and seconds < study.controls.get("min_seconds", 0),
     )
+
+
+def unfinished_exclusions(study: Study) -> list[Exclusion]:
+    """The rules' verdicts on those who have not finished, which are worked out and never stored.
+
+    To settle them as each answer came would slow the reply, and show which screen was a check.
+    """
+    if not has_rules(study):
+        return []
+    unfinished = study.participants.filter(answered__gt=0, answered__lt=F("total"))
+    judges = tuple(unfinished.filter(replacement=None))
+    version = study.state, *((j.answered, j.last_answer_at, j.revoked_at) for j in judges)
+    return [
+        Exclusion(participant=judge, reason=RULE_REASONS[broken], by_rule=True)
+        for judge, broken in zip(judges, _breaches_of(study, judges, version), strict=True)
+        if any(broken)
+    ]
+
+
+@functools.lru_cache(maxsize=8)
+def _breaches_of(
+    study: Study, judges: tuple[Participant, ...], _version: Hashable
+) -> list[tuple[bool, bool]]:
+    return [breaches(study, record) for record in records_of(study, judges)]
 
 
 def apply_rules(study: Study, finished: Sequence[Participant]) -> None:

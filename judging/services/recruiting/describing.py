@@ -8,11 +8,11 @@ from judging.protocols.recruitment import Recruitment
 
 
 def describe_recruitment(study: Study) -> dict[str, Any]:
-    """The "recruitment" of study.json. It is empty for a study that has no such settings."""
+    """The "recruitment" of study.json. Without such settings it tells only of erasures."""
+    erased = study.events.filter(action=Event.Action.ERASED).count()
     if not study.recruitment:
-        return {}
+        return {"erased": erased} if erased else {}
     rules = Recruitment.of(study.recruitment)
-    declined_first = study.arrivals.filter(participant=None).count()
     return {
         "crowd": rules.crowd,
         "platform": rules.platform,
@@ -21,7 +21,15 @@ def describe_recruitment(study: Study) -> dict[str, Any]:
         "feedback": [asdict(question) for question in rules.feedback],
         "abandon_minutes": rules.abandon_minutes if rules.crowd else None,
         "hourly_rate": rules.hourly_rate,
-        "declined": declined_first + study.participants.filter(outcome="declined").count(),
+        "declined": _declined(study),
         "passed_on": study.events.filter(action=Event.Action.PASSED_ON).count(),
-        "erased": study.events.filter(action=Event.Action.ERASED).count(),
+        "erased": erased,
     }
+
+
+def _declined(study: Study) -> int:
+    """People, not refusals: version 0.1.0 kept one for each spelling of an id."""
+    refused, started = set[str | int](), set[str | int]()
+    for pk, platform_id, judge in study.arrivals.values_list("pk", "platform_id", "participant"):
+        (started if judge else refused).add(platform_id.casefold() or pk)
+    return len(refused - started) + study.participants.filter(outcome="declined").count()

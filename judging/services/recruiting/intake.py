@@ -12,6 +12,7 @@ from judging.models import Participant, Study
 from judging.models.crowd import Arrival
 from judging.protocols.questionnaire import ReplyForm
 from judging.protocols.recruitment import Recruitment
+from judging.services.participants import replaced_by_organizer
 from judging.services.screen import Outcome, Screen
 
 STEPS = ("agree", "decline", "reconsider", "questionnaire", "feedback")
@@ -91,16 +92,26 @@ def note_presence(participant: Participant) -> None:
         Arrival.objects.filter(participant=participant).update(seen_at=timezone.now())
 
 
+def closed_screen(participant: Participant) -> Screen:
+    """For a judge who has not finished."""
+    is_crowd = bool(participant.study.recruitment.get("crowd"))
+    return Screen("closed", participant, context={"is_crowd": is_crowd})
+
+
 def after_replacement(token: str) -> Screen | None:
-    """What a crowd's judge is told once their row has passed to someone else."""
-    former = Participant.objects.filter(token=token, replacement__isnull=False)
+    """What a crowd's judge is told once their row has gone to another, or their link is revoked."""
+    former = Participant.objects.filter(token=token).exclude(revoked_at=None)
     participant = former.select_related("study", "arrival").first()
     if not (participant and participant.study.recruitment.get("crowd") and arrival_of(participant)):
         return None
-    if participant.finished or participant.outcome:
-        return last_screen(participant)
-    context = {"is_prolific": Recruitment.of(participant.study.recruitment).is_prolific}
-    return Screen("late", participant, outcome=Outcome.LATE, context=context)
+    study, cause, outcome = participant.study, "revoked", Outcome.UNKNOWN
+    if hasattr(participant, "replacement"):
+        if participant.finished or participant.outcome:
+            return last_screen(participant)
+        cause = "replaced" if participant.key in replaced_by_organizer(study) else "idle"
+        outcome = Outcome.LATE
+    context = {"cause": cause, "is_prolific": Recruitment.of(study.recruitment).is_prolific}
+    return Screen("late", participant, outcome=outcome, context=context)
 
 
 def arrival_of(participant: Participant) -> Arrival | None:

@@ -1,9 +1,7 @@
 """Someone at a crowd's public link: what they see, and what happens when they choose."""
 
-import re
-import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db.models import Max
@@ -17,10 +15,10 @@ from judging.protocols.recruitment import Recruitment
 from judging.services.participants import lock_study
 from judging.services.recruiting.intake import farewell
 from judging.services.recruiting.rows import has_room, take_row
+from judging.services.recruiting.visitors import Visitor, arrivals_with_id
 from judging.services.turns import in_turn
 
-_MAX_PARAMETER_LENGTH = 500
-_SECRET = re.compile(r"[0-9a-f]{32}")
+from judging.services.recruiting.visitors import plain_id as plain_id  # isort: skip
 
 
 @dataclass
@@ -29,6 +27,7 @@ class Landing:
 
     kind: str = ""
     context: dict[str, Any] = field(default_factory=dict)
+    status: int = 200
     # Of their own link, once they have one.
     token: str = ""
     # For their cookie.
@@ -36,115 +35,121 @@ class Landing:
 
 
 def look(link: PublicLink, query: Mapping[str, Any], cookie: str) -> Landing:
-    """What fetching the link shows. It writes nothing."""
+    """What fetching the link shows. It takes no row, and stores nothing about a newcomer."""
     study, rules = link.study, Recruitment.of(link.study.recruitment)
-    platform_id = plain_id(query.get(rules.id_parameter, "")) if rules.id_parameter else ""
-    parameters = _parameters(rules, query, prefix="")
-    known = _known(study, rules, platform_id, cookie)
-    if known and known.participant:
+    visitor = Visitor.at_link(rules, query, cookie)
+    if not rules.id_parameter:
         # A cookie tells only that someone has used this browser, so the person is asked.
-        return Landing("" if platform_id else "returning", token=known.participant.token)
-    if known and platform_id:
-        return _declined(study, rules, known)
-    return _welcome(study, rules, platform_id, parameters)
+        earlier = _with_secret(study, visitor.cookie)
+        if earlier and earlier.participant:
+            return Landing("returning", _carried(rules, visitor))
+    known = _known(study, visitor)
+    if known and known.participant:
+        return _way_back(rules, visitor, known)
+    if known and visitor.platform_id and visitor.can_show(known):
+        return _declined(study, rules, visitor)
+    return _welcome(study, rules, visitor)
 
 
-def choose(link: PublicLink, data: Mapping[str, Any]) -> Landing:
+def choose(link: PublicLink, data: Mapping[str, Any], cookie: str) -> Landing:
     """Takes a row, or notes a refusal. Sending the same form again changes nothing."""
-    rules, step = Recruitment.of(link.study.recruitment), data.get("step")
-    typed = data.get("platform_id", "") if rules.id_parameter else ""
-    platform_id, parameters = plain_id(typed), _parameters(rules, data, prefix="parameter-")
-    secret = data.get("secret", "")
+    study, rules, step = link.study, Recruitment.of(link.study.recruitment), data.get("step")
+    visitor = Visitor.in_form(rules, data, cookie)
     declines = step == "decline" and bool(rules.consent)
-    if not _SECRET.fullmatch(secret):
-        return _welcome(link.study, rules, platform_id, parameters)
+    if not visitor.secret or step == "new":
+        return _welcome(study, rules, replace(visitor, secret=new_token()))
+    if step == "resume" and not rules.id_parameter:
+        earlier = _with_secret(study, visitor.cookie)
+        if earlier and earlier.participant:
+            return _way_back(rules, replace(visitor, secret=visitor.cookie), earlier)
+    known = _known(study, visitor)
+    if known and known.participant:
+        return _way_back(rules, visitor, known)
     if not (step == "agree" or declines):
-        # Someone who thinks again is still the one who declined.
-        again = _welcome(link.study, rules, platform_id, parameters)
-        return Landing(again.kind, again.context | {"secret": secret})
-    if rules.id_parameter and not platform_id:
+        error = _("Nobody with this id has started this study.") if step == "resume" else ""
+        return _welcome(study, rules, visitor, error if rules.id_parameter else "")
+    if rules.id_parameter and not rules.accepts_id(visitor.platform_id):
         if declines:
-            return _declined(link.study, rules, Arrival(parameters=parameters))
-        error = _("Enter your id exactly as the platform shows it.")
-        return Landing("welcome", _form(link.study, rules, "", parameters) | {"id_error": error})
-
-    visitor = Arrival(platform_id=platform_id, parameters=parameters)
-    if not platform_id:
-        visitor.secret = secret
-    arrival = _admit(link, rules, visitor, declines=declines)
-    if arrival is None:
-        return Landing("full", _unavailable(link.study, rules))
-    if arrival.participant is None:
-        return _declined(link.study, rules, arrival)
-    return Landing(token=arrival.participant.token, secret="" if platform_id else arrival.secret)
+            return _declined(study, rules, replace(visitor, platform_id=""))
+        return _welcome(study, rules, visitor, rules.id_error)
+    return _admit(link, rules, visitor, declines=declines)
 
 
 @in_turn
-def _admit(
-    link: PublicLink, rules: Recruitment, visitor: Arrival, *, declines: bool
-) -> Arrival | None:
-    """The visitor as they are stored, or nothing if the study is full or closed."""
-    study = visitor.study = link.study = lock_study(link.study_id)
-    arrival = _known(study, rules, visitor.platform_id, visitor.secret) or visitor
+def _admit(link: PublicLink, rules: Recruitment, visitor: Visitor, *, declines: bool) -> Landing:
+    study = link.study = lock_study(link.study_id)
+    arrival = _known(study, visitor) or Arrival(study=study)
     if arrival.participant:
-        return arrival
+        return _way_back(rules, visitor, arrival)
     if not study.is_open:
-        return None
-    arrival.parameters = visitor.parameters or arrival.parameters
+        return _unavailable(study, rules, visitor)
+    is_theirs = visitor.can_show(arrival)
+    if declines and arrival.pk and not is_theirs:
+        return _declined(study, rules, visitor)
     if not declines:
         arrival.participant = take_row(link)
         if arrival.participant is None:
-            return None
+            return _unavailable(study, rules, visitor)
         arrival.arrived_at = arrival.seen_at = timezone.now()
         arrival.consented_at = arrival.arrived_at if rules.consent else None
+    # A refusal that someone else made under this id must give them no way in.
+    arrival.parameters = (arrival.parameters if is_theirs else {}) | visitor.parameters
+    secret = (visitor.cookie or visitor.secret) if visitor.platform_id else visitor.secret
+    arrival.platform_id, arrival.secret = visitor.platform_id, visitor.seal(secret)
     arrival.save()
-    return arrival
+    if arrival.participant:
+        return Landing(token=arrival.participant.token, secret=secret)
+    # A refusal does not take the cookie from someone else who is at work in this browser.
+    earlier = None if visitor.platform_id else _with_secret(study, visitor.cookie)
+    is_in_use = bool(earlier and earlier.participant)
+    return replace(_declined(study, rules, visitor), secret="" if is_in_use else secret)
 
 
-def plain_id(text: str) -> str:
-    """A platform id as it is stored, or nothing for one that could not be anybody's."""
-    text = unicodedata.normalize("NFKC", text[: 2 * PLATFORM_ID_LENGTH]).strip()
-    # Braces are a placeholder that the platform has not filled in, which everyone would share.
-    usable = len(text) <= PLATFORM_ID_LENGTH and text.isprintable() and not set(text) & set("{}")
-    return text if usable else ""
+def _known(study: Study, visitor: Visitor) -> Arrival | None:
+    """The person whom the visitor claims to be, if that person has come before."""
+    if visitor.platform_id:
+        return max(
+            arrivals_with_id(study, visitor.platform_id),
+            key=lambda each: (bool(each.participant), visitor.can_show(each)),
+            default=None,
+        )
+    if found := _with_secret(study, visitor.secret):
+        return found
+    # Someone who has declined in this browser, and comes again, is still one person.
+    earlier = _with_secret(study, visitor.cookie)
+    return earlier if earlier and not earlier.participant else None
 
 
-def _known(study: Study, rules: Recruitment, platform_id: str, secret: str) -> Arrival | None:
+def _with_secret(study: Study, secret: str) -> Arrival | None:
     arrivals = study.arrivals.select_related("participant")
-    if rules.id_parameter:
-        return arrivals.filter(platform_id=platform_id).first() if platform_id else None
-    return arrivals.filter(secret=secret).first() if _SECRET.fullmatch(secret) else None
+    return arrivals.filter(platform_id="", secret=secret).first() if secret else None
 
 
-def _parameters(rules: Recruitment, data: Mapping[str, Any], *, prefix: str) -> dict[str, str]:
-    given = {name: data.get(prefix + name, "") for name in rules.other_parameters}
-    return {
-        name: value
-        for name, value in given.items()
-        if 0 < len(value) <= _MAX_PARAMETER_LENGTH and value.isprintable()
-    }
+def _way_back(rules: Recruitment, visitor: Visitor, arrival: Arrival) -> Landing:
+    if not (arrival.participant and visitor.can_show(arrival)):
+        return Landing("unproven", {"is_prolific": rules.is_prolific}, status=403)
+    # The platform may have given them a new submission, which their payment must go to.
+    if (parameters := arrival.parameters | visitor.parameters) != arrival.parameters:
+        Arrival.objects.filter(pk=arrival.pk).update(parameters=parameters)
+    # The reply to their first press, with its cookie, may have been lost.
+    secret = visitor.secret if visitor.seal(visitor.secret) == arrival.secret else ""
+    return Landing(token=arrival.participant.token, secret=secret)
 
 
-def _welcome(
-    study: Study, rules: Recruitment, platform_id: str, parameters: dict[str, str]
-) -> Landing:
-    # Someone who has yet to type their id may be returning to a row of their own.
-    may_return = bool(rules.id_parameter and not platform_id)
-    if may_return or (study.is_open and has_room(study)):
-        return Landing("welcome", _form(study, rules, platform_id, parameters))
-    return Landing("full", _unavailable(study, rules))
-
-
-def _form(
-    study: Study, rules: Recruitment, platform_id: str, parameters: dict[str, str]
-) -> dict[str, Any]:
-    return {
-        **_carried(rules, platform_id, parameters),
-        **welcome_context(rules, study.participants.aggregate(most=Max("total"))["most"]),
-        "secret": new_token(),
-        "asks_for_id": bool(rules.id_parameter and not platform_id),
-        "id_length": PLATFORM_ID_LENGTH,
-    }
+def _welcome(study: Study, rules: Recruitment, visitor: Visitor, error: str = "") -> Landing:
+    asks_for_id = bool(rules.id_parameter) and not rules.accepts_id(visitor.platform_id)
+    if study.is_open and has_room(study):
+        screens = study.participants.aggregate(most=Max("total"))["most"]
+        context = _carried(rules, visitor) | welcome_context(rules, screens)
+        landing = Landing("welcome", context | {"asks_for_id": asks_for_id})
+        if asks_for_id and visitor.platform_id:
+            landing.context["id_error"] = rules.id_error
+    else:
+        landing = _unavailable(study, rules, visitor)
+    if error:
+        landing.context |= {"asks_for_id": True, "id_error": error}
+        landing.status = 422
+    return landing
 
 
 def welcome_context(rules: Recruitment, screens: int) -> dict[str, Any]:
@@ -153,20 +158,26 @@ def welcome_context(rules: Recruitment, screens: int) -> dict[str, Any]:
     return {"consent": rules.consent, "screens": screens, "minutes": rules.abandon_minutes}
 
 
-def _declined(study: Study, rules: Recruitment, arrival: Arrival) -> Landing:
-    carried = _carried(rules, arrival.platform_id, arrival.parameters)
-    own = {"is_open": study.is_open, "secret": arrival.secret}
-    context = farewell(study, "declined", arrival) | carried | own
-    return Landing("finished", context)
+def _declined(study: Study, rules: Recruitment, visitor: Visitor) -> Landing:
+    """It shows only what the visitor has brought, and nothing that is stored."""
+    brought = Arrival(platform_id=visitor.platform_id, parameters=visitor.parameters)
+    context = farewell(study, "declined", brought) | _carried(rules, visitor)
+    return Landing("finished", context | {"is_open": study.is_open})
 
 
-def _carried(rules: Recruitment, platform_id: str, parameters: dict[str, str]) -> dict[str, Any]:
+def _unavailable(study: Study, rules: Recruitment, visitor: Visitor) -> Landing:
+    # Someone who has yet to type their id may be returning to a row of their own.
+    asks_for_id = bool(rules.id_parameter and not visitor.platform_id)
+    context = {"is_open": study.is_open, "asks_for_id": asks_for_id}
+    return Landing("full", _carried(rules, visitor) | context)
+
+
+def _carried(rules: Recruitment, visitor: Visitor) -> dict[str, Any]:
     return {
-        "platform_id": platform_id,
-        "parameters": sorted(parameters.items()),
+        "platform_id": visitor.platform_id,
+        "parameters": sorted(visitor.parameters.items()),
+        "secret": visitor.secret,
         "is_prolific": rules.is_prolific,
+        "id_label": rules.id_label,
+        "id_length": PLATFORM_ID_LENGTH,
     }
-
-
-def _unavailable(study: Study, rules: Recruitment) -> dict[str, Any]:
-    return {"is_open": study.is_open, "is_prolific": rules.is_prolific}

@@ -13,7 +13,7 @@ from django.db.models.functions import Coalesce, Least
 from judging.models import Answer, Participant, Study
 from judging.models.crowd import Arrival
 from judging.protocols.recruitment import Recruitment
-from judging.services.participants import current_exclusions
+from judging.services.participants import current_exclusions, replaced_by_organizer
 from judging.services.recruiting.rows import Hold, rows_of
 
 
@@ -22,8 +22,15 @@ class Standing(enum.StrEnum):
     FINISHED = "finished"
     FAILED = "failed"
     DECLINED = "declined"
-    # They stopped: their row is on offer or has gone to another, or the study has closed.
+    # They stopped of their own accord: their row is on offer or has gone to another.
     ABANDONED = "abandoned"
+    REPLACED = "replaced"
+    REVOKED = "revoked"
+    # They were at work when the study closed.
+    CUT_OFF = "cut_off"
+
+
+STOPPED_BY_ORGANIZER = (Standing.REPLACED, Standing.REVOKED, Standing.CUT_OFF)
 
 
 @dataclass
@@ -70,12 +77,11 @@ def people_of(study: Study) -> list[Person]:
     own = {arrival.participant_id: arrival for arrival in arrivals}
     holds = {row.participant_id: row.hold for row in rows_of(study)}
     seconds = _seconds_worked(study, longest=60.0 * rules.abandon_minutes)
-    people = []
+    replaced, people = replaced_by_organizer(study), []
     for each in study.participants.all():
         if each.pk in own or each.started_at or each.outcome:
-            is_idle = rules.crowd and holds.get(each.pk) == Hold.ABANDONED
-            has_stopped = is_idle or each.pk not in holds or not study.is_open
-            outcome = _standing(each, has_stopped=has_stopped)
+            is_idle = rules.crowd and holds.get(each.pk, Hold.ABANDONED) == Hold.ABANDONED
+            outcome = _standing(study, each, is_replaced=each.key in replaced, is_idle=is_idle)
             is_excluded = (each.pk, None) in exclusions
             worked = round(seconds.get(each.pk, 0.0), 3)
             people.append(Person(own.get(each.pk), each, outcome, is_excluded, worked))
@@ -116,12 +122,20 @@ def reply_rows(study: Study) -> Iterator[list[Any]]:
         yield [key, arrival.platform_id, _timestamp(arrival.consented_at), *replies]
 
 
-def _standing(participant: Participant, *, has_stopped: bool) -> Standing:
+def _standing(
+    study: Study, participant: Participant, *, is_replaced: bool, is_idle: bool
+) -> Standing:
     if participant.outcome:
         return Standing(participant.outcome)
     if participant.finished:
         return Standing.FINISHED
-    return Standing.ABANDONED if has_stopped else Standing.WORKING
+    if is_replaced:
+        return Standing.REPLACED
+    if is_idle:
+        return Standing.ABANDONED
+    if participant.revoked_at:
+        return Standing.REVOKED
+    return Standing.WORKING if study.is_open else Standing.CUT_OFF
 
 
 def _seconds_worked(study: Study, longest: float) -> dict[int, float]:

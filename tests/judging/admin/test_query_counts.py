@@ -9,14 +9,14 @@ from tests.admin_routes import list_addresses, make_busy_campaign, object_addres
 from tests.factories import Judge, make_draft, make_organizer
 
 QUERIES = {
-    "home": 5,
-    "campaign_change": 17,
-    "study_change": 8,
+    "home": 6,
+    "campaign_change": 18,
+    "study_change": 9,
     "study_links": 6,
     "study_answers": 14,
     "study_problems": 6,
     "study_log": 6,
-    "study_judge": 12,
+    "study_judge": 13,
     "document": 9,
     "system": 9,
     "output": 21,

@@ -112,7 +112,9 @@ def test_the_payment_table(client, crowd):
     ]
     page = client.get(admin_url("study_recruitment", crowd.pk, rate="18"))
     assert page.context["amount"] == Decimal("21.01") + 2 * Decimal("0.15")
-    assert "payments.csv?rate=18" in page.text
+    download = admin_url("study_payments_csv", crowd.pk, rate="18")
+    assert table(client.get(download))[0]["amount"] == "21.01"
+    assert "greater than or equal to 0" in client.get(download[:-2] + "-1", follow=True).text
     for rate in ("", "nan", "-1", "1e999"):
         assert not client.get(admin_url("study_recruitment", crowd.pk, rate=rate)).context[
             "has_rate"

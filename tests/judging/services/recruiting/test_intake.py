@@ -12,7 +12,7 @@ from tests.factories import Judge, make_campaign, make_draft, make_study
 
 pytestmark = pytest.mark.django_db
 
-PERSONAL = {name: value for name, value in EVERYTHING.items() if name != "platform"}
+PERSONAL = CODES | {name: EVERYTHING[name] for name in ("consent", "questionnaire", "feedback")}
 
 
 def judge_of(protocol="relevance", **recruitment):

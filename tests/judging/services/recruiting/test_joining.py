@@ -1,6 +1,8 @@
+import contextlib
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from django.db import connection
@@ -17,7 +19,7 @@ from judging.services.simulating import delete_study, simulate_study
 from judging.services.tables import answers_table
 from judging.views.joining import join
 from metrics.errors import InputError
-from tests.crowd import CODES, PROLIFIC, Visitor, idle
+from tests.crowd import ANY_ID, CODES, PROLIFIC, Visitor, idle, prolific_id
 from tests.factories import Judge, make_campaign, make_draft, make_study
 
 pytestmark = pytest.mark.django_db
@@ -42,17 +44,6 @@ def test_fetching_the_link_takes_nothing():
     assert "C0DE" not in response.text
 
 
-def test_a_platform_id_resumes_anywhere_and_one_browser_keeps_two_people_apart():
-    study = crowd()
-    ann = Visitor(study, "ann", STUDY_ID="s1", SESSION_ID="x1", other="ignored")
-    first = ann.start().participant
-    assert ann.press("agree").participant == first
-    assert Visitor(study, "bo", client=ann.client).start().participant != first
-    assert Visitor(study, " ａｎｎ").participant == first
-    assert first.arrival.parameters == {"STUDY_ID": "s1", "SESSION_ID": "x1"}
-    assert Arrival.objects.count() == 2
-
-
 def test_without_ids_a_cookie_offers_the_way_back_and_a_double_click_takes_one_row():
     study = crowd(3, crowd=True)
     ann = Visitor(study)
@@ -62,7 +53,7 @@ def test_without_ids_a_cookie_offers_the_way_back_and_a_double_click_takes_one_r
     assert ann.look().response.status_code == 404
 
     bo = Visitor(study, client=ann.client)
-    assert f'href="{judge.url}"' in bo.html
+    assert bo.press("resume").participant == judge.participant
     bo.press("new").read_form()
     assert bo.start().participant != judge.participant
     judge.client = bo.client
@@ -71,25 +62,16 @@ def test_without_ids_a_cookie_offers_the_way_back_and_a_double_click_takes_one_r
     assert Arrival.objects.count() == 2
 
 
-@pytest.mark.parametrize("bad", ["", "{{%PROLIFIC_PID%}}", "x" * 101, "a\0b", "a\nb"])
-def test_a_missing_or_unusable_id_is_asked_for(bad):
-    visitor = Visitor(crowd(), bad)
-    assert "Your Prolific ID" in visitor.html
-    assert visitor.press("agree", platform_id=bad).response.status_code == 422
-    assert not Arrival.objects.exists()
-    assert visitor.start(platform_id="typed").participant.arrival.platform_id == "typed"
-
-
 def test_declining_takes_no_row():
     study = crowd(1, consent="Do you agree?", **PROLIFIC)
     ann = Visitor(study, "ann").press("decline")
     assert "complete?cc=C0DENOPE" in ann.html
-    assert "C0DENOPE" in Visitor(study, "ann").html
+    assert "C0DENOPE" in Visitor(study, "ann", client=ann.client).html
     assert "Do you agree?" in ann.press("reconsider").html
     bo = Visitor(study, "bo").start().participant
     assert bo.arrival.consented_at
     assert "This study is full" in ann.press("agree").html
-    assert Arrival.objects.get(platform_id="ann").participant is None
+    assert Arrival.objects.get(platform_id=prolific_id("ann")).participant is None
 
 
 def test_someone_without_an_id_who_thinks_again_is_counted_once():
@@ -102,13 +84,13 @@ def test_someone_without_an_id_who_thinks_again_is_counted_once():
 def test_a_full_or_closed_study_says_so_but_still_gives_an_earned_code():
     study = crowd(1)
     waiting = Visitor(study, "bo")
-    judge = Visitor(study, "ann").start().finish()
+    judge = Visitor(study, "ann", SESSION_ID="x1").start().finish()
     idle(judge.participant, 10_000)
     assert "This study is full" in waiting.press("agree").html
     assert "This study is full" in waiting.look().html
     close_study(study)
     assert "This study is closed" in waiting.look().html
-    assert "C0DEDONE" in judge.client.get(Visitor(study, "ann").response.url).text
+    assert "C0DEDONE" in judge.client.get(Visitor(study, "ann", SESSION_ID="x1").response.url).text
     assert Arrival.objects.count() == 1
 
 
@@ -127,7 +109,7 @@ def test_a_free_rows_own_link_does_not_work():
 
 def test_an_abandoned_row_passes_on_whole_and_the_latecomer_is_told():
     study = crowd(1, abandon_minutes=30, **PROLIFIC)
-    slow = Visitor(study, "ann").start().answer()
+    slow = Visitor(study, "ann", SESSION_ID="x1").start().answer()
     unsent = slow.filled()
     idle(slow.participant, 29)
     assert "This study is full" in Visitor(study, "bo").html
@@ -136,9 +118,9 @@ def test_an_abandoned_row_passes_on_whole_and_the_latecomer_is_told():
     assert row_of(newcomer) == row_of(slow.participant)
 
     assert slow.post(**unsent).outcome == "late"
-    back = slow.client.get(Visitor(study, "ann").response.url)
+    back = slow.client.get(Visitor(study, "ann", SESSION_ID="x1").response.url)
     assert back.status_code == 410
-    assert "gone to someone else" in back.text
+    assert "a long time away" in back.text
     assert "C0DE" not in back.text
     with pytest.raises(InputError, match="taken over"):
         participants.readmit(slow.participant, "She asked")
@@ -194,6 +176,15 @@ def test_groups_fill_evenly_and_an_emptied_group_comes_first():
     assert Visitor(study, "next").start().participant.group == 3
 
 
+def test_of_two_idle_judges_the_one_who_has_done_more_keeps_their_row():
+    study = crowd()
+    further, nearer = (Visitor(study, name).start() for name in ("ann", "bo"))
+    further.answer()
+    for judge in (further, nearer):
+        idle(judge.participant, 61)
+    assert Visitor(study, "cy").start().participant.replaces == nearer.participant
+
+
 def test_half_of_a_panel_covers_every_item():
     settings = {"participants": 8, "judges_per_item": 2, "recruitment": PROLIFIC}
     study = make_study("ranking", make_campaign(documents=4), **settings)
@@ -239,7 +230,7 @@ def test_a_crowds_study_can_be_simulated_and_deleted():
 @pytest.mark.django_db(transaction=True)
 def test_200_simultaneous_arrivals_never_share_a_row(rf):
     campaign = make_campaign(documents=2, topics=1)
-    study = make_study("relevance", campaign, group_size=40, recruitment=PROLIFIC)
+    study = make_study("relevance", campaign, group_size=40, recruitment=ANY_ID)
     first = Visitor(study, "p0")
 
     def press(platform_id):
@@ -277,3 +268,36 @@ def test_200_simultaneous_arrivals_never_share_a_row(rf):
     holders = study.participants.filter(replacement=None)
     assert links == {f"/judge/{each.token}/" for each in holders}
     assert Counter(each.group for each in holders) == dict.fromkeys([1, 2, 3, 4], 40)
+
+
+def together(*acts):
+    start = threading.Barrier(len(acts))
+
+    def run(act):
+        start.wait()
+        with contextlib.closing(connection):
+            return act()
+
+    with ThreadPoolExecutor(len(acts)) as pool:
+        return list(pool.map(run, acts))
+
+
+@pytest.mark.django_db(transaction=True)
+def test_two_spellings_of_an_id_in_eight_browsers_at_once_take_one_row():
+    study = make_study(participants=4, judges_per_item=4, recruitment=ANY_ID)
+    visitors = [Visitor(study, name) for name in ("W1", "w1") * 4]
+    together(*(partial(each.press, "agree") for each in visitors))
+    assert Counter(each.response.status_code for each in visitors) == {303: 1, 403: 7}
+    assert Arrival.objects.count() == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_idle_judges_answer_and_a_newcomer_never_both_win():
+    campaign = make_campaign(documents=2)
+    for n in range(8):
+        study = make_study("ranking", campaign, f"s{n}", participants=1, recruitment=ANY_ID)
+        slow = Visitor(study, "ann").start().show()
+        idle(slow.participant, 61)
+        newcomer = Visitor(study, "bo")
+        together(partial(slow.post, **slow.filled()), partial(newcomer.press, "agree"))
+        assert (slow.outcome, newcomer.response.status_code) in [("saved", 200), ("late", 303)]
