@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from evalsite import sign_ins
 from evalsite.health import note_storing
 from evalsite.rates import Allowance
 
@@ -45,25 +46,24 @@ class Guards:
         self.get_response = get_response
         # By link and never by address, which a whole lab may share.
         self.links = Allowance(*settings.HANTEI_LINK_RATE)
-        self.sign_ins = Allowance(*settings.HANTEI_SIGN_IN_RATE)
+        self.senders = Allowance(*settings.HANTEI_SIGN_IN_RATE)
+        # All the senders behind one tunnel get more than any one of them can use up.
+        self.relays = Allowance(2 * self.senders.burst, 2 * self.senders.per_second)
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
         if request.method == "POST" and _route(request) == "judge" and response.status_code == 200:
             note_storing(worked=True)
+        elif _is_sign_in(request) and response.status_code == 302 and request.user.is_authenticated:
+            sign_ins.remember_browser(request, response)
         return response
 
     def process_view(
         self, request: HttpRequest, view: Any, arguments: Any, named: dict[str, Any]
     ) -> HttpResponse | None:
         route = _route(request)
-        if route in ("judge", "join"):
-            may_go_on = self.links.spend(named["token"][:64])
-        else:
-            is_sign_in = route == "admin:login" and request.method == "POST"
-            may_go_on = not is_sign_in or self.sign_ins.spend(request.META["REMOTE_ADDR"])
-        if not may_go_on:
-            return _refusal(request, 429, _("Too many requests. Wait a moment, and try again."))
+        if route in ("judge", "join") and not self.links.spend(named["token"][:64]):
+            return _too_many(request)
 
         takes_files = route.startswith("admin:judging_")
         limit = settings.HANTEI_MAX_UPLOAD if takes_files else settings.HANTEI_MAX_ANSWER
@@ -72,8 +72,17 @@ class Guards:
             message = _(
                 "That is more than the %(size)d MB that can be sent here, and was not saved."
             )
-            return _refusal(request, 413, message % {"size": limit >> 20})
-        return None
+            return refusal(request, 413, message % {"size": limit >> 20})
+        return self._hold_back_guessing(request) if _is_sign_in(request) else None
+
+    def _hold_back_guessing(self, request: HttpRequest) -> HttpResponse | None:
+        connection_key = sign_ins.known_browser(request) or request.META["REMOTE_ADDR"]
+        if not (self.senders.spend(sign_ins.sender(request)) and self.relays.spend(connection_key)):
+            return _too_many(request)
+        try:
+            return locked_out(request) if sign_ins.is_past_ceiling(request) else None
+        except (OperationalError, InterfaceError) as error:
+            return self.process_exception(request, error)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         """A full disk, or a database that is away or read-only. The judge's page keeps trying."""
@@ -83,7 +92,7 @@ class Guards:
         connection.close()
         if request.method != "POST":
             message = _("The server cannot reach its data at the moment. This page will try again.")
-            response = _refusal(request, 503, message)
+            response = refusal(request, 503, message)
             response["Refresh"] = response["Retry-After"]
             return response
         note_storing(worked=False)
@@ -91,26 +100,34 @@ class Guards:
             "The server cannot store anything at the moment, so what you sent is not saved yet. "
             "Wait a little, and reload this page to send it again."
         )
-        return _refusal(request, 503, message)
+        return refusal(request, 503, message)
 
 
 def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
     """For django-axes, after too many wrong passwords."""
     minutes = settings.AXES_COOLOFF_TIME.total_seconds() // 60
     message = _("Too many wrong passwords. Try again in %(minutes)d minutes.")
-    return _refusal(request, 429, message % {"minutes": minutes})
+    return refusal(request, 429, message % {"minutes": minutes})
+
+
+def _too_many(request: HttpRequest) -> HttpResponse:
+    return refusal(request, 429, _("Too many requests. Wait a moment, and try again."))
+
+
+def _is_sign_in(request: HttpRequest) -> bool:
+    return request.method == "POST" and _route(request) == "admin:login"
 
 
 def _route(request: HttpRequest) -> str:
     return request.resolver_match.view_name if request.resolver_match else ""
 
 
-def _refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
+def refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
     content = render_to_string(
         "judging/screens/refused.html", {"message": message, "status": status}
     )
     headers = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
-    if status != 413:
+    if status in (429, 503):
         headers["Retry-After"] = "5"
     response: HttpResponse
     if status == 413 and request.headers.get("Accept") == "application/json":
@@ -120,6 +137,6 @@ def _refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
         page = render_to_string("judging/base.html", {"content": content})
         response = HttpResponse(page, headers=headers)
     response.status_code = status
-    # Django would log it a second time.
-    response._has_been_logged = True  # type: ignore[attr-defined]
+    # Django would log it a second time. Of a request that Django refused, it has the only line.
+    response._has_been_logged = status != 400  # type: ignore[attr-defined]
     return response

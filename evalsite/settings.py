@@ -30,10 +30,10 @@ if _address.hostname:
     CSRF_TRUSTED_ORIGINS = [HANTEI_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _address.scheme == "https"
 if SECURE_SSL_REDIRECT:
-    SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
-# Listing a domain in every browser for good is for its owner to decide, not for one app on it.
-SILENCED_SYSTEM_CHECKS = ["security.W021"]
+    # Each visit renews it, and the host is free for other uses soon after a study ends.
+    SECURE_HSTS_SECONDS = 7 * 24 * 3600
+# HSTS for subdomains, and in browsers' own lists, is for the domain's owner to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # The address of a proxy whose X-Forwarded-For is to be believed.
 HANTEI_PROXY = proxy_address(env.str("HANTEI_PROXY", ""))
 
@@ -42,6 +42,8 @@ HANTEI_MAX_UPLOAD = 256 << 20
 # Requests at once, and then each second.
 HANTEI_LINK_RATE = (5000, 20)
 HANTEI_SIGN_IN_RATE = (30, 0.5)
+# Wrong passwords for one name, from all the senders behind a tunnel together.
+HANTEI_FAILURE_CEILING = 50
 # A field for each sentence of a long document.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
@@ -122,14 +124,17 @@ if _database_url := env.str("DATABASE_URL", ""):
     _database = postgres_database(_database_url)
 else:
     _database = {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "evalsite.sqlite",
         "NAME": HANTEI_DATA / "hantei.sqlite3",
         "OPTIONS": {
             # A deferred transaction that starts to write fails at once if another is writing;
             # an immediate one waits its turn.
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
-            "init_command": "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",
+            # On macOS only `fullfsync` reaches the disk itself. Elsewhere it changes nothing.
+            "init_command": (
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
+            ),
         },
     }
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None}}
@@ -147,6 +152,7 @@ AUTHENTICATION_BACKENDS = [
 ]
 # The two together, so that one person's mistakes lock out neither a lab nor the real organizer.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "evalsite.sign_ins.sender"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False

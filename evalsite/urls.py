@@ -4,6 +4,7 @@ from django.views.generic import RedirectView
 
 from evalsite.health import health
 from judging.admin.study_design import PreviewPage
+from judging.views import mangled
 from judging.views.joining import join
 from judging.views.judge import judge
 from judging.views.preview import preview_response
@@ -11,11 +12,14 @@ from judging.views.preview import preview_response
 # The admin and the judge's pages know nothing of each other, and meet only here.
 preview = admin.site.admin_view(PreviewPage.as_view(respond=preview_response))
 
+handler400 = "evalsite.wrong_host.bad_request"
+
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     re_path(r"^health/?$", health, name="health"),
     path("judge/<slug:token>/", judge, name="judge"),
     path("join/<slug:token>/", join, name="join"),
+    re_path(mangled.PATTERN, mangled.mangled_link, name="mangled_link"),
     path("admin/judging/study/<int:pk>/preview/", preview, name="preview"),
     path("admin/", admin.site.urls),
 ]

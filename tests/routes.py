@@ -29,7 +29,7 @@ def _of(model, names):
 LISTS = ("document", "system", "output", "topic", "qrel", "limit")
 # A route with no name goes by its pattern.
 _ROUTES = {
-    Rule.ANYONE: ["/", "health", "language", "login"],
+    Rule.ANYONE: ["/", "health", "language", "login", "mangled_link"],
     Rule.LINK: ["judge", "join"],
     Rule.ORGANIZER: [
         *("index", "app_list", "logout", "password_change", "password_change_done", "jsi18n"),
@@ -40,7 +40,9 @@ _ROUTES = {
     Rule.MEMBER: [
         *("preview", "job_change", "job_file", "output_change", "topic_change"),
         *_of("document", "change keypoints"),
-        *_of("campaign", "change download delete protocols new_study add_files review content"),
+        *_of(
+            "campaign", "change download delete leave protocols new_study add_files review content"
+        ),
         *_of("campaign", "baselines add_baseline remove_baseline references coverage gaps cuts"),
         *_of("campaign", "scores scores_download output_scores explanation selection task_b"),
         *_of("campaign", "search runs remove_run grade_sets run_download qrels_download retrieval"),
@@ -105,6 +107,7 @@ def arguments(name, world, study=None):
         "judge": judge,
         "token": world.crowd.public_link.token if name == "join" else world.judge.token,
         **{"block": 1, "trial": 1, "kind": "practice", "number": 1, "protocol": "ranking"},
+        **{"route": "judge", "tail": "/。"},
         **{"method": "lead", "ending": "zip", "app_label": "judging", "url": "nowhere/"},
     }
 

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from judging.models import Study
 from judging.protocols import all_protocols
 from judging.services.backups.writing import back_up
+from judging.services.data_folder import private_folder
 from judging.services.locks import holding
 from metrics.errors import InputError, Problem
 
@@ -81,4 +82,4 @@ def back_up_before_migrating(plan: list[Any], **signal: Any) -> None:
     applied = MigrationRecorder(connection).applied_migrations()
     if plan and connection.vendor == "sqlite" and any(app == "judging" for app, _name in applied):
         stamp = timezone.now().strftime("%Y%m%d-%H%M%S")
-        back_up(settings.HANTEI_DATA / "backups" / f"before-upgrade-{stamp}.zip")
+        back_up(private_folder("backups") / f"before-upgrade-{stamp}.zip")

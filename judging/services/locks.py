@@ -16,6 +16,8 @@ from django.core.files import locks
 from django.db import Error, connection
 from django.db.models import QuerySet
 
+from judging.services.data_folder import private_folder
+
 
 class Lock(Protocol):
     def acquire(self, *, wait: bool = False) -> bool:
@@ -61,8 +63,7 @@ class _FileLock:
 
     def acquire(self, *, wait: bool = False) -> bool:
         if self.file is None:
-            settings.HANTEI_DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.path.parent.mkdir(exist_ok=True)
+            private_folder(self.path.parent.name)
             file = self.path.open("ab")
             if locks.lock(file, locks.LOCK_EX | (0 if wait else locks.LOCK_NB)):
                 self.file = file

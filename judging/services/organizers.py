@@ -31,6 +31,7 @@ def ensure_organizer() -> SignIn:
         return SignIn(organizer.username, password, is_new=False)
     password = secrets.token_hex(10)
     path.touch(mode=0o600)
+    path.chmod(0o600)
     path.write_text(password + "\n")
     organizer = Organizer.objects.create_superuser("organizer", password=password)
     return SignIn(organizer.username, password, is_new=True)

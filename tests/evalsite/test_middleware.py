@@ -5,6 +5,7 @@ import pytest
 from axes.models import AccessAttempt
 from django.db import OperationalError, connection
 from django.db.models import F
+from django.test import Client
 
 from evalsite.logs import Formatter
 from evalsite.rates import Allowance
@@ -30,10 +31,51 @@ def test_five_wrong_passwords_lock_that_name_at_that_address_for_a_while(client)
     assert sign_in(client, "first", RIGHT) == 429
     assert Judge(study.participants.first()).answer().outcome == "saved"
     assert sign_in(client, "second", RIGHT) == 302
-    assert sign_in(client, "first", RIGHT, REMOTE_ADDR="192.0.2.9") == 302
+    assert sign_in(Client(), "first", RIGHT, REMOTE_ADDR="192.0.2.9") == 302
     assert sign_in(client, "first", RIGHT) == 429
     AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=16))
     assert sign_in(client, "first", RIGHT) == 302
+
+
+@pytest.fixture
+def behind_a_tunnel(settings):
+    """Gives a new browser, which has loaded the sign-in page."""
+    settings.HANTEI_URL = "https://judge.example.org"
+    make_organizer("first")
+
+    def browser():
+        client = Client()
+        client.get("/admin/login/")
+        return client
+
+    return browser
+
+
+@pytest.mark.parametrize("forwards", [True, False])
+def test_behind_a_tunnel_a_stranger_locks_out_only_themselves(behind_a_tunnel, forwards):
+    def via(address):
+        # The stranger claims the organizer's address, and the tunnel adds the true one.
+        return {"headers": {"X-Forwarded-For": f"192.0.2.9, {address}"}} if forwards else {}
+
+    stranger = behind_a_tunnel()
+    for _ in range(5):
+        sign_in(stranger, "first", "wrong", **via("192.0.2.1"))
+    assert sign_in(stranger, "first", RIGHT, **via("192.0.2.1")) == 429
+    assert sign_in(behind_a_tunnel(), "first", RIGHT, **via("192.0.2.9")) == 302
+
+
+def test_invented_senders_meet_a_ceiling_that_a_known_browser_passes(behind_a_tunnel, settings):
+    settings.HANTEI_FAILURE_CEILING = 8
+    own, colleague = behind_a_tunnel(), behind_a_tunnel()
+    make_organizer("second")
+    for browser, name in ((own, "first"), (colleague, "second")):
+        assert sign_in(browser, name, RIGHT) == 302
+        browser.post("/admin/logout/")
+    spellings = ["first", " first", "ｆirst"] * 3
+    assert [sign_in(behind_a_tunnel(), name, "wrong") for name in spellings] == [200] * 8 + [429]
+    assert sign_in(behind_a_tunnel(), "first", RIGHT) == 429
+    assert sign_in(colleague, "first", RIGHT) == 429
+    assert sign_in(own, "first", RIGHT) == 302
 
 
 def test_trying_many_names_is_held_back_too(client, settings):
@@ -94,6 +136,17 @@ def test_a_page_that_finds_the_database_away_loads_itself_again(client, monkeypa
     reply = client.get(f"/judge/{0:032}/")
     assert (reply.status_code, reply["Refresh"]) == (503, "5")
     assert "not saved" not in reply.text
+
+
+@pytest.mark.parametrize(
+    ("address", "advice"),
+    [("https://judge.example.org", "https://judge.example.org at"), ("", "tell the organizer")],
+)
+def test_a_link_under_another_host_name_says_what_to_do(client, settings, address, advice):
+    settings.HANTEI_URL = address
+    reply = client.get(f"/judge/{0:032}/", headers={"Host": "www.judge.example.org"})
+    assert reply.status_code == 400
+    assert advice in reply.text
 
 
 def test_a_request_for_another_host_logs_one_line_that_names_the_setting(client, caplog):

@@ -1,4 +1,8 @@
+import contextlib
 import json
+import os
+import subprocess
+import sys
 import time
 import zipfile
 
@@ -7,6 +11,7 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from benchmarks.support.judges import HttpJudge, acknowledged, judging
+from benchmarks.support.server import MANAGE
 from judging.models import Campaign
 from tests.factories import make_campaign
 from tests.operations.states import contents
@@ -39,9 +44,9 @@ def test_a_backup_taken_under_load_goes_to_the_other_database_and_back(
     second.run("restore", tmp_path / "first.zip")
     restored = second.stored_answers()
     assert set(before) <= set(restored) <= set(acknowledged(judges))
-    assert (second.folder / "first-password").read_text() == (
-        first.folder / "first-password"
-    ).read_text()
+    password = (first.folder / "first-password").read_bytes().strip()
+    with zipfile.ZipFile(tmp_path / "first.zip") as zipped:
+        assert not any(password in zipped.read(name) for name in zipped.namelist())
 
     # The same links go on from the last answer restored, under new ids.
     with second.serve() as server:
@@ -105,6 +110,42 @@ def test_restore_refuses_damage_and_never_overwrites(with_task_b, empty, tmp_pat
     with pytest.raises(SystemExit, match="not a backup"):
         target.run("backup", target.folder / "hantei.sqlite3")
     assert own_tables(target) == own_tables(source)
+
+
+def test_restoring_says_what_it_undoes(with_task_b, empty, tmp_path):
+    source, target = with_task_b(), empty()
+    source.run("backup", tmp_path / "early.zip")
+    source.run("close_study", "made-up/task-b")
+    command = [sys.executable, MANAGE, "restore", tmp_path / "early.zip"]
+    said = subprocess.run(command, env=target.environment, capture_output=True, text=True).stderr
+    assert f"taken at {timezone.now().year}-" in said
+    assert all(word in said for word in ("revoked", "erased", "later: made-up/task-b."))
+
+
+@pytest.mark.parametrize("server", ["stopped", "running", "killed", "killed and copied"])
+def test_a_folder_that_cannot_be_written_is_backed_up_whole(with_task_b, empty, tmp_path, server):
+    source, target = with_task_b(), empty()
+    with source.serve() if server != "stopped" else contextlib.nullcontext() as running:
+        judges = [HttpJudge(running.port, source.paths[0])] if running else []
+        for judge in judges:
+            assert judge.is_at_a_trial()
+            judge.answer()
+        if server.startswith("killed"):
+            running.process.kill()
+            running.process.wait()
+        if server.endswith("copied"):
+            (source.folder / "hantei.sqlite3-shm").unlink()
+        for file in source.folder.glob("hantei.sqlite3*"):
+            file.chmod(0o400)
+        source.folder.chmod(0o500)
+        # Permissions bind root only once it has given up the right to pass them.
+        bound = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+        assert subprocess.run([*bound, "touch", source.folder / "x"]).returncode
+        command = [*bound, sys.executable, MANAGE, "backup", tmp_path / "copy.zip"]
+        subprocess.run(command, env=source.environment, check=True)
+        source.folder.chmod(0o700)
+    target.run("restore", tmp_path / "copy.zip")
+    assert target.stored_answers() == acknowledged(judges)
 
 
 @pytest.mark.django_db

@@ -39,7 +39,8 @@ def nginx(folder, port, upstream_ports):
         ["openssl", *request.split(), *names], cwd=folder, check=True, capture_output=True
     )
     site = CONFIGURATION.read_text().replace("/etc/ssl/hantei", str(folder))
-    site = site.replace("listen 443", f"listen 127.0.0.1:{port}")
+    assert re.findall(r"^ *server (\S+) ", site, re.MULTILINE) == ["127.0.0.1:8001"]
+    site = site.replace("# server ", "server ").replace("listen 443", f"listen 127.0.0.1:{port}")
     site = re.sub(r":800(\d)", lambda found: f":{upstream_ports[int(found[1]) - 1]}", site)
     scratch = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in TEMPORARY)
     main = f"daemon off; master_process off; pid {folder}/pid; events {{}}"

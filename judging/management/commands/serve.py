@@ -19,6 +19,7 @@ from judging.services.jobs.process import attached_worker
 from judging.services.locks import holding
 from judging.services.organizers import SignIn, ensure_organizer, password_file
 from judging.services.participants import site_url
+from judging.services.recruiting.uptime import heartbeat
 from metrics.errors import InputError, Problem
 
 
@@ -44,7 +45,7 @@ class Command(StorageCommand):
             self.stdout.flush()
             connection.close()
             server = web_server(listener)
-            with attached_worker():
+            with attached_worker(), heartbeat():
                 self.say(_("Serving. Press Ctrl+C to stop."))
                 server.run()
 

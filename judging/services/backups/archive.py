@@ -19,8 +19,9 @@ from django.db.migrations.loader import MigrationLoader
 FORMAT = "hantei-backup"
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-# What the data folder holds beside the database.
-PRIVATE_FILES = ("secret-key", "first-password")
+# The one file of the data folder that is copied. The first password is not: it would let whoever
+# holds a backup sign in to the running server.
+SECRET_KEY_FILE = "secret-key"
 
 Migration = tuple[str, str]
 

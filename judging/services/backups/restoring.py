@@ -3,9 +3,10 @@
 import json
 import zipfile
 import zlib
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -17,6 +18,7 @@ from django.utils.translation import gettext as _
 from judging.models import Campaign, Organizer
 from judging.services.backups import archive
 from judging.services.database import changing_schema, newer_data, open_database, prepare_database
+from judging.services.organizers import password_file
 from metrics.errors import InputError, Problem
 
 _BATCH_ROWS = 100
@@ -28,15 +30,23 @@ _DAMAGE = (
 )
 
 
-def restore(path: Path) -> dict[str, int]:
-    """All or nothing. Gives the number of rows in each table."""
+class Restored(NamedTuple):
+    taken_at: datetime
+    # The number of rows in each table.
+    rows: dict[str, int]
+
+
+def restore(path: Path) -> Restored:
+    """All or nothing."""
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as zipped:
                 manifest = archive.read_manifest(zipped)
+                taken_at = datetime.fromisoformat(manifest["created_at"])
+                # A backup by 0.1.0 holds the first password too.
                 private = {
                     name: manifest["files"][name].encode()
-                    for name in archive.PRIVATE_FILES
+                    for name in (archive.SECRET_KEY_FILE, password_file().name)
                     if name in manifest["files"]
                 }
                 _load(zipped, manifest)
@@ -48,9 +58,10 @@ def restore(path: Path) -> dict[str, int]:
             raise InputError(Problem(cause % {"reason": error}, remedy, str(path))) from error
     for name, content in private.items():
         (settings.HANTEI_DATA / name).touch(mode=0o600)
+        (settings.HANTEI_DATA / name).chmod(0o600)
         (settings.HANTEI_DATA / name).write_bytes(content)
     prepare_database()
-    return {name: table["rows"] for name, table in manifest["tables"].items()}
+    return Restored(taken_at, {name: table["rows"] for name, table in manifest["tables"].items()})
 
 
 def _load(zipped: zipfile.ZipFile, manifest: dict[str, Any]) -> None:

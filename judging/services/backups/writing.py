@@ -66,7 +66,7 @@ def _write(file: IO[bytes]) -> dict[str, int]:
             name: _write_table(zipped, name, model)
             for name, model in archive.tables_after(loader, migrations).items()
         }
-        private = [settings.HANTEI_DATA / name for name in archive.PRIVATE_FILES]
+        key = settings.HANTEI_DATA / archive.SECRET_KEY_FILE
         manifest = {
             "format": archive.FORMAT,
             "format_version": archive.FORMAT_VERSION,
@@ -74,7 +74,7 @@ def _write(file: IO[bytes]) -> dict[str, int]:
             "created_at": timezone.now().isoformat(timespec="seconds"),
             "migrations": migrations,
             "tables": tables,
-            "files": {path.name: path.read_text() for path in private if path.exists()},
+            "files": {key.name: key.read_text()} if key.exists() else {},
         }
         zipped.writestr(archive.MANIFEST, json.dumps(manifest, indent=1))
     return {name: table["rows"] for name, table in tables.items()}

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from django.conf import settings
 from django.utils.translation import gettext as _
 
 from judging.models import Job, JobFile, JobFilePiece
 from judging.services.bulk import brief_transaction
+from judging.services.data_folder import private_folder
 from metrics.errors import InputError, Problem
 
 # Bytes, an open file such as an upload, a path, or a file of another job.
@@ -87,8 +87,8 @@ def workspace(job: Job) -> Iterator[Path]:
 
 
 def workspaces() -> Path:
-    """In the data folder, which is private, and where what a killed job left can be found."""
-    return settings.HANTEI_DATA / "jobs"
+    """In the data folder, where what a killed job left can be found."""
+    return private_folder("jobs")
 
 
 def _pieces(content: Content) -> Iterator[bytes]:
