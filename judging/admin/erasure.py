@@ -14,7 +14,7 @@ from judging.admin.pages import ActionPage, OpenedStudyPage, admin_url
 from judging.admin.registry import STUDY_PAGES
 from judging.models.crowd import Arrival
 from judging.services.recruiting.erasing import erase_arrival, erase_participant, has_data
-from judging.services.recruiting.joining import plain_id
+from judging.services.recruiting.visitors import arrivals_with_id
 from metrics.errors import InputError, Problem
 
 
@@ -32,19 +32,20 @@ class _IdForm(forms.Form):
 # The id is posted, since an address would be kept in a proxy's log and the browser's history.
 @STUDY_PAGES.add("recruitment/find/", "find_person")
 class FindPersonPage(_ErasureStep):
-    title = gettext_lazy("Erase someone’s data")
+    title = gettext_lazy("Find someone by id")
     explanation = [
-        gettext_lazy("Find the person first. You will be asked again before anything is erased."),
+        gettext_lazy("Their page has their own link, and lets you erase their data."),
         gettext_lazy("A judge with no platform id is erased from their own page."),
     ]
     button = gettext_lazy("Find")
     form_class = _IdForm
 
     def perform(self, values: dict[str, Any]) -> HttpResponse:
-        known = self.study.arrivals.exclude(platform_id="")
-        arrival = known.filter(platform_id=plain_id(values["platform_id"])).first()
+        arrival = arrivals_with_id(self.study, values["platform_id"]).first()
         if arrival is None:
             raise InputError(_("Nobody with this id has come to this study."))
+        if arrival.participant:
+            return redirect(admin_url("study_judge", self.study.pk, arrival.participant.pk))
         return redirect(admin_url("study_erase_arrival", self.study.pk, arrival.pk))
 
 

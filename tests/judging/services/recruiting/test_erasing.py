@@ -60,7 +60,7 @@ def test_no_export_or_log_holds_an_id_a_reply_a_code_or_a_link(study, tmp_path, 
     assert study.public_link.token not in written
     assert judges[0].participant.token not in written
     assert list(recruitment(described)) == [
-        "Judges were recruited on Prolific.",
+        "Judges were recruited online, through a public link.",
         "Each judge agreed to a consent form before seeing any item.",
         "1 person declined.",
         "Judges filled in a questionnaire before the work.",
