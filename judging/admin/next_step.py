@@ -12,8 +12,10 @@ from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import ActionPage, StudyPage, admin_url
 from judging.admin.registry import STUDY_PAGES
+from judging.admin.staleness import Fact, Facts
 from judging.models import Study
 from judging.models.corpus import KEY_LENGTH
+from judging.services.activity import answers_version
 from judging.services.grading.chain import PROTOCOLS, Chain, chain_of
 from judging.services.grading.drafting import draft_adjudication, draft_duplicate_review
 from judging.services.grading.sets import (
@@ -21,6 +23,8 @@ from judging.services.grading.sets import (
     free_set_name,
     rests_on_a_dry_run,
     save_grades,
+    saved_grades_are_outdated,
+    sets_made_from,
 )
 from judging.services.monitoring import study_progress
 from metrics.errors import InputError, Problem
@@ -43,6 +47,11 @@ class Step(NamedTuple):
     study: Study | None = None
     remark: str = ""
     is_optional: bool = False
+    # Why it must be done again.
+    outdated: str = ""
+
+    def again(self, reason: str, action: Action | None) -> "Step":
+        return self._replace(is_done=False, is_optional=False, outdated=reason, action=action)
 
 
 @STUDY_PAGES.add("next/", "next", tab=lambda study: study.protocol in PROTOCOLS)
@@ -62,42 +71,54 @@ class NextStepPage(StudyPage):
                 steps=steps,
                 current=next((each for each in waiting if not each.is_optional), None),
                 is_rehearsal=rests_on_a_dry_run(self.study),
-                is_outdated=chain.is_outdated,
             )
         )
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         if self.study.protocol not in PROTOCOLS:
             raise Http404
-        chain, step = chain_of(self.study), request.POST.get("step")
         here = admin_url("study_next", self.study.pk)
         try:
-            if step == "adjudicate" and chain.assessment:
-                # A second click finds the draft that the first one made.
-                draft = None if chain.is_outdated else chain.adjudication
-                draft = draft or draft_adjudication(chain.assessment)
-            elif step == "duplicates" and chain.set_name:
-                draft = chain.review or draft_duplicate_review(self.study.campaign, chain.set_name)
-            else:
-                return redirect(here)
+            draft = _draft_for(chain_of(self.study), request.POST.get("step", ""))
         except InputError as error:
             messages.warning(request, str(error))
             return redirect(here)
+        if draft is None:
+            return redirect(here)
         messages.success(request, _("The draft “%(name)s” is ready.") % {"name": draft.key})
         return redirect(admin_url("study_change", draft.pk))
+
+
+def _draft_for(chain: Chain, step: str) -> Study | None:
+    """A second press finds the draft that the first one made."""
+    if step == "adjudicate" and chain.assessment:
+        if chain.adjudication and "adjudication" not in chain.outdated:
+            return chain.adjudication
+        return draft_adjudication(chain.assessment)
+    if step == "duplicates" and chain.set_name:
+        if chain.review and "review" not in chain.outdated:
+            return chain.review
+        return draft_duplicate_review(chain.campaign, chain.set_name)
+    return None
 
 
 def _steps(study: Study, chain: Chain) -> Iterator[Step]:
     campaign = study.campaign_id
     if chain.assessment:
         yield from _making_grades(chain.assessment, chain)
-    is_graded, selection = bool(chain.set_name), chain.selection
-    yield _study_step(
+    is_graded = bool(chain.set_name) and "grades" not in chain.outdated
+    selection = chain.selection
+    look = Action(_("Look for duplicates"), step="duplicates") if is_graded else None
+    review = _study_step(
         _("Review duplicates"),
         _("A judge confirms which A and B texts have the same content, and keeps one of each."),
         chain.review,
-        Action(_("Look for duplicates"), step="duplicates") if is_graded else None,
+        look,
     )._replace(is_optional=not (chain.review and chain.review.is_open))
+    if "review" in chain.outdated:
+        reason = _("The grades now give other pairs than those that were reviewed.")
+        review = review.again(reason, look)._replace(is_optional=True)
+    yield review
     select = admin_url("campaign_selection", campaign, set=chain.set_name)
     remark = ""
     if selection:
@@ -105,21 +126,35 @@ def _steps(study: Study, chain: Chain) -> Iterator[Step]:
         if short := selection.details["short"]:
             remark += " " + _("Topics that fall short: %(names)s.") % {"names": ", ".join(short)}
     label = _("Select again") if selection else _("Select the texts")
-    yield Step(
+    selecting = Step(
         _("Select the texts"),
         _("TSC’s rule takes each topic’s top 50, and swaps in A texts until a fifth are A."),
         bool(selection),
         Action(label, select) if is_graded else None,
         remark=remark,
     )
-    draft = selection and admin_url("campaign_task_b", campaign, set=selection.name)
-    yield Step(
+    if "selection" in chain.outdated:
+        reason = _("The grades, the search run or the review have changed since it was saved.")
+        selecting = selecting.again(reason, selecting.action)
+    yield selecting
+    make = None
+    if selection and selecting.is_done:
+        make = Action(
+            _("Make the Task B"), admin_url("campaign_task_b", campaign, set=selection.name)
+        )
+    task = Step(
         _("Make the Task B"),
         _("A timed relevance study of the selected texts, as a draft."),
         bool(chain.task_b),
-        Action(_("Make the Task B"), draft) if draft and not chain.task_b else None,
+        None if chain.task_b else make,
         chain.task_b,
     )
+    if chain.task_b and "task_b" in chain.outdated:
+        reason = _("It opened with earlier texts or grades, which it keeps.")
+        if chain.task_b.is_draft:
+            reason = _("It cannot open until the texts are selected again.")
+        task = task.again(reason, make)
+    yield task
 
 
 def _making_grades(assessment: Study, chain: Chain) -> Iterator[Step]:
@@ -137,17 +172,25 @@ def _making_grades(assessment: Study, chain: Chain) -> Iterator[Step]:
     )
     if can_save and not chain.adjudication:
         adjudicate = adjudicate._replace(remark=_("There is nothing to settle."), is_optional=True)
+    if "adjudication" in chain.outdated:
+        reason = _("The assessors’ answers have changed since the final judge’s study opened.")
+        renew = Action(_("Draft a new one"), step="adjudicate")
+        adjudicate = adjudicate.again(reason, renew if assess.is_done else None)
     yield adjudicate
     remark = chain.set_name and _("Saved as the set “%(name)s”.") % {"name": chain.set_name}
     save = Action(_("Save the grades"), admin_url("study_save_grades", final.pk))
     is_due = (can_save or adjudicate.is_done) and not rests_on_a_dry_run(final)
-    yield Step(
+    saving = Step(
         _("Save the grades"),
         _("The final grades become a named set of the campaign."),
         bool(chain.set_name),
         save if is_due and not chain.set_name else None,
         remark=remark,
     )
+    if "grades" in chain.outdated:
+        reason = _("The answers have changed since the grades were saved.")
+        saving = saving.again(reason, save if is_due else None)
+    yield saving
 
 
 def _study_step(title: str, purpose: str, study: Study | None, start: Action | None = None) -> Step:
@@ -176,7 +219,7 @@ def _obstacles_to_saving(study: Study) -> list[Problem]:
 
 
 class _SetNameForm(forms.Form):
-    name = forms.CharField(label=gettext_lazy("Name of the new set"), max_length=KEY_LENGTH)
+    name = forms.CharField(label=gettext_lazy("Name of the set"), max_length=KEY_LENGTH)
 
 
 @STUDY_PAGES.add("save-grades/", "save_grades")
@@ -184,8 +227,8 @@ class SaveGradesPage(ActionPage, StudyPage):
     title = gettext_lazy("Save the grades")
     explanation = [
         gettext_lazy(
-            "Every text’s final grade is saved in a new set. No other set changes, and a later "
-            "selection leaves this one whole."
+            "Every text’s final grade is saved in a new set, or in place of an outdated set from "
+            "the same assessment. No other set changes."
         )
     ]
     button = gettext_lazy("Save the grades")
@@ -194,8 +237,13 @@ class SaveGradesPage(ActionPage, StudyPage):
     def obstacles(self) -> list[Problem]:
         return _obstacles_to_saving(self.study)
 
+    def shown(self) -> Facts:
+        return {"answers": Fact(_("Answers"), answers_version(self.study), None)}
+
     def initial(self) -> dict[str, Any]:
-        return {"name": free_set_name(self.study.campaign, "assessed")}
+        earlier = [each for each in sets_made_from(self.study) if saved_grades_are_outdated(each)]
+        name = earlier[-1].name if earlier else free_set_name(self.study.campaign, "assessed")
+        return {"name": name}
 
     def perform(self, values: dict[str, Any]) -> HttpResponse:
         saved = save_grades(self.study, values["name"])

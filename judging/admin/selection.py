@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -13,12 +13,15 @@ from django.utils.translation import gettext_lazy
 from judging.admin.jobs import redirect_to_job
 from judging.admin.pages import ActionPage, CampaignPage, add_problems, admin_url
 from judging.admin.registry import CAMPAIGN_PAGES
+from judging.admin.staleness import Fact, Facts
 from judging.models import Campaign, Qrel, Study
 from judging.models.corpus import KEY_LENGTH
+from judging.services.activity import answers_version
 from judging.services.campaigns import grade_sets_of
 from judging.services.drafts import check_free_key, free_key
 from judging.services.grading import selecting
 from judging.services.grading.drafting import baselines_lag, draft_task_b, usable_topics
+from judging.services.grading.reviews import reviews_of
 from judging.services.grading.sets import free_set_name
 from judging.services.grading.sources import run_names
 from judging.services.jobs import start_job
@@ -46,11 +49,11 @@ class _RuleForm(forms.Form):
         help_text=gettext_lazy("Otherwise it is passed over."),
         required=False,
     )
-    name = forms.CharField(label=gettext_lazy("Name of the new set"), max_length=KEY_LENGTH)
+    name = forms.CharField(label=gettext_lazy("Name of the set"), max_length=KEY_LENGTH)
 
     def __init__(self, campaign: Campaign, data: dict[str, Any]) -> None:
         super().__init__(data)
-        reviews = [each.key for each in selecting.reviews_of(campaign, data.get("set", ""))]
+        reviews = [each.key for each in reviews_of(campaign, data.get("set", ""))]
         self.fields["run"].choices = [(run, run) for run in run_names(campaign)]  # type: ignore[attr-defined]
         self.fields["duplicates"].choices = [(key, key or "—") for key in ["", *reviews]]  # type: ignore[attr-defined]
         if not reviews:
@@ -77,6 +80,9 @@ class SelectionPage(CampaignPage):
             return self.render_to_response(self.get_context_data(sets=sets))
         rule = selecting.usual_rule(self.campaign, asked if asked in sets else sets[0])
         name = free_set_name(self.campaign, "selected")
+        latest = selecting.latest_selection(self.campaign, rule.set)
+        if latest and selecting.set_is_outdated(self.campaign, latest.name):
+            rule, name = selecting.rule_to_renew(latest), latest.name
         return self._show(_RuleForm(self.campaign, asdict(rule) | {"name": name}))
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
@@ -92,6 +98,20 @@ class SelectionPage(CampaignPage):
                 messages.success(request, saved)
                 return redirect(admin_url("campaign_task_b", self.campaign.pk, set=name))
         return self._show(form)
+
+    def shown(self) -> Facts:
+        reviews = self.campaign.studies.filter(protocol="duplicates").exclude(state="draft")
+        answers = [answers_version(each) for each in reviews]
+        return {
+            "texts": Fact(_("The campaign’s texts or grades"), self.campaign.revision, None),
+            "reviews": Fact(_("Duplicate review"), answers, None),
+        }
+
+    def is_acting(self) -> bool:
+        return "save" in self.request.POST
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        return self._show(_RuleForm(self.campaign, data.dict()))
 
     def _sets(self) -> list[str]:
         """Full grades before the selections that were taken from them."""

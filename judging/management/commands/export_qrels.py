@@ -3,6 +3,7 @@ from typing import Any
 
 from judging.management.base import DatabaseCommand
 from judging.models import Qrel
+from judging.services.grading.selecting import require_current
 from judging.services.retrieval import stored_grades
 from judging.services.studies import find_campaign
 from metrics.formats.trec import qrels_text
@@ -17,4 +18,6 @@ class Command(DatabaseCommand):
         add("--set", default=Qrel.DEFAULT_SET, help="its name (default: %(default)s)")
 
     def handle(self, *args: Any, campaign: str, **options: Any) -> None:
-        self.stdout.write(qrels_text(stored_grades(find_campaign(campaign), options["set"])))
+        found = find_campaign(campaign)
+        require_current(found, options["set"])
+        self.stdout.write(qrels_text(stored_grades(found, options["set"])))

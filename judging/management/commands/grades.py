@@ -29,17 +29,17 @@ class Command(DatabaseCommand):
 
         step("adjudicate", "draft the final judge's study", "CAMPAIGN/STUDY", drafts=True)
         save = step("save", "save a study's final grades as a set", "CAMPAIGN/STUDY", drafts=False)
-        save.add_argument("--as", dest="name", required=True, help="the new set's name")
+        save.add_argument("--as", dest="name", required=True, help="a new set, or an outdated one")
         review = step("duplicates", "draft a review of near-duplicates", "CAMPAIGN", drafts=True)
         review.add_argument("--threshold", type=float, help="the least similarity (default: 0.5)")
         select = step("select", "select each topic's texts by TSC's rule", "CAMPAIGN", drafts=False)
-        select.add_argument("--as", dest="name", help="save the selection as this new set")
+        select.add_argument("--as", dest="name", help="save it as a new set, or an outdated one")
         select.add_argument("--run", help="that ranks the texts (default: the one assessed)")
         select.add_argument("--size", type=int, help="texts for each topic (default: 50)")
         select.add_argument("--batch", type=int, help="texts looked at in one step (default: 10)")
         select.add_argument("--share", type=float, help="of A texts to reach (default: 0.2)")
         select.add_argument(
-            "--duplicates", metavar="STUDY", help='a review, or "" (default: the latest closed one)'
+            "--duplicates", metavar="STUDY", help='a review, or "" (default: the latest)'
         )
         select.add_argument(
             "--ungraded",

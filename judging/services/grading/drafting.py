@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from judging.models import Campaign, Qrel, Study
 from judging.services.drafts import check_free_key, free_key, save_draft
+from judging.services.grading.selecting import require_current
 from judging.services.importing import add_baselines
 from judging.services.plans import plan_of
 from judging.services.studies import check_study_table, default_language
@@ -33,12 +34,14 @@ def draft_duplicate_review(
     campaign: Campaign, set_name: str, key: str = "", **settings: Any
 ) -> Study:
     """Refuses where the set has no near-duplicates."""
+    require_current(campaign, set_name)
     table = {"protocol": "duplicates", "set": set_name, **settings}
     return _saved_if_it_works(_unsaved(campaign, key or free_key(campaign, "duplicates"), table))
 
 
 def usable_topics(campaign: Campaign, set_name: str) -> tuple[list[str], list[str]]:
     """The set's topics that have an A text, and those that have none."""
+    require_current(campaign, set_name)
     rows = Qrel.objects.filter(topic__campaign=campaign, set_name=set_name)
     graded = campaign.topics.filter(pk__in=rows.values("topic_id"))
     with_a = set(rows.filter(grade="A").values_list("topic__key", flat=True))

@@ -1,15 +1,21 @@
 """TSC's selection over a campaign's stored grades and run."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields, replace
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from judging.models import Campaign, GradeSet, Study
-from judging.services.grading.sets import final_analysis, recorded_sets, store_set
+from judging.models import Campaign, GradeSet
+from judging.services.grading.reviews import counting_review, dropped_by
+from judging.services.grading.sets import (
+    Grades,
+    grades_in,
+    recorded_sets,
+    saved_grades_are_outdated,
+    store_set,
+)
 from judging.services.grading.sources import assessment_of, run_names
-from metrics.errors import InputError, Problem, suggest
+from metrics.errors import InputError, Problem
 from metrics.retrieval.selection import BATCH, SHARE, SIZE, select_texts
 
 
@@ -55,14 +61,8 @@ class TopicSelection:
         return " ".join(lacks).replace("。 ", "。")
 
 
-def reviews_of(campaign: Campaign, set_name: str) -> QuerySet[Study]:
-    """The real reviews of a set's duplicates, oldest first."""
-    reviews = campaign.studies.filter(protocol="duplicates", simulated=False).order_by("pk")
-    return reviews.filter(pk__in=[each.pk for each in reviews if each.settings["set"] == set_name])
-
-
 def usual_rule(campaign: Campaign, set_name: str) -> Rule:
-    """TSC's, with the run that was assessed and the latest closed review of duplicates.
+    """TSC's, with the run that was assessed and the review of duplicates that counts.
 
     In grades that were brought in, an unlisted text is C. In Hantei's own, nobody has read it.
     """
@@ -70,11 +70,10 @@ def usual_rule(campaign: Campaign, set_name: str) -> Rule:
     assessment = assessment_of(made.study) if made and made.study else None
     runs = run_names(campaign)
     run = "default" if "default" in runs or not runs else runs[0]
-    review = reviews_of(campaign, set_name).filter(state=Study.State.CLOSED).last()
     return Rule(
         set_name,
         assessment.frozen["settings"]["run"] if assessment else run,
-        duplicates=review.key if review else "",
+        duplicates=counting_review(campaign, set_name),
         ungraded_as_c=not campaign.grade_sets.filter(name=set_name).exists(),
     )
 
@@ -83,8 +82,10 @@ def select(campaign: Campaign, rule: Rule) -> list[TopicSelection]:
     """For each topic that the set grades. Nothing is stored."""
     from judging.services.retrieval import stored_grades, stored_run
 
+    require_current(campaign, rule.set)
     graded, run = stored_grades(campaign, rule.set), stored_run(campaign, rule.run)
-    dropped, selections = _dropped(campaign, rule), []
+    dropped = dropped_by(campaign, rule.duplicates) if rule.duplicates else set()
+    selections = []
     for topic, grades in graded.items():
         ranked = [key for key in run.get(topic, []) if rule.ungraded_as_c or key in grades]
         pool = [key for key in ranked if (topic, key) not in dropped]
@@ -107,14 +108,25 @@ def select(campaign: Campaign, rule: Rule) -> list[TopicSelection]:
 
 
 def save_selection(campaign: Campaign, rule: Rule, name: str) -> list[TopicSelection]:
-    """Stores the selection as a new set. The set that it was taken from stays whole."""
+    """Stores it as a new set, or in place of an outdated selection from the same grades."""
     selections = select(campaign, rule)
     if name.strip() == rule.set:
         cause = _("A selection needs a name of its own, since the full grades are kept.")
         raise InputError(Problem(cause, _("Choose another name.")))
-    grades = {each.topic: each.grades for each in selections if each.grades}
-    short = [each.topic for each in selections if each.shortfall]
-    store_set(campaign, name, grades, source=rule.set, details=asdict(rule) | {"short": short})
+    details = asdict(rule) | {
+        "short": [each.topic for each in selections if each.shortfall],
+        # To tell a review that was passed over on purpose from one that came later.
+        "review_then": counting_review(campaign, rule.set),
+    }
+    earlier = recorded_sets(campaign, name=name.strip(), source=rule.set)
+    store_set(
+        campaign,
+        name,
+        _grades_of(selections),
+        source=rule.set,
+        details=details,
+        replace=any(map(_selection_is_outdated, earlier)),
+    )
     return selections
 
 
@@ -122,13 +134,40 @@ def latest_selection(campaign: Campaign, set_name: str) -> GradeSet | None:
     return next(reversed(recorded_sets(campaign, source=set_name)), None)
 
 
-def _dropped(campaign: Campaign, rule: Rule) -> set[tuple[str, str]]:
-    if not rule.duplicates:
-        return set()
-    reviews = campaign.studies.filter(protocol="duplicates")
-    if (review := reviews.filter(key=rule.duplicates).first()) is None:
-        cause = _("The campaign has no duplicate review called “%(key)s”.")
-        remedy = suggest(rule.duplicates, reviews.values_list("key", flat=True))
-        raise InputError(Problem(cause % {"key": rule.duplicates}, remedy))
-    texts = final_analysis(review).details["dropped"]
-    return set(zip(texts["topic"], texts["document"], strict=True))
+def set_is_outdated(campaign: Campaign, set_name: str) -> bool:
+    """Whether Hantei made the set, and would now make it differently."""
+    return any(
+        saved_grades_are_outdated(record) if record.study else _selection_is_outdated(record)
+        for record in recorded_sets(campaign, name=set_name)
+    )
+
+
+def require_current(campaign: Campaign, set_name: str) -> None:
+    """Keeps anything new from being made of an outdated set."""
+    if set_is_outdated(campaign, set_name):
+        cause = _("The set “%(name)s” is out of date: what it was made from has changed.")
+        if campaign.grade_sets.filter(name=set_name, study=None).exists():
+            remedy = _("Select the texts again, under the same name.")
+        else:
+            remedy = _("Save the final grades again, under the same name.")
+        raise InputError(Problem(cause % {"name": set_name}, remedy))
+
+
+def rule_to_renew(selection: GradeSet) -> Rule:
+    """The rule that it was made by, with any review that has come to count since."""
+    rule = Rule(**{each.name: selection.details[each.name] for each in fields(Rule)})
+    review = counting_review(selection.campaign, rule.set)
+    is_new = review and review != selection.details.get("review_then")
+    return replace(rule, duplicates=review) if is_new else rule
+
+
+def _selection_is_outdated(selection: GradeSet) -> bool:
+    try:
+        now = _grades_of(select(selection.campaign, rule_to_renew(selection)))
+    except InputError:
+        return True
+    return now != grades_in(selection.campaign, selection.name)
+
+
+def _grades_of(selections: list[TopicSelection]) -> Grades:
+    return {each.topic: each.grades for each in selections if each.grades}

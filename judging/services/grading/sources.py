@@ -34,6 +34,26 @@ def assessment_of(study: Study) -> Study | None:
     return find_assessment(study.campaign, study.settings["study"])
 
 
+def adjudications_of(assessment: Study) -> list[Study]:
+    """The real ones, oldest first."""
+    studies = assessment.campaign.studies.filter(protocol="adjudication", simulated=False)
+    return [each for each in studies.order_by("pk") if each.settings["study"] == assessment.key]
+
+
+def adjudication_is_outdated(study: Study) -> bool:
+    """Whether the assessors' grades that count now differ from those that it was frozen with."""
+    if study.is_draft or not (assessment := assessment_of(study)):
+        return False
+    given = _votes(assessment)
+    assessed = assessment.trials.filter(role="").values_list("topic", "document", "pk")
+    now = {(topic, key): sorted(map(list, given.get(pk, []))) for topic, key, pk in assessed}
+    return any(
+        sorted(votes) != now.get((topic, key))
+        for topic, secret in study.trials.values_list("topic", "secret")
+        for key, votes in zip(secret["documents"], secret["votes"], strict=True)
+    )
+
+
 def assessment_version(campaign: Campaign, key: str) -> Hashable:
     """A closed study's answers change only through something that its log records."""
     study = find_assessment(campaign, key)
@@ -49,7 +69,9 @@ def assessed_corpus(campaign: Campaign, key: str) -> Corpus:
     votes: dict[str, dict[str, list[Vote]]] = {}
     for trial in study.trials.filter(role="").order_by("number").iterator():
         passage = Passage(trial.items[0][1], [], trial.context["headline"])
-        corpus.documents[trial.document] = Document(passage)
+        corpus.documents[trial.document] = Document(
+            passage, fields=trial.planned().about(trial.document).get("fields", {})
+        )
         corpus.topics[trial.topic] = Topic(**trial.context["topic"])
         votes.setdefault(trial.topic, {})[trial.document] = given.get(trial.pk, [])
     corpus.assessed = Assessed(votes, study.frozen["settings"]["judges_per_item"], study.simulated)

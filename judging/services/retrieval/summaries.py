@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from judging.corpus import Corpus
 from judging.models import Campaign, Qrel
 from judging.services.corpus import load_corpus
+from judging.services.grading.selecting import require_current
 from judging.services.retrieval.indexing import current_index, language_of
 from judging.services.retrieval.qrels import stored_grades
 from judging.services.retrieval.scope import Scope, find_scope
@@ -80,6 +81,7 @@ def retrieve_from_summaries(
             cause = _("The outputs are in another language than the documents.")
             raise InputError(Problem(cause, _("One query cannot search both.")))
         progress(_("Reading the texts"), 0, 0)
+        require_current(campaign, set_name)
         grades, corpus = stored_grades(campaign, set_name), load_corpus(campaign)
         scope = find_scope(corpus, grades, systems, condition, graded_only=graded_only)
         runs = _runs(campaign, corpus, scope, progress)

@@ -67,9 +67,9 @@ def test_the_queue_follows_revisions_and_exclusions_and_the_frozen_texts(campaig
     assert queue(draft) == {"d1": [["A", False], ["C", False]]}
     assert "bakery" in plan_of(draft).trials[0].items[0].text
     final = open_study(draft)
-    assert not chain_of(final).is_outdated
+    assert not chain_of(final).outdated
     exclude(second, "Careless")
-    assert chain_of(final).is_outdated
+    assert chain_of(final).outdated == {"adjudication"}
     assert queue(draft_adjudication(study))["d5"] == [["C", False], ["", False]]
 
 
