@@ -1,12 +1,16 @@
 """What all of Hantei's commands share."""
 
+import contextlib
+import errno
 from collections.abc import Iterable
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, OutputWrapper
 
 from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class HanteiCommand(BaseCommand):
@@ -26,7 +30,9 @@ class HanteiCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             self.prepare(options)
-            return super().execute(*args, **options)
+            output = super().execute(*args, **options)
+            self.stdout.flush()
+            return output
         except InputError as error:
             heading = ""
             if (count := len(error.problems)) > 1:
@@ -36,6 +42,10 @@ class HanteiCommand(BaseCommand):
             # The reader, such as `head`, has all that it wants.
             return None
         except OSError as error:
+            if error.errno in _NO_ROOM:
+                _discard(self.stdout)
+                cause = _("The output is incomplete: %(reason)s.") % {"reason": error.strerror}
+                raise CommandError(f"{cause} {_('Make room, and try again.')}") from error
             if error.filename is None:
                 raise
             remedy = _("Check the path and its permissions.")
@@ -52,3 +62,12 @@ class HanteiCommand(BaseCommand):
         for warning in warnings:
             message = _("Warning: %(message)s") % {"message": warning}
             self.stderr.write(message, style_func=self.style.WARNING)
+
+
+def _discard(output: OutputWrapper) -> None:
+    """Python would try again to write what is left as it ends, and complain again."""
+    try:
+        output.flush()
+    except OSError:
+        with contextlib.suppress(OSError):
+            output._out.close()

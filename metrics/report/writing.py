@@ -1,25 +1,29 @@
 """Everything that follows from an analysis, written into a folder."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
 from metrics.correlation import relate_scores
-from metrics.errors import InputError, Problem
 from metrics.formats.decoding import PathLike
+from metrics.formats.folders import FileSet, write_folder
 from metrics.human import Analysis
 from metrics.i18n import gettext as _
+from metrics.report import scoring
 from metrics.report.files import report_files
 from metrics.report.material import Material
 from metrics.report.study import Study
 
-# What one run may write and the next not.
+# What version 0.1.0 wrote in every report, and in some.
+_ALWAYS = ("results.xlsx", "methods.txt", "datasheet.md")
 _SOMETIMES = (
-    *("report.html", "figures/*.pdf", "figures/*.svg", "tables/*.tex"),
-    *("system_scores.csv", "score_comparisons.csv", "correlations.csv", "*_with_excluded.csv"),
+    *("results.csv", "comparisons.csv", "agreement.csv", *_ALWAYS),
+    *("report.html", "system_scores.csv", "score_comparisons.csv", "correlations.csv"),
+    *(f"{name}_with_excluded.csv" for name in ("results", "comparisons", "agreement")),
 )
+_FOR_A_PAPER = ("figures/*.pdf", "figures/*.svg", "tables/*.tex")
 
 
 @dataclass(frozen=True)
@@ -38,15 +42,21 @@ def write_report(
     study: Study | None = None,
     tables_only: bool = False,
     keep: Iterable[PathLike] = (),
+    beside: Iterable[FileSet] = (),
 ) -> Written:
-    """Writes in the active language. The same arguments give the same bytes.
+    """Replaces the folder's report, whole or not at all. The same arguments give the same bytes.
 
-    `scores` is a table such as scores.csv, and `study` the content of study.json. `tables_only`
-    skips the figures and the page. If a file in `keep` would be overwritten, nothing is written.
+    It is written in the active language. `scores` is a table such as scores.csv, and `study` the
+    content of study.json. `tables_only` skips the figures and the page. If a file in `keep` would
+    be overwritten, nothing is written. The files of `beside` are replaced in the same stroke.
     """
     folder, related = Path(folder), None
+    warnings = scoring.warnings(study) if scores is not None else []
     if scores is not None and len(scores) and analysis.compares_systems:
         related = relate_scores(scores, analysis, seed=analysis.facts["seed"])
+        related = replace(related, notes=[*related.notes, *warnings])
+    elif warnings:
+        analysis = replace(analysis, notes=[*analysis.notes, *warnings])
     material = Material(analysis, study, related)
     notes = [*analysis.notes, *(related.notes if related else [])]
     files = {
@@ -54,20 +64,17 @@ def write_report(
         name: content.encode(errors="replace") if isinstance(content, str) else content
         for name, content in report_files(material, notes, tables_only)
     }
-    existing = [folder / name for name in files if (folder / name).exists()]
-    if lost := [path for path in keep if any(each.samefile(path) for each in existing)]:
-        cause, remedy = _("The results would overwrite this file."), _("Choose another folder.")
-        raise InputError(*(Problem(cause, remedy, str(path)) for path in lost))
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_bytes(content)
-    return Written(list(files), [*notes, *_about_leftovers(folder, files)])
+    remarks = write_folder(folder, *beside, report_set(files), keep=keep)
+    return Written(list(files), [*notes, *remarks, *_about_leftovers(folder, files)])
+
+
+def report_set(files: dict[str, bytes]) -> FileSet:
+    return FileSet("report", files, _ALWAYS, _SOMETIMES)
 
 
 def _about_leftovers(folder: Path, written: Iterable[str]) -> Iterator[str]:
-    """They may be the user's own, so they are named and not deleted."""
-    found = {path.relative_to(folder).as_posix() for p in _SOMETIMES for path in folder.glob(p)}
+    """They are the user's own or an old version's, so they are named and not deleted."""
+    found = {path.relative_to(folder).as_posix() for p in _FOR_A_PAPER for path in folder.glob(p)}
     if left := sorted(found - set(written)):
         yield _(
             "The folder also holds files that this run did not write, which may be out of date: "

@@ -10,6 +10,7 @@ from judging.models import Qrel
 from judging.services.studies import find_campaign
 from metrics.automatic.progress import ProgressDisplay
 from metrics.errors import Problem
+from metrics.formats.folders import FileSet, write_folder
 from metrics.formats.writing import write_csv
 from metrics.retrieval import CUTOFF
 
@@ -58,9 +59,8 @@ class Command(DatabaseCommand):
         if out:
             warnings: list[Problem] = []
             files = found.files(warnings)
-            for name, content in files.items():
-                (out / name).parent.mkdir(parents=True, exist_ok=True)
-                (out / name).write_bytes(content)
+            marks = ("results.csv", "topics.csv", "notes.txt")
+            warnings += map(Problem, write_folder(out, FileSet("retrieval", files, marks)))
             if set(out.glob("trec/*.txt")) - {out / name for name in files}:
                 cause = _("The folder also holds TREC files that are not from this comparison.")
                 warnings.append(Problem(cause, file=str(out / "trec")))
