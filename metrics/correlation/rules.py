@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
+from metrics.automatic.directions import higher_is_better
 from metrics.automatic.metric import Floats, Metric
 from metrics.automatic.names import available_metrics, parse_metrics
 from metrics.errors import InputError
@@ -25,10 +27,10 @@ def is_mean(metric: Metric | None) -> bool:
     return metric is None or type(metric).aggregate is Metric.aggregate
 
 
-def usual_direction(name: str) -> bool:
+def usual_direction(name: str, values: Iterable[float] = ()) -> bool:
     """Whether higher is better, for a table that does not say."""
     declared = available_metrics().get(name.partition(":")[0])
-    return declared is None or declared.higher_is_better
+    return declared.higher_is_better if declared else higher_is_better(name, values)
 
 
 class Rule(Metric):

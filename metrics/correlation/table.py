@@ -79,7 +79,8 @@ def _normalized(table: Table) -> pd.DataFrame:
     directions = {}
     for metric, rows in scores.groupby("metric", observed=True):
         stated = rows["higher_is_better"].dropna()
-        directions[metric] = bool(stated.iloc[0]) if len(stated) else usual_direction(str(metric))
+        usual = usual_direction(str(metric), rows["value"])
+        directions[metric] = bool(stated.iloc[0]) if len(stated) else usual
         if len(contrary := stated.index[stated != directions[metric]]):
             cause = _("Row %(row)d gives the opposite direction for “%(metric)s”.")
             cause %= {"row": stated.index[0], "metric": metric}
