@@ -14,6 +14,7 @@ from judging.models import Study
 from metrics.errors import InputError
 
 if TYPE_CHECKING:
+    from judging.services.scoring import ScoreSet
     from metrics.human import Analysis, Measure
 
 _PARTS = {"value": "", "low": "_low", "high": "_high"}
@@ -75,12 +76,23 @@ def _column(rows: list[Row]) -> Row:
 
 def study_panel(study: Study, analysis: "Analysis", measure: "Measure") -> Row | None:
     """None for a study with nothing to be scored by."""
-    from judging.services.scoring import related_scores, scores_at_hand
+    from judging.services.scoring import changes_since, describe_changes, scores_at_hand
 
     if (scores := scores_at_hand(study.campaign, study)) is None:
-        return {"is_due": True}
-    if not scores.parts:
+        panel: Row = {"is_due": True}
+    elif scores.parts:
+        panel = _related_panel(study, scores, analysis, measure)
+    else:
         return None
+    changes = changes_since(study)
+    return panel | {"changes": changes and describe_changes(changes)}
+
+
+def _related_panel(
+    study: Study, scores: "ScoreSet", analysis: "Analysis", measure: "Measure"
+) -> Row:
+    from judging.services.scoring import related_scores
+
     try:
         related = related_scores(study, scores, measure.key)
     except InputError as error:

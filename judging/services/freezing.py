@@ -16,6 +16,7 @@ from judging.protocols.plan import Plan, Seat
 from judging.services.bulk import Rows
 from judging.services.plans import plan_of
 from judging.services.study_corpus import corpus_version
+from judging.services.withholding import discard_revealing_exports
 from metrics.errors import InputError, Problem
 
 
@@ -33,6 +34,7 @@ def open_study(study: Study, organizer: Organizer | None = None) -> Study:
                 frozen.write_rows(study)
                 frozen.mark_open(study)
                 study.events.create(action=Event.Action.OPENED, organizer=organizer)
+                discard_revealing_exports(study)
                 return study
 
 
@@ -76,6 +78,10 @@ class FrozenPlan:
     """All that opening a study writes, made ready before any transaction begins."""
 
     def __init__(self, study: Study, plan: Plan) -> None:
+        # Imported late, since it brings every metric.
+        from judging.services.scoring.keeping import inputs_for_opening
+
+        self.score_inputs = inputs_for_opening(study, plan.trials)
         self.seats = plan.seats
         self.context = frozen_context(study, plan)
         self.fingerprint = _fingerprint(study, plan, self.context)
@@ -115,6 +121,7 @@ class FrozenPlan:
         draft.protocol_version = draft.rules.version
         draft.state, draft.opened_at = Study.State.OPEN, timezone.now()
         draft.save()
+        self.score_inputs.save(draft)
 
 
 def assignments_for(
@@ -145,6 +152,7 @@ def _reopen(study: Study, organizer: Organizer | None) -> Study:
         study.state, study.closed_at = Study.State.OPEN, None
         study.save(update_fields=["state", "closed_at"])
         study.events.create(action=Event.Action.REOPENED, organizer=organizer)
+        discard_revealing_exports(study)
     return study
 
 

@@ -1,17 +1,30 @@
-"""Automatic and imported scores of stored campaigns and studies. None is ever out of date."""
+"""Automatic and imported scores of stored campaigns and studies.
+
+A campaign's follow its texts. A study's stay as they are until it is scored anew.
+"""
 
 from judging.services.scoring.choosing import choose_metrics, current_metrics
 from judging.services.scoring.explaining import find_output
+from judging.services.scoring.forgetting import forget_texts
+from judging.services.scoring.keeping import (
+    changes_since,
+    describe_changes,
+    rescore_study,
+)
 from judging.services.scoring.relating import related_scores
 from judging.services.scoring.running import score_campaign, scores_at_hand, study_scores
 from judging.services.scoring.storing import ScoreSet
 
 __all__ = [
     "ScoreSet",
+    "changes_since",
     "choose_metrics",
     "current_metrics",
+    "describe_changes",
     "find_output",
+    "forget_texts",
     "related_scores",
+    "rescore_study",
     "score_campaign",
     "scores_at_hand",
     "study_scores",

@@ -23,22 +23,36 @@ def imported_name(metric: str) -> str:
 
 
 def imported_rows(texts: Texts, warnings: list[Problem]) -> list[dict[str, Any]]:
+    rows = []
+    for name, scores in (texts.imported() or match_imported(texts)).items():
+        about = {"metric": name, "higher_is_better": scores["higher_is_better"]}
+        rows += [
+            dict(zip(("system", *Place._fields, "value"), row, strict=True))
+            | (about | {"signature": SIGNATURE})
+            for row in scores["rows"]
+        ]
+        warnings += _warnings(name, Counter(scores["faults"]))
+    return rows
+
+
+def match_imported(texts: Texts) -> dict[str, Any]:
+    """By metric: its direction, a row for each output that has a score, and counts of faults."""
     stored = ImportedScore.objects.filter(system__campaign=texts.campaign)
     values: dict[str, dict[OutputKey, float]] = defaultdict(dict)
     for metric, value, system, document, topic, condition in stored.values_list(
         "metric", "value", "system__key", "document__key", "topic__key", "condition"
     ).iterator():
-        values[metric][OutputKey(system, document, topic or "", condition)] = value
+        key = OutputKey(texts.names.get(system, system), document, topic or "", condition)
+        values[metric][key] = value
     directions = dict(stored.order_by().values_list("metric", "higher_is_better").distinct())
     corpus = texts.corpus
     versions: dict[tuple[str, str], list[OutputKey]] = defaultdict(list)
     for key in corpus.submitted:
         versions[key[:2]].append(key)
 
-    rows = []
+    matched = {}
     for metric, scores in values.items():
-        name, faults = imported_name(metric), Counter[str]()
-        about = {"metric": name, "higher_is_better": directions[metric], "signature": SIGNATURE}
+        rows, faults = [], Counter[str]()
         for system, place, text in _outputs(texts, scores):
             scopes = (place[1:], (place.topic, ""), ("", place.condition), ("", ""))
             keys = [OutputKey(system, place.document, *scope) for scope in scopes]
@@ -54,11 +68,11 @@ def imported_rows(texts: Texts, warnings: list[Problem]) -> list[dict[str, Any]]
                 faults["large"] += 1
             else:
                 faults["cut"] += current.text != corpus.submitted[shown].text
-                rows.append(
-                    {"system": system, **place._asdict(), "value": scores[keys[0]], **about}
-                )
-        warnings += _warnings(name, faults)
-    return rows
+                rows.append([system, *place, scores[keys[0]]])
+        if rows or faults:
+            about = {"higher_is_better": directions[metric], "faults": dict(+faults)}
+            matched[imported_name(metric)] = about | {"rows": rows}
+    return matched
 
 
 def _outputs(texts: Texts, scores: dict[OutputKey, float]) -> Iterator[tuple[str, Place, str]]:

@@ -1,7 +1,7 @@
 """Giving a campaign's or a study's scores: from the database if they still hold, or else anew."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import Q, Sum
@@ -10,11 +10,14 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign, Document, Output, StoredScores, Study
-from judging.services.freezing import require_opened
+from judging.models.scores import ScoreInputs
 from judging.services.scoring import computing, storing
 from judging.services.scoring.choosing import current_metrics, has_imported_scores
+from judging.services.scoring.inputs import kept_texts, reloaded, revisions
+from judging.services.scoring.keeping import settled_inputs, stored_inputs
+from judging.services.scoring.parts import MissingPartError
 from judging.services.scoring.storing import ScoreSet
-from judging.services.scoring.texts import Texts, campaign_texts, study_texts
+from judging.services.scoring.texts import Texts, campaign_texts
 from metrics.automatic.names import parse_metrics
 from metrics.automatic.progress import Progress
 from metrics.automatic.scores.coincidence import OnSentences
@@ -36,13 +39,24 @@ def study_scores(
     A metric that cannot be computed is left out. That, and all else that a reader should know, is
     added to `warnings`.
     """
-    require_opened(study)
-    if not study.rules.compares_systems:
-        return ScoreSet([]).table()
-    scores = _current(study.campaign, study, None, progress)
+    scores = scored_study(study, progress)[1]
     if warnings is not None:
         warnings += map(Problem, scores.warnings)
     return scores.table()
+
+
+def scored_study(study: Study, progress: Progress | None = None) -> tuple[ScoreInputs, ScoreSet]:
+    """The inputs that an opened study keeps, and the scores that they give."""
+    while True:
+        inputs = settled_inputs(study)
+        load = partial(kept_texts, study, inputs)
+        try:
+            return inputs, _scores(
+                study.campaign, study, inputs, _kept_names(inputs), load, progress
+            )
+        except MissingPartError:
+            if stored_inputs(study) == inputs:
+                raise
 
 
 def score_campaign(
@@ -52,50 +66,60 @@ def score_campaign(
 
     Raises InputError if one of `metrics` cannot be computed. A current one only warns.
     """
-    return _current(campaign, None, metrics, progress)
-
-
-def scores_at_hand(campaign: Campaign, study: Study | None = None) -> ScoreSet | None:
-    """The current scores if they are stored or quick to compute. Otherwise a job must make them."""
-    campaign = _reloaded(campaign)
-    names = _with_imported(campaign, current_metrics(campaign))
-    found = storing.fresh(campaign, study, storing.bases(campaign, study, names)) if names else {}
-    if len(found) == len(names):
-        return ScoreSet([found[name] for name in names])
-    return _current(campaign, study, None, None) if _is_small(campaign) else None
-
-
-def _current(
-    campaign: Campaign, study: Study | None, asked: Sequence[str] | None, progress: Progress | None
-) -> ScoreSet:
     while True:
-        campaign = _reloaded(campaign)
-        scores = _at_revision(campaign, study, asked, progress)
+        campaign = reloaded(campaign)
+        names = current_metrics(campaign) if metrics is None else _canonical(campaign, metrics)
+        names, load = _with_imported(campaign, names), partial(campaign_texts, campaign)
+        scores = _scores(
+            campaign, None, campaign, names, load, progress, strict=metrics is not None
+        )
         # An import that came between may have mixed two revisions. What was stored meanwhile has
         # the older one as its basis, and so is never read.
-        if _revisions(_reloaded(campaign)) == _revisions(campaign):
+        if revisions(reloaded(campaign)) == revisions(campaign):
             return scores
 
 
-def _at_revision(
-    campaign: Campaign, study: Study | None, asked: Sequence[str] | None, progress: Progress | None
+def scores_at_hand(campaign: Campaign, study: Study | None = None) -> ScoreSet | None:
+    """The scores if they are stored or quick to compute. Otherwise a job must make them."""
+    campaign, inputs = reloaded(campaign), stored_inputs(study) if study else None
+    names = _with_imported(campaign, current_metrics(campaign))
+    if inputs and (inputs.is_settled or not names):
+        names = _kept_names(inputs)
+    found = (
+        storing.fresh(campaign, study, storing.bases(inputs or campaign, names)) if names else {}
+    )
+    if len(found) == len(names):
+        return ScoreSet([found[name] for name in names])
+    if not _is_small(campaign):
+        return None
+    return scored_study(study)[1] if study else score_campaign(campaign)
+
+
+def _scores(
+    campaign: Campaign,
+    study: Study | None,
+    source: Campaign | ScoreInputs,
+    names: list[str],
+    load: Callable[[], Texts],
+    progress: Progress | None,
+    *,
+    strict: bool = False,
 ) -> ScoreSet:
-    names = current_metrics(campaign) if asked is None else _canonical(campaign, asked)
-    if not (names := _with_imported(campaign, names)):
+    if not names:
         return ScoreSet([])
-    wanted, language = storing.bases(campaign, study, names), translation.get_language() or ""
-    found = storing.fresh(campaign, study, wanted)
-    texts = cache(lambda: study_texts(campaign, study) if study else campaign_texts(campaign))
+    wanted, language = storing.bases(source, names), translation.get_language() or ""
+    found, texts = storing.fresh(campaign, study, wanted), cache(load)
     parts, problems = [], []
     for name in names:
         part = found.get(name)
-        failed_before = part and name and asked and not part.systems
-        if part is None or failed_before or (part.warnings and part.language != language):
+        failed_before = part and name and strict and not part.systems
+        is_foreign = part and part.warnings and part.language != language
+        if part is None or failed_before or (is_foreign and part.basis != storing.FINAL):
             part = StoredScores(
                 campaign=campaign, study=study, metric=name, basis=wanted[name], language=language
             )
             try:
-                _fill(part, texts, progress, strict=asked is not None)
+                _fill(part, texts, progress, strict=strict)
             except InputError as error:
                 problems += error.problems
                 continue
@@ -155,12 +179,8 @@ def _with_imported(campaign: Campaign, names: list[str]) -> list[str]:
     return [*names, StoredScores.IMPORTED] if has_imported_scores(campaign) else names
 
 
-def _reloaded(campaign: Campaign) -> Campaign:
-    return Campaign.objects.select_related("background").get(pk=campaign.pk)
-
-
-def _revisions(campaign: Campaign) -> tuple[int, int | None]:
-    return campaign.revision, campaign.background.revision if campaign.background else None
+def _kept_names(inputs: ScoreInputs) -> list[str]:
+    return [*inputs.metrics, StoredScores.IMPORTED] if inputs.imported else inputs.metrics
 
 
 def _is_small(campaign: Campaign) -> bool:

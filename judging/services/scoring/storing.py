@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from judging.models import Campaign, StoredScores, Study
+from judging.models.scores import ScoreInputs
 from judging.services.scoring.computing import COLUMNS
 from metrics import __version__
 from metrics.automatic.background import Background
@@ -19,6 +20,8 @@ from metrics.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+# The basis of values that can never be computed again, and so hold for good.
+FINAL = "final"
 _IDENTITY = ["system", "document", "topic", "condition", "metric"]
 
 
@@ -56,20 +59,23 @@ class ScoreSet:
         return pd.concat(tables).drop_duplicates(_IDENTITY, ignore_index=True)[list(columns)]
 
 
-def bases(campaign: Campaign, study: Study | None, metrics: Iterable[str]) -> dict[str, str]:
+def bases(source: Campaign | ScoreInputs, metrics: Iterable[str]) -> dict[str, str]:
     """By metric, a hash that changes with anything that could change its values."""
-    background = campaign.background
-    facts = [
-        [campaign.revision, campaign.language, campaign.source_language, campaign.sentences],
-        [campaign.rate, campaign.unit],
-        background and [background.pk, background.created_at.isoformat(), background.revision],
-        study and study.fingerprint,
-        [__version__, COLUMNS],
-    ]
+    if isinstance(source, ScoreInputs) and source.is_withdrawn:
+        return dict.fromkeys(metrics, FINAL)
+    facts: list[Any] = [__version__, COLUMNS, source.language]
+    if isinstance(source, ScoreInputs):
+        facts += [source.remarks, *(getattr(source, name) for name in ScoreInputs.PARTS)]
+    else:
+        background = source.background
+        facts += [
+            [source.revision, source.source_language, source.sentences, source.rate, source.unit],
+            background and [background.pk, background.created_at.isoformat(), background.revision],
+        ]
     # A signature names the versions of all that a metric uses, whatever texts it is given.
     sample = Corpus(
         [Item(1, {"output": ""}, {"reference": ""})],
-        campaign.language,
+        source.language,
         background=Background(2, {"word": 1}),
     )
     [panel] = sample.panels()

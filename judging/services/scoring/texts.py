@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.utils.translation import gettext as _
+from django.db.models import QuerySet
 
 from judging.corpus import Corpus, OutputKey
-from judging.models import Campaign, Study
+from judging.models import Campaign, Output
 from judging.services.corpus import load_corpus
 from judging.services.retrieval.indexing import current_index, language_of
 from metrics.automatic.background import Background
@@ -36,42 +36,60 @@ class Texts:
     # By place and then by system.
     outputs: dict[Place, dict[str, Passage]]
     parents: dict[str, str]
+    # The only reference is no output, since it has nothing to be scored by.
+    unscored: list[str]
     is_frozen: bool = False
+    # For a system that has been renamed, the name that a study knows it by.
+    names: dict[str, str] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
     _background: Background | None = None
 
     def items(self) -> dict[str, list[Item]]:
-        """By condition. The only reference is no output, since it has nothing to be scored by."""
-        written = {key.system for key in self.corpus.submitted} & set(self.corpus.references)
-        unscored = written if len(written) == 1 else set()
+        """By condition."""
         items = defaultdict(list)
         for place, outputs in self.outputs.items():
-            scored = {system: text for system, text in outputs.items() if system not in unscored}
+            scored = {name: text for name, text in outputs.items() if name not in self.unscored}
             references = outputs_at(self.corpus, self.corpus.references, place)
             document = self.corpus.documents.get(place.document)
             source = document.passage if document else None
             items[place.condition].append(Item(place, scored, references, source))
         return dict(items)
 
+    def imported(self) -> dict[str, Any] | None:
+        """A study's copy of what `match_imported` gave. A campaign has none."""
+        return None
+
     def background(self, progress: Progress | None) -> Background:
         if self._background is None:
-            collection, language = self.campaign.background or self.campaign, self.corpus.language
-            # The index holds the words of the documents' own language, which may be another.
-            if language_of(collection).code == get_language(language).code:
-                self._background = current_index(collection, progress).background()
-            else:
-                texts = self._foreign_background_texts()
-                self._background = Background.from_texts(texts, language, progress)
+            self._background = self.load_background(progress)
         return self._background
 
-    def _foreign_background_texts(self) -> Iterable[str]:
-        corpus = self.corpus
-        if other := self.campaign.background:
-            return other.documents.values_list("text", flat=True).iterator()
+    def load_background(self, progress: Progress | None) -> Background:
+        if collection := self.indexed_collection:
+            return current_index(collection, progress).background()
+        return Background.from_texts(self.background_texts(), self.corpus.language, progress)
+
+    @property
+    def indexed_collection(self) -> Campaign | None:
+        """An index holds the words of the documents' own language, which may be another."""
+        collection = self.campaign.background or self.campaign
+        is_alike = language_of(collection).code == get_language(self.corpus.language).code
+        return collection if is_alike else None
+
+    def background_texts(self) -> Iterable[str]:
+        if collection := self.campaign.background or self.indexed_collection:
+            return collection.documents.order_by().values_list("text", flat=True).iterator()
         # Documents in another language say nothing of how rare the outputs' words are.
-        return (
-            each.text for key, each in corpus.submitted.items() if key.system in corpus.references
-        )
+        return _references(self.campaign).order_by().values_list("text", flat=True).iterator()
+
+
+def only_reference(campaign: Campaign) -> list[str]:
+    written = _references(campaign).order_by().values_list("system__key", flat=True).distinct()
+    return list(written) if len(written) == 1 else []
+
+
+def _references(campaign: Campaign) -> QuerySet[Output]:
+    return Output.objects.filter(system__campaign=campaign, system__is_reference=True)
 
 
 def is_translation(campaign: Campaign) -> bool:
@@ -87,7 +105,7 @@ def outputs_at(corpus: Corpus, systems: Iterable[str], place: Place) -> dict[str
 def campaign_texts(campaign: Campaign) -> Texts:
     corpus = load_corpus(campaign)
     parents = {key: document.parent for key, document in corpus.documents.items()}
-    return Texts(campaign, corpus, outputs_by_place(corpus), parents)
+    return Texts(campaign, corpus, outputs_by_place(corpus), parents, only_reference(campaign))
 
 
 def outputs_by_place(corpus: Corpus) -> dict[Place, dict[str, Passage]]:
@@ -107,38 +125,3 @@ def outputs_by_place(corpus: Corpus) -> dict[Place, dict[str, Passage]]:
                     outputs[place] = outputs_at(corpus, corpus.systems, place)
                     used |= keys
     return outputs
-
-
-def study_texts(campaign: Campaign, study: Study) -> Texts:
-    """The outputs as the judges saw them. References are the campaign's, as they are now."""
-    corpus, language = load_corpus(campaign), get_language(campaign.language)
-    by_lines = campaign.sentences == Campaign.Splitting.LINES
-    outputs: dict[Place, dict[str, Passage]] = defaultdict(dict)
-    parents, changed, rewritten = {}, 0, set()
-    # Trials with a role are practice and hidden checks, whose texts may be damaged on purpose.
-    for trial in study.trials.filter(role="").order_by("number").iterator():
-        place = Place(trial.document, trial.topic, trial.condition)
-        parents[trial.document] = trial.parent
-        document, source = corpus.documents.get(trial.document), trial.context.get("source")
-        if document and source and source["text"] != document.passage.text:
-            rewritten.add(trial.document)
-        for system, text in trial.items:
-            if system in outputs[place]:
-                continue
-            passage = corpus.output(system, *place)
-            if passage is None or passage.text != text:
-                passage = Passage(text, language.sentence_spans(text, by_lines=by_lines))
-                changed += 1
-            outputs[place][system] = passage
-    counted = {
-        _(
-            "Outputs that have changed since the study opened are scored as the judges saw them: "
-            "%(count)d."
-        ): changed,
-        _(
-            "Documents have changed since the study opened, so their references may not fit the "
-            "outputs that the judges saw: %(count)d."
-        ): len(rewritten),
-    }
-    warnings = [Problem(cause % {"count": count}) for cause, count in counted.items() if count]
-    return Texts(campaign, corpus, dict(outputs), parents, is_frozen=True, warnings=warnings)

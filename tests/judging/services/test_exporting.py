@@ -13,7 +13,7 @@ from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_stud
 pytestmark = pytest.mark.django_db
 
 STUDY_FILES = {"plan.csv", "answers.csv", "answers.jsonl", "submissions.jsonl"}
-STUDY_FILES |= {"scores.csv", "study.json"}
+STUDY_FILES |= {"scores.csv", "study.json", ".hantei-answers.json"}
 
 
 def files(folder):

@@ -149,7 +149,7 @@ def test_stored_scores_are_used_again_until_anything_behind_them_changes(
     # Every word weighs ln 2. On d1 two words of four are shared, and on d2 none.
     assert cosine() == pytest.approx(0.25)
     with monkeypatch.context() as patch:
-        patch.setattr(running, "campaign_texts", None)
+        patch.setattr(running, "campaign_texts", pytest.fail)
         assert is_stored()
         assert cosine() == pytest.approx(0.25)
 

@@ -1,0 +1,66 @@
+"""Scoring a study anew. The services wait to be imported, since they bring numpy."""
+
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from judging.admin.jobs import redirect_to_job
+from judging.admin.pages import ActionPage, OpenedStudyPage, admin_url
+from judging.admin.registry import STUDY_PAGES
+from judging.services.jobs import start_job
+from metrics.errors import Problem
+
+
+class _ReasonForm(forms.Form):
+    reason = forms.CharField(
+        label=gettext_lazy("Reason"),
+        help_text=gettext_lazy("Optional. It goes into the study’s log, which is exported."),
+        required=False,
+        max_length=500,
+    )
+
+
+@STUDY_PAGES.add("rescore/", "rescore")
+class RescorePage(ActionPage, OpenedStudyPage):
+    title = gettext_lazy("Score this study anew?")
+    button = gettext_lazy("Score it anew")
+    form_class = _ReasonForm
+
+    @cached_property
+    def changes(self) -> list[str]:
+        from judging.services.scoring import changes_since
+
+        return changes_since(self.study)
+
+    @property
+    def explanation(self) -> list[str]:  # type: ignore[override]
+        from judging.services.scoring import describe_changes
+
+        if not self.changes:
+            return []
+        return [
+            describe_changes(self.changes),
+            _(
+                "Scoring it anew takes them up. Its automatic scores and correlations may change, "
+                "and the log and the methods will say that it was scored anew. The judges’ answers "
+                "and results stay as they are."
+            ),
+            _("The present scores cannot be brought back. To keep them, export the study first."),
+        ]
+
+    def obstacles(self) -> list[Problem]:
+        cause = _("Nothing that the study is scored with has changed in the campaign.")
+        return [] if self.changes else [Problem(cause)]
+
+    def perform(self, values: dict[str, Any]) -> HttpResponse:
+        from judging.services.scoring import rescore_study
+
+        rescore_study(self.study, self.organizer, values["reason"])
+        return redirect_to_job(start_job("score", self.organizer, study=self.study))
+
+    def back_url(self) -> str:
+        return admin_url("study_results", self.study.pk) + "#scores"
