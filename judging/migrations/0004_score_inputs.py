@@ -17,7 +17,7 @@ def turn_error_rates(apps, schema_editor):
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("judging", "0002_fields_and_former_keys"),
+        ("judging", "0003_uptime"),
     ]
 
     operations = [
