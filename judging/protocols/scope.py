@@ -49,7 +49,7 @@ class ScopeSettings(forms.Form):
         label=gettext_lazy("Stratify by"),
         help_text=gettext_lazy(
             "A field of the documents, such as domain. Each of its values gets its share of the "
-            "sample, and exports break the results down by it."
+            "sample."
         ),
     )
 

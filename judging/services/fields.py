@@ -30,9 +30,10 @@ def with_fields(plan: Plan, corpus: Corpus) -> Plan:
     return replace(plan, trials=[each if each.role else described(each) for each in plan.trials])
 
 
-def frozen_fields(trials: Iterable[Trial]) -> list[str]:
-    abouts = (trial.about(key) for trial in trials for key in trial.documents)
-    return sorted({name for about in abouts for name in about.get("fields", ())})
+def frozen_fields(secrets: Iterable[dict[str, Any]]) -> list[str]:
+    """The names of the fields in trials' secrets."""
+    abouts = (about for secret in secrets for about in secret.get("about", {}).values())
+    return sorted({name for about in abouts for name in about["fields"]})
 
 
 def field_headings(names: Iterable[str], study: Study) -> dict[str, str]:

@@ -52,7 +52,8 @@ class _Layout:
         for stored in study.trials.filter(role="").iterator():
             self.planned[stored.pk] = stored.planned()
             self.trials[stored.pk] = stored.number
-        self._study, self._fields = str(study), frozen_fields(self.planned.values())
+        self._study = str(study)
+        self._fields = frozen_fields(trial.secret for trial in self.planned.values())
         self.last_columns = [
             "study",
             "source_length",

@@ -26,6 +26,17 @@ class Measure:
 
 
 @dataclass(frozen=True)
+class Breakdown:
+    """The results by one field. An empty `level` in its tables is the equal-weight mean."""
+
+    by: str
+    levels: list[str]
+    results: pd.DataFrame
+    comparisons: pd.DataFrame
+    notes: list[str]
+
+
+@dataclass(frozen=True)
 class Analysis:
     """The tables hold keys, numbers and codes, the same in every language.
 
@@ -54,6 +65,9 @@ class Analysis:
     shown: dict[str, str] = field(default_factory=dict)
     headings: dict[str, str] = field(default_factory=dict)
     with_excluded: "WithExcluded | None" = None
+    breakdowns: tuple[Breakdown, ...] = ()
+    # WMT's own clusters and rank ranges, where they were asked for.
+    wmt: pd.DataFrame | None = None
 
     @property
     def compares_systems(self) -> bool:
@@ -73,4 +87,12 @@ class Analysis:
             "item_scores": self.item_scores,
             **self.details,
         }
+        if self.breakdowns:
+            for name, part in (("breakdown", "results"), ("breakdown_comparisons", "comparisons")):
+                frames = [getattr(each, part) for each in self.breakdowns]
+                tables[name] = pd.concat(
+                    [each for each in frames if len(each)] or frames, ignore_index=True
+                )
+        if self.wmt is not None:
+            tables["wmt"] = self.wmt
         return {f"{name}.csv": table for name, table in tables.items()}

@@ -1,6 +1,7 @@
 """The one way into an analysis: any answers table, checked and put in one form and one order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from metrics.formats.cells import lookalikes
 from metrics.formats.decoding import PathLike
 from metrics.formats.tables import SHOWN_OF_A_KIND, Table
 from metrics.formats.tables.table import abridged
-from metrics.human import columns
+from metrics.human import columns, people
 from metrics.human.protocol import Protocol
 from metrics.human.protocols import find_protocol
 from metrics.i18n import gettext as _
@@ -21,7 +22,7 @@ MOST_SYSTEMS = 300
 
 _KEYS = (
     *("participant", "group", "trial", "topic", "parent", "document", "condition", "system"),
-    *("criterion", "time_source", "exclusion_reason"),
+    *("criterion", "person", "time_source", "exclusion_reason"),
 )
 _COMMON: dict[str, columns.Reader] = {
     **dict.fromkeys(_KEYS, columns.key),
@@ -34,21 +35,27 @@ _COMMON: dict[str, columns.Reader] = {
 _NEEDED_WITH_A_VALUE = ("participant", "trial", "topic", "document", "system", "grade")
 
 
-def read_answers(
+def read_answer_file(
     path: PathLike,
     protocol: str,
-    format: str = "table",
-    encoding: str | None = None,
-    *,
-    warnings: list[Problem] | None = None,
+    format: str,
+    encoding: str | None,
+    warnings: list[Problem],
+    label: str = "",
 ) -> pd.DataFrame:
-    """The answers in a file, ready for `analyze`. Doubts about the file are added to `warnings`."""
+    """With every other column too, which may be a field. `label` is what messages call the file."""
     declared = find_protocol(protocol)
     known = [*_COMMON, *declared.columns]
-    table = read_answer_table(path, format, protocol, declared.required, known, encoding)
-    answers = _normalized(table, declared)
-    if warnings is not None:
-        warnings += [*table.warnings, *_doubts(table, answers, protocol)]
+
+    def labelled(problems: Iterable[Problem]) -> list[Problem]:
+        return [replace(each, file=each.file and (label or each.file)) for each in problems]
+
+    try:
+        table = read_answer_table(path, format, protocol, declared.required, known, encoding)
+        answers = _normalized(table, declared, table.frame.columns)
+    except InputError as error:
+        raise InputError(*labelled(error.problems)) from error
+    warnings += labelled([*table.warnings, *_doubts(table, answers, protocol)])
     return columns.as_plain(answers)
 
 
@@ -61,14 +68,24 @@ def _doubts(table: Table, answers: pd.DataFrame, protocol: str) -> Iterator[Prob
         yield table.problem(cause, _("If so, use --protocol ranking."), column="anchor")
 
 
-def normalize(answers: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
-    """Problems name a row by its number in the table as saved, where the header is row 1."""
+def normalize(
+    answers: pd.DataFrame, protocol: Protocol, others: Iterable[str] = ()
+) -> pd.DataFrame:
+    """The protocol's columns and, as keys, the `others`.
+
+    Problems name a row by its number in the table as saved, where the header is row 1.
+    """
     if missing := [name for name in protocol.required if name not in answers and len(answers)]:
         cause = _("The column “%(name)s” is missing.")
         remedy = _("The table needs a row of column names with: %(names)s.")
         needed = remedy % {"names": ", ".join(protocol.required)}
         raise InputError(*(Problem(cause % {"name": name}, needed) for name in missing))
-    return _normalized(Table("", answers.set_axis(pd.RangeIndex(2, len(answers) + 2))), protocol)
+    table = Table("", answers.set_axis(pd.RangeIndex(2, len(answers) + 2)))
+    return _normalized(table, protocol, others)
+
+
+def own_columns(protocol: Protocol) -> list[str]:
+    return list(_COMMON | protocol.columns)
 
 
 def superseded(answers: pd.DataFrame, protocol: Protocol) -> pd.Series:
@@ -77,12 +94,14 @@ def superseded(answers: pd.DataFrame, protocol: Protocol) -> pd.Series:
     return answers["revision"] < answers["revision"].groupby(answer).transform("max")
 
 
-def _normalized(table: Table, protocol: Protocol) -> pd.DataFrame:
+def _normalized(table: Table, protocol: Protocol, others: Iterable[str]) -> pd.DataFrame:
     problems: list[Problem] = []
     readers = _COMMON | protocol.columns
+    readers |= {name: columns.key for name in others if name not in readers}
     answers = pd.DataFrame(
         {name: read(table, name, problems) for name, read in readers.items()}, table.frame.index
     )
+    answers = people.accounts_apart(table, answers)
     counted = answers[
         answers["value"].notna() & ~answers["excluded"] & ~superseded(answers, protocol)
     ]
@@ -97,10 +116,16 @@ def _normalized(table: Table, protocol: Protocol) -> pd.DataFrame:
         cause = _("There are more than %(limit)d systems.") % {"limit": MOST_SYSTEMS}
         remedy = _("Check that the column names systems, not their outputs, or split the file.")
         problems.append(table.problem(cause, remedy, column="system"))
-    if not protocol.allows_repeats:
+    if merged := people.merged_exports(table, counted[complete], protocol):
+        problems += merged
+    elif not protocol.allows_repeats:
         problems += _repeats(table, counted[complete], protocol.identity)
     if problems := problems + protocol.check(table, counted[complete]):
         raise InputError(*dict.fromkeys(problems))
+    return in_order(answers, protocol)
+
+
+def in_order(answers: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     order = np.lexsort(
         (answers["seconds"], answers["value"], columns.codes(answers, *protocol.identity))
     )

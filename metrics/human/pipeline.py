@@ -1,14 +1,17 @@
 """From an answers table to its analysis. Nothing here knows a particular protocol."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from metrics.human import notes, tables
+from metrics.errors import InputError
+from metrics.human import fields, notes, people, tables, wmt
 from metrics.human.analysis import Analysis
-from metrics.human.answers import normalize, superseded
+from metrics.human.answers import in_order, normalize, own_columns, superseded
+from metrics.human.breakdown import break_down
 from metrics.human.columns import as_plain, document_codes, names
 from metrics.human.excluded import add_excluded
 from metrics.human.glossary import describe_population, glossary
@@ -18,20 +21,44 @@ from metrics.human.protocols import find_protocol
 from metrics.i18n import gettext as _
 
 
-def analyze(answers: pd.DataFrame, protocol: str, *, seed: int = 0) -> Analysis:
+def analyze(
+    answers: pd.DataFrame,
+    protocol: str,
+    *,
+    seed: int = 0,
+    by: Sequence[str] = (),
+    convention: str = "",
+) -> Analysis:
     """Results, comparisons and agreement, which depend on the rows alone and not on their order.
 
     Cells may be text or typed values. Raises InputError with every fault in the table.
+    `by` names fields to break the results down by, and the `convention` "wmt" adds WMT's clusters.
     """
-    analysis = _analyze(answers, protocol, seed)
+    by = checked_fields(answers, protocol, by, convention)
+    analysis = _analyze(answers, protocol, seed, by, convention)
     return add_excluded(analysis, answers, lambda table: _analyze(table, protocol, seed))
 
 
-def _analyze(answers: pd.DataFrame, protocol: str, seed: int) -> Analysis:
+def checked_fields(
+    answers: pd.DataFrame, protocol: str, by: Sequence[str], convention: str
+) -> list[str]:
+    """The columns that `by` means. Raises InputError for what `analyze` could not give."""
+    wmt.check_convention(convention, protocol)
+    return fields.field_columns([by] if isinstance(by, str) else by, answers, protocol)
+
+
+def _analyze(
+    answers: pd.DataFrame, protocol: str, seed: int, by: Sequence[str] = (), convention: str = ""
+) -> Analysis:
     declared = find_protocol(protocol)
-    table = normalize(answers, declared)
+    described = list(dict.fromkeys(fields.columns_behind([*by, *[wmt.DOMAIN] * bool(convention)])))
+    table = normalize(answers, declared, described)
     outdated = superseded(table, declared)
-    current = table[~outdated]
+    current, accounts = people.as_people(table[~outdated], declared)
+    if accounts:
+        current = in_order(current, declared)
+    # A field may have the name of any column that a protocol adds while it works.
+    current, given = current[own_columns(declared)], current[described]
     counted = current[current["value"].notna() & ~current["excluded"]]
     summary = declared.summarize(counted, current)
 
@@ -41,6 +68,7 @@ def _analyze(answers: pd.DataFrame, protocol: str, seed: int) -> Analysis:
         "rows": len(table),
         "superseded_answers": int(outdated.sum()),
         **_facts(current, summary.used),
+        **accounts,
         **summary.facts,
     }
 
@@ -52,6 +80,15 @@ def _analyze(answers: pd.DataFrame, protocol: str, seed: int) -> Analysis:
     agreement = finished(agreement_table(summary.judged, declared.agreement))
     facts["population"] = _population(summary)
     facts["tests"] = sorted(set(comparisons["test"][comparisons["p"].notna()]))
+    if by and not summary.measures:
+        raise InputError(_("This protocol compares no systems, so there is nothing to break down."))
+    used, given = current.loc[summary.used.index], given.loc[summary.used.index]
+    breakdowns = []
+    for name in by:
+        made = break_down(name, fields.groups_by(name, used, given), summary, current, declared)
+        breakdowns.append(
+            replace(made, results=finished(made.results), comparisons=finished(made.comparisons))
+        )
     return Analysis(
         protocol=protocol,
         results=results,
@@ -67,14 +104,18 @@ def _analyze(answers: pd.DataFrame, protocol: str, seed: int) -> Analysis:
         population=describe_population(facts["population"]),
         notes=[
             *notes.about_the_table(facts),
+            *people.notes(facts),
             *summary.notes,
             *notes.about_the_results(summary.measures, results, comparisons, agreement),
+            *(note for each in breakdowns for note in each.notes),
         ],
         facts=facts,
         glossary=glossary(results, comparisons, agreement),
         headline=summary.headline,
         shown={name: _(title) for name, title in summary.shown.items()},
         headings={column: _(label) for column, label in summary.headings.items()},
+        breakdowns=tuple(breakdowns),
+        wmt=finished(wmt.wmt_table(summary, given[wmt.DOMAIN])) if convention else None,
     )
 
 

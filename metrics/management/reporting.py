@@ -15,6 +15,25 @@ def add_report_options(parser: ArgumentParser) -> None:
         help="of the report (default: en)",
     )
     parser.add_argument(
+        "--by",
+        action="append",
+        default=[],
+        metavar="FIELD",
+        help="break the results down by a field of the documents, or by length; may be repeated",
+    )
+    parser.add_argument(
+        "--convention", choices=["wmt"], type=str.lower, help="also give WMT's clusters and ranks"
+    )
+    parser.add_argument(
+        "--people",
+        type=Path,
+        metavar="FILE",
+        help="a table participant, person: whose each account is",
+    )
+    parser.add_argument(
+        "--documents", type=Path, metavar="FILE", help="a table document, …: fields for the answers"
+    )
+    parser.add_argument(
         "--tables-only", action="store_true", help="skip the figures and report.html"
     )
     parser.add_argument(

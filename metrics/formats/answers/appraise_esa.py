@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from metrics.errors import InputError, Problem
+from metrics.formats.answers.screens import LANGUAGE_PAIR
 from metrics.formats.decoding import PathLike, read_text
 from metrics.formats.spans import (
     CATEGORY_SEPARATOR,
@@ -62,6 +63,7 @@ def read(path: PathLike, encoding: str | None = None) -> Table:
             "value": score,
             "seconds": (end - start).round(6).where((start > 0) & (end >= start)),
             "spans": spans,
+            LANGUAGE_PAIR: languages,
         }
     )
     reasons = _reasons(frame, keys["type"], table.frame["flag"], end)

@@ -10,9 +10,10 @@ from metrics.formats.tables import Table
 from metrics.i18n import gettext as _
 
 UNRANKED = -1
+LANGUAGE_PAIR = "language_pair"
 _COLUMNS = [
     *("participant", "trial", "parent", "document", "condition", "criterion"),
-    *("system", "value", "seconds"),
+    *("system", "value", "seconds", LANGUAGE_PAIR),
 ]
 
 
@@ -69,7 +70,8 @@ def as_table(name: str, screens: Sequence[Screen]) -> Table:
         condition = screen.languages if several_pairs else ""
         place = (screen.judge, trial, screen.parent, screen.source, condition, "overall")
         for system, rank in (screen.ranks or {"": UNRANKED}).items():
-            rows.append((*place, system, "" if rank == UNRANKED else str(rank), screen.seconds))
+            value = "" if rank == UNRANKED else str(rank)
+            rows.append((*place, system, value, screen.seconds, screen.languages))
             index.append(screen.row)
     frame = pd.DataFrame(rows, pd.Index(index, dtype="int64"), _COLUMNS, dtype=object)
     return Table(name, frame)

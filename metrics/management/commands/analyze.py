@@ -7,7 +7,15 @@ from django.utils import translation
 from metrics.correlation import read_scores
 from metrics.errors import Problem
 from metrics.formats.answers import format_names
-from metrics.human import analyze, protocol_names, read_answers
+from metrics.human import (
+    analyze,
+    protocol_names,
+    read_answers,
+    read_documents,
+    read_people,
+    with_fields,
+    with_people,
+)
 from metrics.i18n import gettext as _
 from metrics.management.base import HanteiCommand
 from metrics.management.reporting import add_report_options
@@ -15,10 +23,12 @@ from metrics.report import check_study, read_study, write_report
 
 
 class Command(HanteiCommand):
-    help = "Writes the results and a report for a table of answers, Hantei's or anyone's."
+    help = "Writes the results and a report for tables of answers, Hantei's or anyone's."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE", help="the answers")
+        parser.add_argument(
+            "file", type=Path, nargs="+", metavar="FILE", help="the answers, in one file or several"
+        )
         parser.add_argument("--protocol", required=True, help=", ".join(protocol_names()))
         parser.add_argument(
             "--format", default="table", help=", ".join(format_names()) + " (default: table)"
@@ -40,17 +50,25 @@ class Command(HanteiCommand):
             self._analyze(**options)
 
     def _analyze(
-        self, file: Path, scores: Path | None, study: Path | None, out: Path, **options: Any
+        self, file: list[Path], scores: Path | None, study: Path | None, out: Path, **options: Any
     ) -> None:
         warnings: list[Problem] = []
         protocol, encoding, seed = options["protocol"], options["encoding"], options["seed"]
         description = read_study(study) if study else None
         answers = read_answers(file, protocol, options["format"], encoding, warnings=warnings)
+        if people := options["people"]:
+            answers = with_people(answers, read_people(people, encoding))
+        if documents := options["documents"]:
+            answers = with_fields(answers, read_documents(documents, encoding), protocol)
         scored = read_scores(scores, encoding, warnings=warnings) if scores else None
         self.warn(warnings)
         if seed is None:
             seed = description["seed"] if description else 0
-        analysis = analyze(answers, protocol, seed=seed)
+        planned = description["settings"].get("stratify") if description else None
+        by = [*([planned] if planned else []), *options["by"]]
+        analysis = analyze(
+            answers, protocol, seed=seed, by=by, convention=options["convention"] or ""
+        )
         if study and description:
             check_study(description, analysis, study.name)
         written = write_report(
@@ -59,7 +77,7 @@ class Command(HanteiCommand):
             scores=scored,
             study=description,
             tables_only=options["tables_only"],
-            keep=[path for path in (file, scores, study) if path],
+            keep=[path for path in (*file, scores, study, people, documents) if path],
         )
 
         for note in written.notes:

@@ -1,0 +1,88 @@
+"""Clusters and rank ranges as the WMT24 general task made them, for those who must report these.
+
+Its tests take segments as independent and are not adjusted for the number of pairs, so they
+separate more systems than the answers can bear. Nothing else in Hantei rests on them.
+"""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from metrics.errors import InputError, Problem, suggest
+from metrics.human.analysis import Measure
+from metrics.human.columns import as_plain
+from metrics.human.fields import ITEM
+from metrics.human.protocol import Summary
+from metrics.i18n import gettext as _
+from metrics.stats.estimate import ALPHA, Floats
+from metrics.stats.multiplicity import clusters
+
+DOMAIN = "domain"
+PROTOCOLS = ("rating", "spans")
+_COLUMNS = [
+    *("system", "condition", "criterion", "measure", "mean", "cluster", "rank_low", "rank_high"),
+    *("wins", "losses", "segments", "domains"),
+]
+
+
+def check_convention(convention: str, protocol: str) -> None:
+    if convention not in ("", "wmt"):
+        cause = _("No convention is called “%(name)s”.") % {"name": convention}
+        raise InputError(Problem(cause, suggest(convention, ["wmt"])))
+    if convention and protocol not in PROTOCOLS:
+        cause = _("WMT’s clusters need a score for each segment, which this protocol lacks.")
+        remedy = _("Choose from: %(names)s.") % {"names": ", ".join(PROTOCOLS)}
+        raise InputError(Problem(cause, remedy))
+
+
+def wmt_table(summary: Summary, domain: pd.Series) -> pd.DataFrame:
+    """`domain` has each used answer's. Where a section lacks any, it is taken as one domain."""
+    measure = next(each for each in summary.measures if each.primary)
+    domains = as_plain(summary.used[list(ITEM)].assign(domain=domain)).drop_duplicates(list(ITEM))
+    scores = as_plain(summary.item_scores).dropna(subset=measure.key).merge(domains, on=list(ITEM))
+    parts = [
+        _ranked(rows, measure).assign(condition=condition, criterion=criterion, measure=measure.key)
+        for (condition, criterion), rows in scores.groupby(["condition", "criterion"])
+    ]
+    return pd.concat(parts)[_COLUMNS] if parts else pd.DataFrame(columns=_COLUMNS)
+
+
+def _ranked(rows: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+    if (rows["domain"] == "").any():
+        rows = rows.assign(domain="")
+    segments = rows.pivot(index=["domain", *ITEM], columns="system", values=measure.key)
+    means = segments.groupby("domain").mean().mean()
+    means = means.sort_values(ascending=not measure.higher_is_better, kind="stable")
+    domains = [each.to_numpy() for _name, each in segments[means.index].groupby("domain")]
+    # At [a, b], a stands above b and differs from it.
+    beats = np.zeros((len(means), len(means)), dtype=bool)
+    for a, b in combinations(range(len(means)), 2):
+        beats[a, b] = _p([each[:, a] - each[:, b] for each in domains]) < ALPHA
+    wins, losses = beats.sum(axis=1), beats.sum(axis=0)
+    return pd.DataFrame(
+        {
+            "system": means.index,
+            "mean": means.to_numpy(),
+            "cluster": clusters(beats),
+            "rank_low": losses + 1,
+            "rank_high": len(means) - wins,
+            "wins": wins,
+            "losses": losses,
+            "segments": segments[means.index].count().to_numpy(),
+            "domains": len(domains),
+        }
+    )
+
+
+def _p(domains: list[Floats]) -> float:
+    """Wilcoxon's two-sided signed-rank test in each domain, combined by Stouffer's method."""
+    from scipy.stats import wilcoxon
+
+    shared = [known for each in domains if len(known := each[~np.isnan(each)])]
+    if not shared:
+        return 1.0
+    p = np.array([wilcoxon(each).pvalue if each.any() else 1.0 for each in shared])
+    with np.errstate(invalid="ignore"):
+        return float(special.ndtr(special.ndtri(p).sum() / np.sqrt(len(p))))
