@@ -17,7 +17,7 @@ from metrics.human.fields import FEW_DOCUMENTS, Groups
 from metrics.human.protocol import Finding, Protocol, Section, Summary
 from metrics.i18n import gettext as _
 from metrics.stats import groups as stats
-from metrics.stats.estimate import ALPHA, Blank, Codes, Estimate, Flags
+from metrics.stats.estimate import ALPHA, Blank, BoundedMeans, Codes, Estimate, Flags
 
 _PAIR = ["condition", "criterion", "measure", "system_a", "system_b"]
 _DEPENDENCE = [
@@ -91,7 +91,7 @@ def break_down(
 
 
 def _complete(section: Section, keys: list[str]) -> Section:
-    """With blanks for a measure that its answers cannot give, such as errors where none is marked."""
+    """With blanks for a measure that its answers cannot give, such as errors without spans."""
     count, other = len(section.systems), next(iter(section.findings.values()))
     nothing = Finding(
         stats.absent((count,)),
@@ -191,6 +191,12 @@ def _mean(whole: Section, parts: list[_Part], key: str) -> Finding:
             spread, claim(pooled) or stats.absent(shape), sizes / sizes.sum(), linked
         )
 
+    def scores(claim: Claim) -> Estimate:
+        means, like = mean(claim, pooled.interval_population), claim(pooled)
+        if isinstance(like, BoundedMeans):
+            return BoundedMeans.within(means, like.minimum, like.maximum)
+        return means
+
     narrower, wider = mean(_for_these_judges, "these judges"), mean(_for_new_judges, "")
     # A group's own interval may hold for its few judges alone.
     holds_for = max(
@@ -199,8 +205,8 @@ def _mean(whole: Section, parts: list[_Part], key: str) -> Finding:
     )
     return replace(
         pooled,
-        scores=mean(lambda each: each.scores, pooled.interval_population),
-        adjusted=mean(lambda each: each.standing, pooled.interval_population),
+        scores=scores(lambda each: each.scores),
+        adjusted=scores(lambda each: each.standing),
         interval_population=holds_for,
         differences=narrower if "these judges" in pooled.population else wider,
         these_judges=narrower,

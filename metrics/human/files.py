@@ -9,6 +9,7 @@ import pandas as pd
 from metrics.errors import InputError, Problem
 from metrics.formats.answers.screens import LANGUAGE_PAIR
 from metrics.formats.decoding import PathLike
+from metrics.formats.folders import require_whole
 from metrics.human.answers import read_answer_file
 from metrics.human.columns import as_plain
 from metrics.human.people import EXPORTED, told_apart
@@ -29,6 +30,8 @@ def read_answers(
     """
     paths = [Path(path)] if isinstance(path, str | os.PathLike) else list(map(Path, path))
     warnings = [] if warnings is None else warnings
+    for each in paths:
+        require_whole(each.parent)
     if len(paths) == 1:
         return read_answer_file(paths[0], protocol, format, encoding, warnings)
     files, problems = {}, []
@@ -44,16 +47,16 @@ def read_answers(
     texts = answers.select_dtypes(exclude=["number", "bool", "datetimetz"]).columns
     answers = answers.fillna(dict.fromkeys(texts, ""))
     # A reader makes conditions of language pairs only where it finds several.
-    if format != "table" and LANGUAGE_PAIR in answers:
-        if answers[LANGUAGE_PAIR][~answers["excluded"]].nunique() > 1:
-            answers["condition"] = answers[LANGUAGE_PAIR]
+    pairs = answers.get(LANGUAGE_PAIR) if format != "table" else None
+    if pairs is not None and pairs[~answers["excluded"]].nunique() > 1:
+        answers["condition"] = pairs
     source = pd.Series([label for label, each in files.items() for _row in range(len(each))])
     return as_plain(told_apart(answers, source))
 
 
 def _labelled(paths: list[Path]) -> dict[str, Path]:
     """Each file under the shortest end of its path that tells all of them apart."""
-    whole = [Path(os.path.abspath(path)) for path in paths]
+    whole = [path.parent.resolve() / path.name for path in paths]
     places = [os.path.realpath(path) for path in paths]
     if twice := [path for n, path in enumerate(paths) if places[n] in places[:n]]:
         cause, remedy = _("This file is given twice."), _("Name each file once.")

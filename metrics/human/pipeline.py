@@ -34,17 +34,10 @@ def analyze(
     Cells may be text or typed values. Raises InputError with every fault in the table.
     `by` names fields to break the results down by, and the `convention` "wmt" adds WMT's clusters.
     """
-    by = checked_fields(answers, protocol, by, convention)
+    wmt.check_convention(convention, protocol)
+    by = fields.field_columns([by] if isinstance(by, str) else by, answers, protocol)
     analysis = _analyze(answers, protocol, seed, by, convention)
     return add_excluded(analysis, answers, lambda table: _analyze(table, protocol, seed))
-
-
-def checked_fields(
-    answers: pd.DataFrame, protocol: str, by: Sequence[str], convention: str
-) -> list[str]:
-    """The columns that `by` means. Raises InputError for what `analyze` could not give."""
-    wmt.check_convention(convention, protocol)
-    return fields.field_columns([by] if isinstance(by, str) else by, answers, protocol)
 
 
 def _analyze(

@@ -64,11 +64,8 @@ class Command(HanteiCommand):
         self.warn(warnings)
         if seed is None:
             seed = description["seed"] if description else 0
-        planned = description["settings"].get("stratify") if description else None
-        by = [*([planned] if planned else []), *options["by"]]
-        analysis = analyze(
-            answers, protocol, seed=seed, by=by, convention=options["convention"] or ""
-        )
+        by, convention = options["by"], options["convention"] or ""
+        analysis = analyze(answers, protocol, seed=seed, by=by, convention=convention)
         if study and description:
             check_study(description, analysis, study.name)
         written = write_report(
