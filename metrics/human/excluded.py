@@ -11,10 +11,12 @@ from metrics.errors import InputError
 from metrics.human.analysis import Analysis
 from metrics.human.answers import normalize, superseded
 from metrics.human.columns import as_plain, codes
+from metrics.human.headline import NEW_JUDGES, THESE_JUDGES, score_key, verdicts
 from metrics.human.protocol import Protocol
 from metrics.human.protocols import find_protocol
 from metrics.human.wording import MISSING, Digits, count, listing, names, one_line, quoted
 from metrics.i18n import gettext as _
+from metrics.stats.estimate import ALPHA
 
 _SECTION = ["condition", "criterion"]
 _MOST_PAIRS = 5
@@ -52,7 +54,8 @@ class WithExcluded:
     def contrasts(self) -> list[Contrast]:
         if self.analysis is None or not self.analysis.compares_systems:
             return []
-        key = self.analysis.primary.key
+        # As the main table shows them, so that the two agree.
+        key = score_key(self.counted, self.analysis.primary)
         without = dict(iter(self.counted.results.groupby(_SECTION, sort=False)))
         found = []
         for (condition, criterion), rows in self.analysis.results.groupby(_SECTION, sort=False):
@@ -143,7 +146,11 @@ def _verdict(counted: Analysis, whole: Analysis) -> Iterator[str]:
 
 
 def _changes(counted: Analysis, whole: Analysis) -> Iterator[str]:
-    without, including = _wins(counted), _wins(whole)
+    without, including = _wins(counted, THESE_JUDGES), _wins(whole, THESE_JUDGES)
+    if without == including:
+        without, including = _wins(counted, NEW_JUDGES), _wins(whole, NEW_JUDGES)
+        if without != including:
+            yield _("What changes is the claim for new judges.")
     for sentence, wins in (
         (_("Significant only without the excluded: %(pairs)s."), without - including),
         (_("Significant only with the excluded: %(pairs)s."), including - without),
@@ -155,12 +162,11 @@ def _changes(counted: Analysis, whole: Analysis) -> Iterator[str]:
             yield sentence % {"pairs": listing(pairs)}
 
 
-def _wins(analysis: Analysis) -> set[tuple[str, str, str, str]]:
-    """The condition, criterion, winner and loser of each significant difference."""
-    pairs = analysis.comparisons
-    pairs = pairs[(pairs["measure"] == analysis.primary.key) & (pairs["significant"] == 1)]
-    worse = pairs["system_a"].where(pairs["system_a"] != pairs["better"], pairs["system_b"])
-    return set(zip(pairs["condition"], pairs["criterion"], pairs["better"], worse, strict=True))
+def _wins(analysis: Analysis, claim: str) -> set[tuple[str, str, str, str]]:
+    """The condition, criterion, winner and loser of each difference that the finding rests on."""
+    pairs = verdicts(analysis)
+    pairs = pairs[pairs[claim] < ALPHA]
+    return set(pairs[[*_SECTION, "better", "worse"]].itertuples(index=False, name=None))
 
 
 def _describe(condition: str, criterion: str, winner: str, loser: str) -> str:
