@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.utils import translation
@@ -26,6 +27,11 @@ class Views:
     convention: str = ""
     people: Mapping[str, str] = field(default_factory=dict)
     documents: "pd.DataFrame | None" = None
+    # The files that those two were read from, which an export must not overwrite.
+    files: tuple[Path, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.by or self.convention or self.people or self.documents is not None)
 
     def applied(self, answers: "pd.DataFrame", study: Study) -> "pd.DataFrame":
         """The answers with all that these views need, so that `analyze` can give them again."""
@@ -36,6 +42,9 @@ class Views:
         if self.documents is not None:
             answers = with_fields(answers, self.documents, study.rules.analysis)
         return _with_later_fields(answers, study, [*self.by, *["domain"] * bool(self.convention)])
+
+
+PLAIN = Views()
 
 
 def _with_later_fields(answers: "pd.DataFrame", study: Study, names: list[str]) -> "pd.DataFrame":

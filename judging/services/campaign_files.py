@@ -21,6 +21,7 @@ from judging.services.importing.origins import made_by
 from judging.services.importing.tables import OUTPUTS
 from judging.services.studies import study_table
 from metrics.errors import InputError, Problem
+from metrics.formats.folders import FileSet, write_folder
 from metrics.formats.writing import csv_bytes, write_workbook
 
 _TEMPLATE_SETTINGS = """\
@@ -64,9 +65,8 @@ def export_campaign(campaign: Campaign, out: Path, *, with_codes: bool = False) 
     if taken:
         remedy = _("Export to a new place, or remove what is there.")
         raise InputError(Problem(_("This file is there already."), remedy, str(min(taken))))
-    for path, content in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+    folder = out.parent if out.suffix.lower() == ".zip" else out
+    write_folder(folder, FileSet(None, {path.name: content for path, content in files.items()}))
     return list(files)
 
 

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.core.management import CommandError
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -20,6 +21,9 @@ class Command(StudyCommand):
     def handle_study(self, study: Study, **options: Any) -> None:
         out = options["out"]
         with translation.override(options["language"]):
-            for note in export_study(study, out, tables_only=options["tables_only"]).notes:
+            written = export_study(study, out, tables_only=options["tables_only"])
+            for note in written.notes:
                 self.say(note)
+            if not written.files:
+                raise CommandError(_("The export has no results."))
             self.say(_("Exported “%(name)s” to %(folder)s.") % {"name": study, "folder": out})

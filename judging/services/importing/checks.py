@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from judging.services.importing import origins
 from judging.services.importing.declarations import Row
 from judging.services.importing.draft import Draft
+from metrics.automatic.directions import higher_is_better
 from metrics.formats.tables import abridged
 from metrics.text import Passage
 
@@ -105,5 +106,10 @@ def check_scores(rows: list[Row], draft: Draft) -> None:
             for metric, row in turned.items()
         ]
     directions = {key: row.values["higher_is_better"] for key, row in stated.items()} | directions
+    values: dict[str, list[float]] = {row.key[-1]: [] for row in rows}
     for row in rows:
-        row.values["higher_is_better"] = directions.get(row.key[-1], True)
+        if "value" in row.values:
+            values[row.key[-1]].append(row.values["value"])
+    directions = {name: higher_is_better(name, each) for name, each in values.items()} | directions
+    for row in rows:
+        row.values["higher_is_better"] = directions[row.key[-1]]

@@ -14,6 +14,7 @@ from judging.services.importing.tables import TABLES
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.archives import is_litter, unpack
 from metrics.formats.decoding import PathLike
+from metrics.formats.folders import require_whole
 from metrics.formats.tables import TABLE_SUFFIXES, column_name, sheet_names
 
 SETTINGS_FILE = "campaign.toml"
@@ -95,6 +96,7 @@ def find_files(path: PathLike | Found | None, layout: Layout) -> Iterator[Found]
 
 
 def _listing(folder: Path) -> list[Path]:
+    require_whole(folder)
     try:
         return sorted(entry for entry in folder.iterdir() if not is_litter(entry.name))
     except OSError as error:

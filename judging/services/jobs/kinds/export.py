@@ -22,7 +22,7 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
         files = {
             path.relative_to(folder).as_posix(): path
             for path in sorted(folder.rglob("*"))
-            if path.is_file()
+            if path.is_file() and not path.name.startswith(".")
         }
         progress(_("Packing the files"))
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:
