@@ -89,6 +89,10 @@ _BLANKS = {
     Blank.NOT_CONNECTED: gettext_noop(
         "Two systems were never ranked against each other, nor linked through other systems."
     ),
+    Blank.NO_COMMON_OPPONENT: gettext_noop(
+        "Two systems never met, nor met the same opponent, so their results cannot be set side by "
+        "side."
+    ),
     Blank.NOT_LINKED: gettext_noop(
         "Two systems share too few documents or judges, even through other systems, so their "
         "difference cannot be told from that between their documents or their judges."

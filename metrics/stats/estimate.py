@@ -28,6 +28,7 @@ class Blank(StrEnum):
     CONFOUNDED = "confounded"
     TOO_FEW_CELLS = "too_few_cells"
     NOT_CONNECTED = "not_connected"
+    NO_COMMON_OPPONENT = "no_common_opponent"
     NOT_LINKED = "not_linked"
     UNBOUNDED = "unbounded"
     SMALL_GROUP = "small_group"
