@@ -1,5 +1,6 @@
 """A page's forms, read from its HTML and sent as a browser would send them."""
 
+import re
 from html.parser import HTMLParser
 from types import SimpleNamespace
 
@@ -37,7 +38,7 @@ class _Forms(HTMLParser):
 
     def handle_data(self, text):
         if self.textarea:
-            self.form.data[self.textarea] = [text.removeprefix("\n").replace("\n", "\r\n")]
+            self.form.data[self.textarea] = [re.sub(r"\r?\n", "\r\n", text.removeprefix("\n"))]
 
     def handle_endtag(self, tag):
         if tag == "form":

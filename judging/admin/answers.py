@@ -11,7 +11,14 @@ from django.utils.translation import gettext_lazy
 from judging.admin.pages import OpenedStudyPage
 from judging.models import Participant, Study
 from judging.protocols.criteria import BUILT_IN
-from judging.services.browsing import JudgedOutput, JudgedTrial, Voter, find_trials, judged_trials
+from judging.services.browsing import (
+    JudgedOutput,
+    JudgedTrial,
+    Voter,
+    find_trials,
+    judged_trials,
+    systems_of,
+)
 from judging.services.disagreement import JUDGES_A_GROUP, disagreements
 
 # The plan's own bookkeeping, which says nothing about an output.
@@ -47,7 +54,7 @@ class _Filters(forms.Form):
 
     def __init__(self, study: Study, data: Any) -> None:
         super().__init__(data)
-        systems = study.campaign.systems.values_list("key", "key")
+        systems = [(key, key) for key in systems_of(study)] if study.rules.compares_systems else []
         self.fields["system"].choices = [("", _("All")), *systems]  # type: ignore[attr-defined]
         if not study.rules.compares_systems:
             self.fields["system"].widget = forms.HiddenInput()

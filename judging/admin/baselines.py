@@ -1,20 +1,18 @@
 """A campaign's baselines, and its references and limit on submissions. Each change is a job."""
 
-from functools import cached_property
 from typing import Any
 
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.admin.baseline_form import METHOD_TEXTS, BaselineForm, PercentField, unit_field
 from judging.admin.jobs import redirect_to_job
-from judging.admin.pages import ActionPage, CampaignPage, admin_url, route
+from judging.admin.pages import CampaignPage, admin_url, route
 from judging.admin.staleness import Fact, Facts, facts_of
-from judging.models import Campaign, Study, System
+from judging.models import Campaign
 from judging.services.importing.baselines import check_baseline
 from judging.services.jobs import start_job
 from judging.services.jobs.starting import awaited_arguments
@@ -123,46 +121,6 @@ class AddBaselinePage(_StartsJob):
         return admin_url("campaign_baselines", self.campaign.pk)
 
 
-class RemoveBaselinePage(ActionPage, CampaignPage):
-    button = gettext_lazy("Remove the baseline")
-    is_destructive = True
-
-    @cached_property
-    def system(self) -> System:
-        system = get_object_or_404(self.campaign.systems, pk=self.kwargs["system"])
-        if not system.baselines:
-            raise Http404
-        return system
-
-    def shown(self) -> Facts:
-        own = [each for each in _baselines(self.campaign) if each["system"] == self.system.key]
-        return {"baseline": Fact(self.system.key, own)}
-
-    def get_context_data(self, **context: Any) -> dict[str, Any]:
-        key = self.system.key
-        self.explanation = [
-            _("Its outputs, and any scores imported for them, will be deleted."),
-            _("Studies that have opened keep its texts and their answers."),
-        ] + [
-            _("The draft “%(study)s” names it, and will need editing.") % {"study": study.key}
-            for study in self.campaign.studies.filter(state=Study.State.DRAFT)
-            if any(key in (study.settings.get(name) or []) for name in ("systems", "anchors"))
-        ]
-        title = _("Remove the baseline “%(system)s”?") % {"system": key}
-        return super().get_context_data(title=title, **context)
-
-    def perform(self, values: dict[str, Any]) -> HttpResponse:
-        arguments = {"system": self.system.key}
-        return redirect_to_job(
-            start_job(
-                "remove_baseline", self.organizer, campaign=self.campaign, arguments=arguments
-            )
-        )
-
-    def back_url(self) -> str:
-        return admin_url("campaign_baselines", self.campaign.pk)
-
-
 class _ReferencesForm(forms.Form):
     def __init__(self, campaign: Campaign, data: Any = None) -> None:
         super().__init__(data)
@@ -212,10 +170,5 @@ def baseline_routes() -> list[URLPattern]:
     return [
         route("<int:pk>/baselines/", BaselinesPage, "campaign_baselines"),
         route("<int:pk>/baselines/add/<str:method>/", AddBaselinePage, "campaign_add_baseline"),
-        route(
-            "<int:pk>/baselines/<int:system>/remove/",
-            RemoveBaselinePage,
-            "campaign_remove_baseline",
-        ),
         route("<int:pk>/references/", ReferencesPage, "campaign_references"),
     ]

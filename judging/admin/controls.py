@@ -151,12 +151,14 @@ class ItemPage(StudyPage):
         return {"item": Fact(name, self.stored)} if "number" in self.kwargs else {}
 
     def show_again(self, data: QueryDict) -> HttpResponse:
-        """Items go by their place alone, so the one that is there now may be quite another."""
+        if not self.changes:
+            return self._show(self._form(data))
+        # Items go by their place alone, so the one that is there now may be quite another.
         kind = self.kwargs["kind"]
         context = self.get_context_data(
             form=ItemPageForm(self.study, self.shape, kind, {}, data),
             title=item_name(kind, len(self.items) + 1),
-            target=admin_url("study_control_new", self.study.pk, kind),
+            form_address=admin_url("study_control_new", self.study.pk, kind),
             seen="",
         )
         return self.render_to_response(context)

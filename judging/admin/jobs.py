@@ -21,6 +21,7 @@ from judging.services.jobs import get_kind, read_file, run_again
 from judging.services.jobs.clearing import KEPT_DAYS
 from judging.services.jobs.kinds import kind_keys
 from judging.services.jobs.liveness import any_worker, mark_interrupted
+from judging.services.jobs.starting import can_run_again
 
 # A page that a job wrote quotes users' texts. It gets an origin of its own, and runs no script.
 _SANDBOX = (
@@ -66,7 +67,7 @@ class JobPage(_AboutJob):
             job=job,
             no_worker=job.state == Job.State.WAITING and not any_worker(),
             ahead=Job.objects.filter(state__in=Job.UNFINISHED, pk__lt=job.pk).count(),
-            can_run_again=job.finished and is_known,
+            can_run_again=can_run_again(job),
             next_step=get_kind(job.kind).next_step(job) if is_done and is_known else None,
             outputs=outputs,
             pages=[file for file in outputs if file.is_page],
@@ -80,9 +81,7 @@ class JobPage(_AboutJob):
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         job = self.job
         if "cancel" not in request.POST:
-            return redirect_to_job(
-                run_again(job, self.organizer) if job.kind in kind_keys() else job
-            )
+            return redirect_to_job(run_again(job, self.organizer))
         if not Job.objects.filter(pk=job.pk, state=Job.State.WAITING).delete()[0]:
             messages.warning(request, _("The job had already started."))
             return redirect_to_job(job)

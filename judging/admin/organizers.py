@@ -87,7 +87,8 @@ class OrganizerAdmin(auth_admin.UserAdmin):
         form_class = self.get_form(request, organizer, change=True)
         facts = staleness.facts_of(form_class(instance=organizer))
         context: dict[str, Any] = {"seen": staleness.hidden_field(staleness.record_of(facts))}
-        if not (found := staleness.Comparison(facts, request.POST)).changes:
+        found = staleness.Comparison(facts, request.POST)
+        if not found.changes and staleness.REDRAW not in request.POST:
             return super().change_view(request, object_id, form_url, context)
         context |= {
             "changed_meanwhile": found.changes,

@@ -19,6 +19,7 @@ from django.views.generic import TemplateView, View
 from judging.admin import staleness
 from judging.admin.access import organizer_of, visible_campaigns, visible_studies
 from judging.models import Campaign, Organizer, ProblemReport, Study
+from judging.services.browser_wording import for_browser
 from metrics.errors import InputError, Problem
 
 if TYPE_CHECKING:
@@ -55,15 +56,18 @@ class Page(TemplateView):
         raise NotImplementedError
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        is_post = request.method == "POST"
-        if is_post and not self.is_acting():
+        is_post, is_redraw = request.method == "POST", staleness.REDRAW in request.POST
+        if is_post and not is_redraw and not self.is_acting():
             if record := request.POST.get(staleness.FIELD):
                 self._seen = staleness.hidden_field(record)
         elif (facts := self.shown()) is not None:
             self._seen = staleness.hidden_field(staleness.record_of(facts))
-            if is_post and (found := staleness.Comparison(facts, request.POST)).changes:
+            found = staleness.Comparison(facts, request.POST)
+            if found.changes or is_redraw:
                 self.changes = found.changes
                 return self.show_again(found.data)
+        elif is_redraw:
+            return redirect(request.get_full_path())
         return super().dispatch(request, *args, **kwargs)
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -184,7 +188,7 @@ def whole_number(text: str | None) -> int | None:
 
 def add_problems(form: BaseForm, error: InputError, field: str | None = None) -> None:
     for problem in error.problems:
-        form.add_error(field, str(problem))
+        form.add_error(field, str(for_browser(problem)))
 
 
 def disposition(name: str, *, opens: bool = False) -> str | None:

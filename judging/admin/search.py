@@ -4,8 +4,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import messages
+from django.db.models import Count, Max, QuerySet
 from django.db.models.functions import Left
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -15,7 +16,8 @@ from judging.admin.jobs import redirect_to_job
 from judging.admin.pages import ActionPage, CampaignPage, admin_url, download, whole_number
 from judging.admin.registry import CAMPAIGN_PAGES
 from judging.admin.staleness import Fact, Facts
-from judging.models import Job, RunEntry, Study
+from judging.models import Job, Qrel, RunEntry, Study
+from judging.services.grading.selecting import require_current
 from judging.services.jobs import start_job
 from metrics.errors import InputError, Problem
 from metrics.formats.trec import qrels_text, run_text
@@ -56,6 +58,7 @@ class _WithForms(_SearchTab):
     """Each form's button is named by its prefix."""
 
     form_classes: list[type[search_forms.JobForm]]
+    stale_advice = ActionPage.stale_advice
 
     def initial(self) -> dict[str, Any]:
         return {}
@@ -69,12 +72,30 @@ class _WithForms(_SearchTab):
             forms=forms, has_topics=self.campaign.topics.exists(), **context
         )
 
+    def is_acting(self) -> bool:
+        """Nothing is overwritten unless the box for that is ticked."""
+        return any(f"{each.prefix}-replace" in self.request.POST for each in self.form_classes)
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        form = self._sent(data)
+        return self.render_to_response(self.get_context_data(refused={form.prefix: form}))
+
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        pressed = (each for each in self.form_classes if each.prefix in request.POST)
-        form = next(pressed, self.form_classes[0])(self.campaign, request.POST, request.FILES)
-        if form.is_valid():
+        if (form := self._sent(request.POST)).is_valid():
             return redirect_to_job(form.start(self.organizer))
         return self.render_to_response(self.get_context_data(refused={form.prefix: form}))
+
+    def _sent(self, data: QueryDict) -> search_forms.JobForm:
+        pressed = [each for each in self.form_classes if each.prefix in data]
+        # A form that is only drawn again comes without its button.
+        filled = [e for e in self.form_classes if any(n.startswith(e.prefix) for n in data)]
+        return [*pressed, *filled, *self.form_classes][0](self.campaign, data, self.request.FILES)
+
+
+def _stored_under(rows: QuerySet[Any], name: str) -> Facts:
+    """What replaces a run or a set gives it new rows."""
+    latest = rows.order_by().values_list(name).annotate(Max("pk"), Count("pk"))
+    return {key: Fact(key, rest, None) for key, *rest in latest}
 
 
 @CAMPAIGN_PAGES.add("search/", "search", tab=lambda campaign: campaign.documents.exists())
@@ -127,6 +148,9 @@ class RunsPage(_WithForms):
     part = "runs"
     form_classes = [search_forms.PoolForm, search_forms.RunUploadForm]
 
+    def shown(self) -> Facts:
+        return _stored_under(RunEntry.objects.filter(topic__campaign=self.campaign), "run")
+
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         from judging.services.retrieval import describe_runs
 
@@ -145,8 +169,7 @@ class RemoveRunPage(ActionPage, _SearchTab):
 
     def shown(self) -> Facts:
         entries = RunEntry.objects.filter(topic__campaign=self.campaign, run=self.run)
-        results = entries.order_by("topic", "rank").values_list("topic", "document")
-        return {"run": Fact(self.run, list(results), None)}
+        return _stored_under(entries, "run")
 
     def obstacles(self) -> list[Problem]:
         if RunEntry.objects.filter(topic__campaign=self.campaign, run=self.run).exists():
@@ -174,6 +197,9 @@ class SetsPage(_WithForms):
     template_name = "admin/search/sets.html"
     part = "grade_sets"
     form_classes = [search_forms.QrelsUploadForm]
+
+    def shown(self) -> Facts:
+        return _stored_under(Qrel.objects.filter(topic__campaign=self.campaign), "set_name")
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         from judging.services.retrieval import describe_sets
@@ -216,6 +242,7 @@ class QrelsDownload(_TrecDownload):
     def text(self, name: str) -> str:
         from judging.services.retrieval import stored_grades
 
+        require_current(self.campaign, name)
         return qrels_text(stored_grades(self.campaign, name))
 
 

@@ -21,6 +21,8 @@ from django.utils.translation import gettext as _
 from metrics.text import unify_line_ends
 
 FIELD = "seen"
+# Sent with a form that is only to be drawn again, in another language.
+REDRAW = "_redraw"
 
 # A longer text comes back as its start and a digest, so that a form does not double in size.
 _MOST_RECORDED = 1000

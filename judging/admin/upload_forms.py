@@ -17,7 +17,7 @@ from django.utils.translation import gettext_lazy
 from judging.models import Upload
 from judging.models.corpus import KEY_LENGTH
 from judging.services.importing import TABLES
-from judging.services.uploads.guessing import SYSTEM_COLUMN, column_choices
+from judging.services.uploads.guessing import FIELD_COLUMN, SYSTEM_COLUMN, column_choices
 from metrics.errors import InputError
 from metrics.formats.decoding import ENCODINGS
 from metrics.text import get_language
@@ -117,7 +117,10 @@ class ReviewForm(forms.Form):
         if upload.campaign:
             self.fields["update"] = forms.BooleanField(
                 label=_("Replace stored texts and settings that differ from these files"),
-                help_text=_("Studies that have opened keep the texts that they opened with."),
+                help_text=_(
+                    "You will see the old beside the new first. Studies that have opened keep the "
+                    "texts that they opened with."
+                ),
                 initial=upload.choices.get("update", False),
                 required=False,
             )
@@ -141,6 +144,8 @@ class ReviewForm(forms.Form):
                     own[cell["heading"]] = changed.pop(name)
             if part["wide_field"] and (name := part["wide_field"].name) in changed:
                 choices.setdefault("wide", {})[label] = changed.pop(name)
+            if part["system_field"] and (name := part["system_field"].name) in changed:
+                choices.setdefault("systems", {})[label] = changed.pop(name)
             if (name := part["role_field"].name) in changed:
                 choices.setdefault("roles", {})[label] = changed.pop(name)
                 choices.get("columns", {}).pop(label, None)
@@ -182,7 +187,18 @@ class ReviewForm(forms.Form):
             "role_field": self._menu(f"role-{number}", label, roles, part["role"]),
             "cells": [{"heading": heading, "field": None} for heading in part["headings"]],
             "wide_field": None,
+            "system_field": None,
         }
+        if part.get("system") is not None:
+            self.fields[f"system-{number}"] = forms.CharField(
+                label=_("These are the outputs of"),
+                help_text=_("The system’s name, as results will show it."),
+                initial=part["system"],
+                max_length=KEY_LENGTH,
+                required=False,
+                widget=forms.TextInput(attrs={"dir": "auto"}),
+            )
+            shown["system_field"] = self[f"system-{number}"]
         if part["role"] not in TABLES:
             return shown
         columns = [("", _("Leave out"))] + [
@@ -191,10 +207,13 @@ class ReviewForm(forms.Form):
         ]
         if part["role"] in ("documents", "outputs"):
             columns.append((SYSTEM_COLUMN, _("This system’s outputs")))
+        if part["role"] == "documents":
+            columns.append((FIELD_COLUMN, _("A field, such as the domain")))
         for place, (cell, column) in enumerate(zip(shown["cells"], part["columns"], strict=True)):
             label = _("Read the column %(heading)s as") % {"heading": cell["heading"]}
             cell["field"] = self._menu(f"column-{number}-{place}", label, columns, column)
-        if part["role"] == "documents" and (part["is_wide"] or "" in part["columns"]):
+        has_spare = not {"", FIELD_COLUMN}.isdisjoint(part["columns"])
+        if part["role"] == "documents" and (part["is_wide"] or has_spare):
             self.fields[f"wide-{number}"] = forms.BooleanField(
                 label=_("A column for each system: the other columns hold their outputs"),
                 initial=part["is_wide"],

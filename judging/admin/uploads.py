@@ -127,6 +127,10 @@ class ReviewPage(_TakesFiles):
                 (labels.get(each["table"], each["table"]), each)
                 for each in findings.get("counts", [])
             ],
+            replaced=[
+                (labels.get(each["table"], each["table"]), each)
+                for each in findings.get("replaced", [])
+            ],
             tables=[part for part in form.parts if part["is_table"]],
             lined=[part for part in form.parts if not part["is_table"]],
             settings=[form[name] for name in _SETTINGS if name in form.fields],

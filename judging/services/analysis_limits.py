@@ -4,12 +4,11 @@ from django.utils.translation import gettext as _
 
 from judging.protocols.plan import Plan
 from metrics.errors import InputError, Problem
+from metrics.formats.limits import MOST_SYSTEMS
 
 
 def check_analyzable(plan: Plan) -> None:
     """The analysis's other limits lie beyond what a setting or an import accepts."""
-    from metrics.human.answers import MOST_SYSTEMS
-
     count = len({name for trial in plan.trials if not trial.role for name in trial.systems})
     if count > MOST_SYSTEMS:
         cause = _("The study has %(count)d systems, and at most %(limit)d can be analyzed.")

@@ -59,13 +59,31 @@ def find_trials(
         answered = judge.assignments.filter(position__lte=judge.answered)
         trials = trials.filter(pk__in=answered.values("trial_id"))
     if system:
-        first = study.trials.order_by("number").values_list("items", flat=True)[0]
-        places = {f"system{n}": Cast(KT(f"items__{n}__0"), TextField()) for n in range(len(first))}
+        places = _system_places(study)
         trials = trials.alias(**places).filter(Q(**dict.fromkeys(places, system), _connector=Q.OR))
     found = set(trials.values_list("pk", flat=True))
     return [pk for pk in ranked if pk in found] + (
         sorted(found.difference(ranked)) if judge else []
     )
+
+
+def systems_of(study: Study) -> list[str]:
+    """Those that its judges see, by the names that they had when it opened."""
+    trials = study.trials.filter(role="").order_by()
+    return sorted(
+        {
+            system
+            for place in _system_places(study).values()
+            for system in trials.values_list(place, flat=True).distinct()
+            if system
+        }
+    )
+
+
+def _system_places(study: Study) -> dict[str, Cast]:
+    """For each place on a screen, a trial's system there."""
+    first = study.trials.order_by("number").values_list("items", flat=True)[0]
+    return {f"system{n}": Cast(KT(f"items__{n}__0"), TextField()) for n in range(len(first))}
 
 
 def judged_trials(study: Study, ids: Sequence[int]) -> list[JudgedTrial]:

@@ -135,6 +135,14 @@ def _erase_unfinished() -> None:
         erase(study.participants.all())
         erase(study.events.all())
         study.delete()
+        _discard_scoring_inputs(study)
+
+
+def _discard_scoring_inputs(study: Study) -> None:
+    # Scoring brings numpy, which the server has no other need of here.
+    from judging.services.scoring.parts import discard_unused_parts
+
+    discard_unused_parts(study.campaign_id)
 
 
 def _store(participant: Participant, replies: list[_Reply], version: int) -> None:

@@ -16,6 +16,7 @@ from judging.protocols import all_protocols, get_protocol
 from judging.protocols.controls import clean_controls
 from judging.protocols.recruitment import clean_recruitment
 from judging.protocols.settings import TableField, clean_settings
+from judging.services.system_names import with_current_names
 from metrics.errors import InputError, Problem, suggest
 
 SIMULATED_SUFFIX = "-simulated"
@@ -137,6 +138,9 @@ def clone_study(study: Study, key: str, *, simulated: bool = False) -> Study:
         cause = _("The campaign already has a study called “%(key)s”.") % {"key": key}
         raise InputError(Problem(cause, _("Choose another key.")))
     design = {name: copy.deepcopy(getattr(study, name)) for name in DESIGN_FIELDS}
+    # A dry run of a study that has opened has that study's own plan, with the names in it.
+    if not simulated:
+        design["settings"], design["controls"] = with_current_names(study)
     return study.campaign.studies.create(
         key=key, name=study.name, origin=study, simulated=simulated, **design
     )

@@ -12,6 +12,8 @@ MAX_CELLS = 50_000_000
 MAX_CELL_LENGTH = 1_000_000
 # Of lists and objects within one another, in JSON, TOML and XML.
 MAX_NESTING = 20
+# In one analysis. Every pair is compared, so the work grows with the square of their number.
+MOST_SYSTEMS = 300
 
 
 def check_shape(name: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -> None:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from judging.corpus import Cut
 from judging.models import Campaign, Unit
+from judging.services.importing.replacements import Replacement
 from metrics.errors import Problem
 from metrics.formats.tables import SHOWN_OF_A_KIND
 
@@ -47,6 +48,7 @@ class ImportReport:
     counts: dict[str, Counts]
     warnings: list[Problem]
     cuts: list[Cut]
+    replacements: list[Replacement]
 
     @property
     def changed(self) -> bool:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from django_tasks import task
 
 from judging.models import Job
+from judging.services.browser_wording import for_browser, reworded
 from judging.services.jobs.kinds import get_kind
 from judging.services.jobs.liveness import job_lock
 from metrics.errors import InputError, Problem
@@ -70,10 +71,12 @@ def run_job(job_id: int) -> None:
 def _outcome(job: Job, row: QuerySet[Job]) -> dict[str, Any]:
     try:
         result = get_kind(job.kind).run(job, _Reporter(row)) or {}
+        if "notes" in result:
+            result["notes"] = [reworded(note) for note in result["notes"]]
         # Here, a result that the database would refuse is a failure like any other.
         json.dumps(result, allow_nan=False)
     except InputError as error:
-        return _failure(error.problems)
+        return _failure(list(map(for_browser, error.problems)))
     except Exception as error:
         if row.exists():
             logger.exception("Job %d (%s) failed.", job.pk, job.kind)

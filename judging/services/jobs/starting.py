@@ -13,7 +13,7 @@ from django.utils import translation
 from judging.models import Campaign, Job, JobFile, Organizer, Study
 from judging.services.freezing import plan_inputs
 from judging.services.jobs.files import Content, check_input_name, delete_file, store_file
-from judging.services.jobs.kinds import get_kind
+from judging.services.jobs.kinds import get_kind, kind_keys
 from judging.services.jobs.liveness import mark_interrupted
 from judging.services.jobs.running import run_job
 
@@ -67,9 +67,19 @@ def start_job(
     return job
 
 
+def can_run_again(job: Job) -> bool:
+    """A job that sets something does so once. Later it could undo what has been set since."""
+    if not job.finished or job.kind not in kind_keys():
+        return False
+    if not get_kind(job.kind).overwrites(job):
+        return True
+    later = Job.objects.filter(campaign=job.campaign_id, kind=job.kind, pk__gt=job.pk)
+    return job.state != Job.State.DONE and not later.exclude(arguments={}).exists()
+
+
 def run_again(job: Job, organizer: Organizer | None) -> Job:
-    """A new job with the same arguments and input files."""
-    if not job.finished:
+    """A new job with the same arguments and input files, or this one if there can be none."""
+    if not can_run_again(job):
         return job
     return start_job(
         job.kind,

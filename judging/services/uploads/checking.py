@@ -1,5 +1,6 @@
 """Checking an upload, and importing it. Both read it in the same way, from the same choices."""
 
+import hashlib
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,17 +11,20 @@ from typing import Any
 from django.db.models import F
 from django.utils.translation import gettext as _
 
-from judging.models import Campaign, Upload
+from judging.models import Campaign, Study, Upload
+from judging.models.study import DESIGN_FIELDS
+from judging.services.browser_wording import NO_DOCUMENTS
 from judging.services.importing import TABLES, ImportReport, Progress, import_campaign
 from judging.services.importing.configuration import read_settings_file
 from judging.services.importing.running import check_campaign_key
 from judging.services.jobs.files import delete_file
 from judging.services.jobs.running import MAX_PROBLEMS
 from judging.services.uploads import guessing
+from judging.services.uploads.comparing import comparisons
 from judging.services.uploads.keeping import is_ready, uploads_of
 from judging.services.uploads.parts import Part, as_found, heading_key, sort_out
+from judging.services.uploads.problems import as_finding, storable
 from judging.services.uploads.staging import Stage
-from judging.services.uploads.wording import REMEDIES, for_browser, storable
 from metrics.errors import InputError, Problem
 from metrics.formats.cells import shorten
 
@@ -40,7 +44,7 @@ class _Reading:
                 written = read_settings_file(self.stage.settings)
         self.said = {name: str(written[name]) for name in ASKED_SETTINGS if written.get(name)}
         self.encoding = upload.choices.get("encoding") or str(written.get("encoding", ""))
-        self.parts = sort_out(self.stage, upload.choices, self.encoding, is_new=not upload.campaign)
+        self.parts = sort_out(self.stage, upload.choices, self.encoding, upload.campaign)
 
     def run(self, key: str, *, dry_run: bool) -> ImportReport:
         choices = self.upload.choices
@@ -63,21 +67,22 @@ def check_upload(upload: Upload, folder: Path, progress: Progress) -> dict[str, 
     findings: dict[str, Any] = {
         "version": upload.version,
         "revision": upload.campaign.revision if upload.campaign else None,
+        "drafts": _drafts(upload),
         "key": _key(upload),
         "problems": [],
     }
     try:
         findings["key"] = _free_key(upload, findings["key"])
     except InputError as error:
-        findings["problems"] += [for_browser(each, "key") for each in error.problems]
+        findings["problems"] += [as_finding(each, "key") for each in error.problems]
     try:
         findings |= _examine(_Reading(upload, folder, progress), findings)
     except InputError as error:
-        findings["problems"] += map(for_browser, error.problems)
+        findings["problems"] += map(as_finding, error.problems)
     for name in ("problems", "warnings"):
         if (more := len(findings.get(name, [])) - MAX_PROBLEMS) > 0:
             cause = _("Further problems, not listed here: %(count)d.") % {"count": more}
-            findings[name][MAX_PROBLEMS:] = [for_browser(Problem(cause))]
+            findings[name][MAX_PROBLEMS:] = [as_finding(Problem(cause))]
     Upload.objects.filter(pk=upload.pk, version=upload.version).update(findings=storable(findings))
     return findings
 
@@ -89,7 +94,10 @@ def import_upload(upload: Upload, folder: Path, progress: Progress) -> ImportRep
     reading = _Reading(upload, folder, progress)
     key = _free_key(upload, upload.findings["key"])
     as_checked = uploads_of(upload.organizer).filter(campaign__revision=upload.findings["revision"])
-    if upload.campaign and not as_checked.contains(upload):
+    # Editing a draft leaves the revision as it is, and an update would replace the edit unseen.
+    drafts = upload.findings.get("drafts")
+    is_edited = upload.choices.get("update") and drafts != _drafts(upload)
+    if upload.campaign and (is_edited or not as_checked.contains(upload)):
         cause = _("The campaign has changed since these files were checked.")
         raise InputError(Problem(cause, _("Check them again.")))
     report = reading.run(key, dry_run=False)
@@ -97,6 +105,12 @@ def import_upload(upload: Upload, folder: Path, progress: Progress) -> ImportRep
     for file in upload.files.all():
         delete_file(file)
     return report
+
+
+def _drafts(upload: Upload) -> str:
+    studies = Study.objects.filter(campaign=upload.campaign_id or 0, simulated=False)
+    designs = list(studies.values_list("key", "name", *DESIGN_FIELDS))
+    return hashlib.sha256(ascii(designs).encode()).hexdigest()
 
 
 def _key(upload: Upload) -> str:
@@ -146,13 +160,14 @@ def _examine(reading: _Reading, findings: dict[str, Any]) -> dict[str, Any]:
         others = [each for each in error.problems if each.file not in unmatched]
         if unread:
             # The documents may well be in a file that cannot be read yet.
-            others = [each for each in others if each.file or "--source" not in each.remedy]
+            others = [each for each in others if each.file or _(NO_DOCUMENTS) not in each.remedy]
         faults = [*unread, *faults, *others]
-    if problems := problems + list(map(for_browser, faults)):
+    if problems := problems + list(map(as_finding, faults)):
         return shown | {"problems": sorted(problems, key=lambda each: bool(each["file"]))}
     return shown | {
-        "warnings": list(map(for_browser, [*unread, *_left_out(parts), *report.warnings])),
+        "warnings": list(map(as_finding, [*unread, *_left_out(parts), *report.warnings])),
         "counts": [{"table": name} | asdict(counts) for name, counts in report.counts.items()],
+        "replaced": comparisons(report.replacements),
         "changed": report.changed,
         "cut_count": len(report.cuts),
         "cuts": report.cut_lines(),
@@ -169,6 +184,10 @@ def _rivals(parts: list[Part]) -> Iterator[Problem]:
 
 def _unmatched(parts: list[Part]) -> Iterator[Problem]:
     for part in parts:
+        if part.system == "":
+            cause = _("No column says whose outputs these are.")
+            remedy = _("Type the system’s name above the table, or choose the column that has it.")
+            yield Problem(cause, remedy, part.label, None, "system")
         for name in part.missing:
             cause = _("No column is read as “%(name)s”.") % {"name": name}
             remedy = _("Choose it in the menu above the column that holds it.")
@@ -184,8 +203,7 @@ def _left_out(parts: list[Part]) -> Iterator[Problem]:
         elif part.unused:
             cause = _("These columns are not used: %(names)s.")
             cause %= {"names": ", ".join(map(shorten, part.unused[:20]))}
-            may_be_wide = part.role == "documents" and not part.is_wide
-            yield Problem(cause, str(REMEDIES["--wide"][0]) * may_be_wide, part.label)
+            yield Problem(cause, "", part.label)
 
 
 def _shown(part: Part) -> dict[str, Any]:
@@ -196,10 +214,11 @@ def _shown(part: Part) -> dict[str, Any]:
         "is_workbook": part.is_workbook,
         "is_table": part.role in TABLES or (part.is_table_like and not part.role),
         "is_wide": part.is_wide,
+        "system": part.system,
         "headings": list(map(heading_key, part.headings)),
         "columns": part.columns,
         "missing": part.missing,
         "rows": preview.rows if preview else [],
         "row_count": preview.row_count if preview else 0,
-        "problems": list(map(for_browser, preview.problems if preview else [])),
+        "problems": list(map(as_finding, preview.problems if preview else [])),
     }

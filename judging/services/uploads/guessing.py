@@ -11,6 +11,8 @@ from metrics.formats.tables import column_name
 
 # In place of a column's name: the column holds the outputs of the system that heads it.
 SYSTEM_COLUMN = "*"
+# Likewise: the column is kept as a field of the documents.
+FIELD_COLUMN = "+"
 LINE_ROLES = ("source", "reference", "system", "parents")
 
 _TABLE_NAMES = {
@@ -96,11 +98,13 @@ def matched_columns(table: str, headings: Sequence[str], *, wide: bool = False) 
             place = next((free[word] for word in _words(table, column) if word in free), None)
             if place is not None:
                 columns[place] = column
-    if table == "outputs" and "system" not in columns and {"text", "sentences"}.isdisjoint(names):
-        # Without a column that names the system, “summary” is as likely a system as any other.
+    is_unnamed = table == "outputs" and "system" not in columns
+    is_alone = "text" in columns and all(columns)
+    if is_unnamed and {"text", "sentences"}.isdisjoint(names) and not is_alone:
+        # Beside other columns, “summary” is as likely a system as any of them.
         columns, wide = [each * (each != "text") for each in columns], True
     if not wide:
-        return columns
+        return [each or FIELD_COLUMN * (table == "documents") for each in columns]
     described = {*NOT_SYSTEMS, *_words("documents", "text"), *_words("documents", "title")}
     return [
         column or SYSTEM_COLUMN * (name not in described)

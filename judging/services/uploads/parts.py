@@ -6,15 +6,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
+from judging.models import Campaign
 from judging.services.importing import TABLES, Layout, TablePreview, preview_import
+from judging.services.importing.fields import MARK
 from judging.services.importing.layout import TABLE_LIKE, Found, TableFile
 from judging.services.uploads import guessing
-from judging.services.uploads.guessing import LINE_ROLES, SYSTEM_COLUMN
+from judging.services.uploads.guessing import FIELD_COLUMN, LINE_ROLES, SYSTEM_COLUMN
 from judging.services.uploads.keeping import plain_name
 from judging.services.uploads.staging import MAX_PARTS, Stage, Staged, too_many_parts
 from metrics.errors import InputError
 from metrics.formats.archives import is_litter
-from metrics.formats.tables import column_name, sheet_names
+from metrics.formats.tables import clean_key, column_name, sheet_names
 
 
 @dataclass
@@ -31,6 +33,8 @@ class Part:
     columns: list[str] = field(default_factory=list)
     # The headings that are left out without the uploader's having said so.
     unused: list[str] = field(default_factory=list)
+    # For outputs with no column that says whose they are: the system, or "" until it is named.
+    system: str | None = None
 
     @property
     def is_workbook(self) -> bool:
@@ -52,7 +56,8 @@ class Part:
         if self.role == "outputs" and "sentences" not in self.columns:
             is_wide = SYSTEM_COLUMN in self.columns and {"system", "text"}.isdisjoint(self.columns)
             required = ["document"] if is_wide else [*required, "text"]
-        return [name for name in required if name not in self.columns]
+        given = self.columns + ["system"] * (self.system is not None)
+        return [name for name in required if name not in given]
 
 
 def heading_key(heading: str) -> str:
@@ -61,7 +66,7 @@ def heading_key(heading: str) -> str:
 
 
 def sort_out(
-    stage: Stage, choices: Mapping[str, Any], encoding: str, *, is_new: bool
+    stage: Stage, choices: Mapping[str, Any], encoding: str, campaign: Campaign | None
 ) -> list[Part]:
     """The uploader's choices come first, then the files' names, then their headings."""
     parts = [part for file in stage.files.values() for part in _parts_of(file)]
@@ -76,13 +81,17 @@ def sort_out(
         part.preview = _preview(part, encoding)
         if not part.role and not part.is_chosen:
             role = guessing.table_with(part.headings)
+            if role in ("", "documents") and campaign and _are_summaries(part, campaign):
+                role = "outputs"
             # Beside a file that has the table's name, this is more likely an old copy.
             if role and role not in named and (role != "documents" or "source" not in named):
                 part.role = role
                 part.preview = _preview(part, encoding)
     spare = [part for part in tables if not part.role and not part.is_chosen]
     is_sourceless = all(part.role not in ("documents", "source") for part in parts)
-    if len(spare) == 1 and (len(parts) == 1 or (is_new and is_sourceless and tables == parts)):
+    if len(spare) == 1 and (
+        len(parts) == 1 or (not campaign and is_sourceless and tables == parts)
+    ):
         spare[0].role = "documents"
     has_documents = any(part.role == "documents" for part in parts)
     for part in parts:
@@ -92,6 +101,7 @@ def sort_out(
             part.preview = _preview(part, encoding) if part.role else None
         if part.role in TABLES:
             _match_columns(part, choices)
+            part.system = _system_of(part, choices)
     return parts
 
 
@@ -99,17 +109,54 @@ def as_found(parts: list[Part], stage: Stage, encoding: str) -> tuple[Found, Lay
     """The parts as the importer takes them."""
     found = _found(parts)
     found.settings = stage.settings
+    wide = any(part.role == "documents" and SYSTEM_COLUMN in part.columns for part in parts)
     renames = {
         part.label: {
-            # A system is named by its heading, so its column's name need only be unlike the rest.
-            heading: f"system {place}" if column == SYSTEM_COLUMN else column
+            heading: _renamed(heading, column, place, wide=wide)
             for place, (heading, column) in enumerate(zip(part.headings, part.columns, strict=True))
         }
         for part in parts
         if part.role in TABLES
     }
-    wide = any(part.role == "documents" and SYSTEM_COLUMN in part.columns for part in parts)
-    return found, Layout(encoding=encoding, renames=renames, wide=wide)
+    system_of = {part.label: part.system for part in parts if part.system}
+    return found, Layout(encoding=encoding, renames=renames, wide=wide, system_of=system_of)
+
+
+def _renamed(heading: str, column: str, place: int, *, wide: bool) -> str:
+    if column == SYSTEM_COLUMN:
+        # A system is named by its heading, so its column's name need only be unlike the rest.
+        return f"system {place}"
+    if column == FIELD_COLUMN:
+        is_taken = column_name(heading) in guessing.column_choices("documents", wide=False)
+        return MARK * (wide or is_taken) + heading
+    return column
+
+
+def _are_summaries(part: Part, campaign: Campaign) -> bool:
+    """Whether its first rows give stored documents other texts, as a late system's file does."""
+    columns = guessing.matched_columns("outputs", part.headings)
+    described = {"title", "parent"} & {*guessing.matched_columns("documents", part.headings)}
+    if not part.preview or described or "document" not in columns:
+        return False
+    rows = {plain_name(clean_key(row[columns.index("document")])): row for row in part.preview.rows}
+    stored = dict(campaign.documents.filter(key__in=rows).values_list("key", "text"))
+    if "text" not in columns:
+        return bool(stored) and "sentences" in columns
+    alike = [_is_preview_of(text, rows[key][columns.index("text")]) for key, text in stored.items()]
+    return 2 * sum(alike) < len(alike)
+
+
+def _is_preview_of(text: str, shown: str) -> bool:
+    return text == shown or (shown.endswith("…") and text.startswith(shown[:-1]))
+
+
+def _system_of(part: Part, choices: Mapping[str, Any]) -> str | None:
+    has_texts = not {"text", "sentences"}.isdisjoint(part.columns)
+    if part.role != "outputs" or "system" in part.columns or not has_texts:
+        return None
+    name = part.sheet or PurePosixPath(part.file.name).stem
+    usual = "" if guessing.table_named(name) else plain_name(name)
+    return str(choices.get("systems", {}).get(part.label, usual))
 
 
 def _parts_of(file: Staged) -> Iterator[Part]:
@@ -176,9 +223,10 @@ def _match_columns(part: Part, choices: Mapping[str, Any]) -> None:
     guesses = guessing.matched_columns(part.role, part.headings, wide=part.is_wide)
     own = choices.get("columns", {}).get(part.label, {})
     chosen = [own.get(heading_key(heading)) for heading in part.headings]
+    many = (SYSTEM_COLUMN, FIELD_COLUMN)
     part.columns = [
         # A guess gives way to a column that the uploader has matched.
-        choice if choice is not None else guess * (guess == SYSTEM_COLUMN or guess not in chosen)
+        choice if choice is not None else guess * (guess in many or guess not in chosen)
         for guess, choice in zip(guesses, chosen, strict=True)
     ]
     part.unused = [

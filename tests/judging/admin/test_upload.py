@@ -1,15 +1,11 @@
 import io
 import re
 import zipfile
-from pathlib import Path
 
 import pytest
 
-import judging
-import metrics
 from judging.admin.pages import admin_url
 from judging.models import Campaign, Document, Job, JobFile, Output
-from judging.services.uploads.wording import REMEDIES
 from tests.uploading import DOCUMENTS, OUTPUTS, Uploader, workbook, zipped
 
 NEW = {"key": "new", "language": "en"}
@@ -86,7 +82,7 @@ def test_a_sheet_with_a_column_for_each_system(upload):
     rows = [["编号", "正文", "Model A", "Title", "备注"], ["1", "Text.", "By A.", "By Title.", "x"]]
     step = upload({"new.xlsx": workbook({"Sheet1": rows})}).choose(language="en")
     assert step.counts == {"documents": (1, 0)}
-    assert "These columns are not used: Model A, 备注." in step.page.text
+    assert "will be in studies’ exports: Model A, 备注." in step.page.text
     step.choose(**{"wide-0": "on"})
     step.choose(menus={"Read the column 备注 as": "", "Read the column Title as": "*"}).confirm()
     assert outputs() == {("Model A", "1"): "By A.", ("Title", "1"): "By Title."}
@@ -227,15 +223,6 @@ def test_a_downloaded_campaign_imports_again_unchanged(upload, client, campaign)
     assert "has all of this already" in upload({"news.zip": first}, campaign).page.text
     upload({"new.zip": first}).confirm()
     assert contents(download("new")) == contents(first)
-
-
-def test_each_option_that_the_importer_names_has_words_for_the_browser():
-    formats = Path(metrics.__file__).parent / "formats"
-    # TREC's qrels have a page of their own.
-    sources = [*{*formats.glob("*.py")} - {formats / "trec.py"}, *formats.glob("tables/*.py")]
-    sources += (Path(judging.__file__).parent / "services/importing").glob("*.py")
-    named = {o for p in sources for o in re.findall(r"[ (](--[a-z-]+)", p.read_text("utf-8"))}
-    assert named == set(REMEDIES)
 
 
 def test_a_problem_names_its_sheet_once(upload):

@@ -3,7 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judging.services.importing import TABLES
-from judging.services.uploads.guessing import SYSTEM_COLUMN, matched_columns, table_with
+from judging.services.uploads.guessing import (
+    FIELD_COLUMN,
+    SYSTEM_COLUMN,
+    matched_columns,
+    table_with,
+)
 
 HEADINGS = [
     "id",
@@ -23,8 +28,8 @@ HEADINGS = [
 @pytest.mark.parametrize(
     ("headings", "table", "columns"),
     [
-        (["id", "article", "highlights"], "documents", ["document", "text", ""]),
-        (["No.", "文書ＩＤ", "本文"], "documents", ["", "document", "text"]),
+        (["id", "article", "highlights"], "documents", ["document", "text", "+"]),
+        (["No.", "文書ＩＤ", "本文"], "documents", ["+", "document", "text"]),
         (["系统名称", "文档编号", "摘要"], "outputs", ["system", "document", "text"]),
         (["Query ID", "Doc-ID", "Relevance"], "qrels", ["topic", "document", "grade"]),
         (["model", "doc", "metric", "score"], "scores", ["system", "document", "metric", "value"]),
@@ -48,5 +53,5 @@ def test_without_a_system_column_each_other_column_is_a_system():
 )
 def test_no_column_is_proposed_twice(table, headings, wide):
     columns = matched_columns(table, headings, wide=wide)
-    named = [column for column in columns if column not in ("", SYSTEM_COLUMN)]
+    named = [column for column in columns if column not in ("", SYSTEM_COLUMN, FIELD_COLUMN)]
     assert (len(columns), len(named)) == (len(headings), len(set(named)))

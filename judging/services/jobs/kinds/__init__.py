@@ -9,6 +9,8 @@
     campaign's organizers. It can be cut off at any point, and run again.
 `next_step(job)`, optionally
     Where the organizer goes once the job is done: a NextStep, or None.
+`overwrites(job)`, optionally
+    Whether its arguments take the place of something that an organizer chose.
 """
 
 import importlib
@@ -35,6 +37,7 @@ class Kind(NamedTuple):
     label: str
     run: Callable[[Job, Progress], dict[str, Any] | None]
     next_step: Callable[[Job], NextStep | None]
+    overwrites: Callable[[Job], bool]
 
 
 def kind_keys() -> list[str]:
@@ -43,4 +46,7 @@ def kind_keys() -> list[str]:
 
 def get_kind(key: str) -> Kind:
     module = importlib.import_module(f"{__name__}.{key}")
-    return Kind(module.label, module.run, getattr(module, "next_step", lambda job: None))
+    next_step = getattr(module, "next_step", lambda job: None)
+    return Kind(
+        module.label, module.run, next_step, getattr(module, "overwrites", lambda job: False)
+    )

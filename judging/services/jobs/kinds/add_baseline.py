@@ -20,6 +20,10 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
     return {"summary": summary, "notes": list(map(str, report.warnings))}
 
 
+def overwrites(job: Job) -> bool:
+    return True
+
+
 def next_step(job: Job) -> NextStep:
     url = reverse("admin:judging_campaign_baselines", args=[job.campaign_id])
     return NextStep(_("See the baselines"), url, automatic=not job.result["notes"])

@@ -22,6 +22,10 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
         return import_qrels(job.campaign, path, **job.arguments).job_result()
 
 
+def overwrites(job: Job) -> bool:
+    return bool(job.arguments.get("replace"))
+
+
 def next_step(job: Job) -> NextStep:
     url = reverse("admin:judging_campaign_grade_sets", args=[job.campaign_id])
     return NextStep(_("See the sets of grades"), url, automatic=not job.result["notes"])

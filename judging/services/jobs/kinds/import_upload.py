@@ -10,8 +10,6 @@ from judging.models import Job, Upload
 from judging.services.jobs import NextStep, Progress, workspace
 from judging.services.uploads.checking import import_upload
 from judging.services.uploads.keeping import upload_for
-from judging.services.uploads.wording import for_browser
-from metrics.errors import InputError, Problem
 
 label = gettext_lazy("Import")
 
@@ -21,15 +19,7 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
     # The upload's page follows this job, even if it is one that was run again.
     Upload.objects.filter(pk=upload.pk).update(job=job)
     with workspace(job) as folder:
-        try:
-            report = import_upload(upload, folder, progress)
-        except InputError as error:
-            raise InputError(
-                *(
-                    Problem(p.cause, for_browser(p)["remedy"], p.file, p.row, p.column)
-                    for p in error.problems
-                )
-            ) from error
+        report = import_upload(upload, folder, progress)
     job.campaign = report.campaign
     return {"summary": _("Imported “%(key)s”.") % {"key": report.key}, "notes": report.cut_lines()}
 

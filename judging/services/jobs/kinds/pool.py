@@ -26,6 +26,10 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
     return pool(job.campaign, progress=progress, **job.arguments).job_result()
 
 
+def overwrites(job: Job) -> bool:
+    return bool(job.arguments.get("replace"))
+
+
 def next_step(job: Job) -> NextStep:
     url = reverse("admin:judging_campaign_runs", args=[job.campaign_id])
     return NextStep(_("See the runs"), url, automatic=not job.result["notes"])

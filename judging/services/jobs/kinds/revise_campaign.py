@@ -20,6 +20,10 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
     return {"summary": _("The references and the limit are saved."), "notes": notes}
 
 
+def overwrites(job: Job) -> bool:
+    return True
+
+
 def next_step(job: Job) -> NextStep:
     url = reverse("admin:judging_campaign_coverage", args=[job.campaign_id])
     return NextStep(_("See the coverage"), url, automatic=not job.result["notes"])
