@@ -199,7 +199,7 @@ class LimitAdmin(_WithDocumentLink):
 
 @admin.register(System)
 class SystemAdmin(CorpusAdmin):
-    list_display = ["key", "kind", "recipe", "output_count"]
+    list_display = ["key", "kind", "recipe", "output_count", "changes"]
     list_select_related = ["campaign"]
     search_fields = ["key"]
     search_help_text = gettext_lazy("Key")
@@ -228,3 +228,11 @@ class SystemAdmin(CorpusAdmin):
     def output_count(self, row: Any) -> str:
         url = admin_url("output_changelist", campaign=row.campaign_id, system=row.key)
         return _link(url, row.count)
+
+    @admin.display(description=gettext_lazy("changes"))
+    def changes(self, row: System) -> str:
+        rename, remove = (
+            admin_url(f"campaign_{act}_system", row.campaign_id, row.pk)
+            for act in ("rename", "remove")
+        )
+        return format_html("{} · {}", _link(rename, _("Rename")), _link(remove, _("Remove")))

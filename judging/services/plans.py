@@ -8,6 +8,7 @@ from judging.models import Assignment, Study
 from judging.protocols.controls import Examples, clean_controls, with_controls, without_examples
 from judging.protocols.plan import Plan, Seat, Visit
 from judging.protocols.settings import clean_settings
+from judging.services.analysis_limits import check_analyzable
 from judging.services.fields import with_fields
 from judging.services.study_corpus import corpus_for
 
@@ -36,6 +37,7 @@ def _draft_plan(study: Study) -> Plan:
     plan = study.rules.plan(
         without_examples(corpus, controls, study.rules), copy.deepcopy(settings), study.seed
     )
+    check_analyzable(plan)
     with translation.override(study.language):
         plan.settings.update(study.rules.wording(plan.settings))
     if controls:

@@ -10,15 +10,13 @@ from metrics.errors import InputError, Problem
 from metrics.formats.answers import read_answer_table
 from metrics.formats.cells import lookalikes
 from metrics.formats.decoding import PathLike
+from metrics.formats.limits import MOST_SYSTEMS
 from metrics.formats.tables import SHOWN_OF_A_KIND, Table
 from metrics.formats.tables.table import abridged
 from metrics.human import columns, people
 from metrics.human.protocol import Protocol
 from metrics.human.protocols import find_protocol
 from metrics.i18n import gettext as _
-
-# Every pair of systems is compared, so the work grows with the square of their number.
-MOST_SYSTEMS = 300
 
 _KEYS = (
     *("participant", "group", "trial", "topic", "parent", "document", "condition", "system"),

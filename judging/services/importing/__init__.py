@@ -8,7 +8,6 @@ from judging.services.importing.running import (
     add_baselines,
     import_campaign,
     rebuild_baselines,
-    remove_baseline,
     revise_campaign,
 )
 from judging.services.importing.tables import TABLES
@@ -25,6 +24,5 @@ __all__ = [
     "import_campaign",
     "preview_import",
     "rebuild_baselines",
-    "remove_baseline",
     "revise_campaign",
 ]

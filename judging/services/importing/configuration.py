@@ -16,6 +16,7 @@ from judging.models.corpus import KEY_LENGTH
 from judging.protocols.settings import KeyListField, clean_settings
 from judging.services.importing.cell_kinds import parse_key, parse_unit
 from judging.services.importing.draft import Draft
+from judging.services.importing.replacements import Replacement
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.cells import folded
 from metrics.formats.decoding import check_encoding, read_bytes
@@ -208,6 +209,8 @@ def _apply_settings(
         is_free = name in STORED_SETTINGS[:2] or old in (None, "")
         if before.pk is None or draft.update or is_free:
             setattr(campaign, name, value)
+            if before.pk and old not in (None, ""):
+                draft.replacements.append(Replacement("settings", "", name, old, value))
             draft.counts["settings"].updated += before.pk is not None
         elif name != "source_language" or name in settings:
             cause = _("Setting “%(key)s” is stored as “%(value)s”, and has changed.")

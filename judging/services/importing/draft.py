@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from judging.models import Campaign
 from judging.services.importing.declarations import Key, TableKind, Values
+from judging.services.importing.replacements import Replacement
 from judging.services.importing.report import Counts, Progress
 from metrics.errors import InputError, Problem
 from metrics.text import Passage, get_language
@@ -58,6 +59,8 @@ class Draft:
         self.incomplete: set[str] = set()
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
+        # Of settings and studies. Those of the tables can be read from `rows` and `stored`.
+        self.replacements: list[Replacement] = []
         self.counts: dict[str, Counts] = defaultdict(Counts)
         self._passages: dict[str, Passage] = {}
 

@@ -35,6 +35,8 @@ class Layout:
     renames: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     # Whether the other columns of the documents table are systems' outputs.
     wide: bool = False
+    # label → the system of an outputs table that has no column for it
+    system_of: Mapping[str, str] = field(default_factory=dict)
     # Line-aligned files. `systems` is a folder with a file for each.
     source: PathLike | None = None
     references: Sequence[PathLike] = ()

@@ -147,7 +147,22 @@ def _take(kind: TableKind, rows: list[Row], draft: Draft) -> None:
         parts = {"key": _shown(row.key), "column": column}
         return row.problem(cause % parts, draft.update_remedy(), column)
 
-    draft.problems += abridged(refused, describe)
+    if kind.name == "documents" and _look_like_outputs(refused, rows, draft):
+        cause = _("These texts are not those of the stored documents (%(count)d differ).")
+        remedy = _(
+            "If they are a system’s outputs, put them in the outputs table with its name. Only if "
+            "the documents themselves have changed, ask to update (--update)."
+        )
+        draft.problems.append(refused[0].table.problem(cause % {"count": len(refused)}, remedy))
+    else:
+        draft.problems += abridged(refused, describe)
+
+
+def _look_like_outputs(refused: list[Row], rows: list[Row], draft: Draft) -> bool:
+    """Most texts differ, so to advise an update might put summaries in place of the sources."""
+    stored = draft.stored["documents"]
+    texts = [row for row in refused if row.values.get("text") != stored[row.key]["text"]]
+    return len(texts) > max(1, sum(row.key in stored for row in rows) / 2)
 
 
 def _changed_columns(kind: TableKind, old: Values, row: Row) -> list[str]:

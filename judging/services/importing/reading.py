@@ -50,6 +50,8 @@ def system_columns(table: Table, kind: TableKind, layout: Layout) -> list[str]:
 
 def long_tables(table: Table, kind: TableKind, layout: Layout) -> Iterator[tuple[str, Table]]:
     """The table under its kind's name, with each system's column as an outputs table of its own."""
+    if kind is OUTPUTS and (system := layout.system_of.get(table.name)):
+        table.frame["system"], table.headings["system"] = system, "system"
     systems = system_columns(table, kind, layout)
     if kind is OUTPUTS:
         _check_output_columns(table, systems)

@@ -15,6 +15,7 @@ from judging.services.importing.configuration import configure
 from judging.services.importing.draft import Draft
 from judging.services.importing.gathering import gather_tables
 from judging.services.importing.layout import Found, Layout, find_files
+from judging.services.importing.replacements import replaced_cells
 from judging.services.importing.report import Counts, ImportReport, Progress
 from judging.services.importing.storing import storing
 from judging.services.importing.studies import check_studies, store_studies
@@ -103,19 +104,6 @@ def add_baselines(
     return _rebuild(campaign, draft, dry_run=dry_run)
 
 
-def remove_baseline(
-    campaign: Campaign, system: str, *, progress: Progress | None = None
-) -> ImportReport:
-    """Removes a baseline under all its conditions, with its outputs and their imported scores."""
-    draft = Draft(Campaign.objects.get(pk=campaign.pk), STORED_KINDS, progress=progress)
-    if system not in draft.baselines():
-        raise InputError(_("No baseline is called “%(system)s”.") % {"system": system})
-    draft.counts["baselines"].removed = sum(key[0] == system for key in draft.rows["outputs"])
-    for table in ("systems", "outputs", "scores"):
-        draft.rows[table] = {key: row for key, row in draft.rows[table].items() if key[0] != system}
-    return _rebuild(campaign, draft)
-
-
 def revise_campaign(
     campaign: Campaign,
     *,
@@ -190,6 +178,7 @@ def _finish(draft: Draft, file: str, *, afresh: bool = False) -> ImportReport:
     """The slow work, once nothing is known to be wrong. Gives the report of a dry run."""
     jobs = {} if "limits" in draft.incomplete else baselines.plan_baselines(file, draft)
     draft.raise_problems()
+    replacements = [*draft.replacements, *replaced_cells(draft)]
     finishing.split_sentences(draft)
     baselines.build_baselines(jobs, draft, afresh=afresh)
     corpus = finishing.as_corpus(draft)
@@ -202,4 +191,5 @@ def _finish(draft: Draft, file: str, *, afresh: bool = False) -> ImportReport:
         counts={name: draft.counts[name] for name in order if draft.counts[name] != Counts()},
         warnings=list(dict.fromkeys(draft.warnings)),
         cuts=corpus.cuts(),
+        replacements=replacements,
     )

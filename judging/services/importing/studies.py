@@ -10,9 +10,10 @@ from judging.protocols import get_protocol
 from judging.protocols.settings import KeyListField
 from judging.services.importing.codes import with_secrets
 from judging.services.importing.draft import Draft
+from judging.services.importing.replacements import Replacement
 from judging.services.importing.report import Counts
 from judging.services.importing.storing import writing
-from judging.services.studies import check_study_key, check_study_table, draft_study
+from judging.services.studies import check_study_key, check_study_table, draft_study, study_table
 from metrics.errors import Problem, suggest
 from metrics.formats.tables import abridged
 
@@ -34,7 +35,15 @@ def check_studies(tables: Any, file: str, draft: Draft) -> dict[str, Any]:
         draft.counts["studies"].added = len(right)
     elif right:
         with writing():
+            before = _designs(draft)
             store_studies(right, file, draft)
+            draft.replacements += [
+                Replacement("studies", key, name, before[key].get(name), table.get(name))
+                for key, table in _designs(draft).items()
+                if key in before
+                for name in before[key] | table
+                if before[key].get(name) != table.get(name)
+            ]
             transaction.set_rollback(True)
     return right
 
@@ -45,6 +54,10 @@ def store_studies(tables: Mapping[str, Any], file: str, draft: Draft) -> None:
         with draft.collecting(file, f"[studies.{key}]"):
             _study, outcome = draft_study(draft.campaign, key, table, update=draft.update)
             setattr(counts, outcome, getattr(counts, outcome) + 1)
+
+
+def _designs(draft: Draft) -> dict[str, dict[str, Any]]:
+    return {study.key: study_table(study) for study in draft.campaign.studies.all()}
 
 
 def _with_codes(key: str, table: dict[str, Any], place: str, draft: Draft) -> dict[str, Any]:

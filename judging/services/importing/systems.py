@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from judging.services.importing.draft import Draft
+from judging.services.importing.renamed import check_former_keys
 from metrics.errors import Problem, suggest
 from metrics.formats.tables import abridged, clean_key
 
@@ -23,6 +24,8 @@ def settle_systems(settings: Mapping[str, Any], added: list[str], file: str, dra
             else:
                 cause = _("“%(system)s” is not among the references here, but stays one.")
                 draft.warnings.append(Problem(cause % {"system": key}, draft.update_remedy(), file))
+
+    check_former_keys(draft)
 
     # Stored systems keep their places, because a plan's seed draws on their order.
     order = {key: place for place, key in enumerate(_known(settings, "systems", file, draft))}
