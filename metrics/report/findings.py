@@ -56,6 +56,8 @@ def about_the_claims(material: Material) -> str:
             "for new judges should hold for other people like them too, and takes more evidence."
         )
     ]
+    if "these judges" in material.analysis.facts["population"]:
+        sentences.append(_("With so few judges, only a large difference could show for new ones."))
     if len(material.all_sections) > 1:
         sentences.append(
             _("The 5%% risk of a false winner covers all these findings together.") % {}

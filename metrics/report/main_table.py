@@ -45,7 +45,9 @@ class MainTable:
         parts = [part for each in columns for part in self._parts(each, systems, len(columns))]
         groups, labels, cells = zip(*parts, strict=True)
         title = with_direction(self.material.analysis.primary)
-        if len(columns) == 1:
+        if self._is_timed:
+            title = _("Results of the timed task")
+        elif len(columns) == 1:
             title = _("%(section)s: %(measure)s") % {"section": sections[0].label, "measure": title}
         return Table(
             "main",

@@ -126,7 +126,7 @@ def inference(material: Material) -> Iterator[str]:
 
 def _families(material: Material) -> Iterator[str]:
     pairs = material.analysis.comparisons
-    if pairs["p_new_judges"].notna().any():
+    if (pairs["p_new_judges"] - pairs["p_these_judges"]).abs().gt(0).any():
         yield _(
             "Each pair was tested for these judges, taking the texts as a sample, and for new "
             "judges, taking the judges as a sample too."

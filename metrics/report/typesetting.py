@@ -18,12 +18,14 @@ _COLUMN, _PAGE = 219, 455
 _LONGEST_UNBROKEN_TEXT, WRAPPED_SHARE = 17, 0.25
 # The size of an interval or a unit under a cell, beside that of the cell.
 _BELOW = 0.85
+# Where a character differs from a digit, or a capital from most capitals.
 _EMS = {
-    **dict.fromkeys("fijlrtI.,:;'!/()[]- ", 0.32),
-    **dict.fromkeys("aceszJ?", 0.45),
-    **dict.fromkeys("EFLPSTZ", 0.62),
-    **dict.fromkeys("mw%&−<>=+", 0.8),
-    **dict.fromkeys("MW@—", 0.95),
+    character: width
+    for characters, width in {
+        **{"., ": 0.25, "ijlt:;/": 0.28, "frI'!()[]-": 0.335, "sJ": 0.39, "acez?": 0.445},
+        **{"FPS": 0.56, "ELTZ": 0.615, "BCR": 0.67, "mw&−<>=+": 0.78, "MW@%—": 0.95},
+    }.items()
+    for character in characters
 }
 _LEADING_ZERO = re.compile(r"^0(?=\.\d+$)")
 
@@ -118,7 +120,7 @@ def is_long(text: str) -> bool:
 def _character_ems(character: str) -> float:
     if unicodedata.east_asian_width(character) in "WF":
         return 1
-    return _EMS.get(character, 0.73 if character.isupper() else 0.5)
+    return _EMS.get(character, 0.725 if character.isupper() else 0.5)
 
 
 def _column_ems(table: Table) -> list[float]:
