@@ -51,13 +51,15 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _response(request: HttpRequest, study: Study, landing: Landing) -> HttpResponse:
+    own_link = reverse("judge", args=[landing.token]) if landing.token else ""
     if not landing.kind:
-        return HttpResponseRedirect(reverse("judge", args=[landing.token]), status=303)
+        return HttpResponseRedirect(own_link, status=303)
     context = {
         "kind": landing.kind,
         "title": study.rules.label,
         # Without the query, which holds the platform id.
         "action": request.path,
+        "own_link": own_link,
         **landing.context,
     }
     content = render_to_string(f"judging/screens/{landing.kind}.html", context)

@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from playwright.sync_api import expect
 
@@ -83,6 +85,23 @@ def test_from_the_organizers_form_to_the_completion_code(new_page, assert_access
     admin.reload()
     expect(admin.get_by_role("row", name=PID)).to_contain_text("Finished")
     assert_accessible(admin)
+    admin.get_by_label("Hourly rate").fill("3600000")
+    with admin.expect_download() as downloading:
+        press(admin, "Download payments")
+    [row] = csv.DictReader(downloading.value.path().read_text("utf-8-sig").splitlines())
+    assert float(row["amount"]) == pytest.approx(1000 * float(row["seconds_worked"]))
+
+    # In another browser the id is not enough, and the organizer sends the judge's own link.
+    elsewhere = new_page()
+    elsewhere.goto(link.replace("SESSION_ID=x1", ""))
+    expect(elsewhere.get_by_role("heading")).to_have_text("This id has been used already")
+    assert_accessible(elsewhere)
+    admin.get_by_role("link", name="Find someone by id").click()
+    admin.get_by_label("Platform id").fill(PID.upper())
+    press(admin, "Find")
+    own = admin.locator(".link input").input_value()
+    elsewhere.goto(own[own.index("/judge/") :])
+    expect(elsewhere.locator(".completion code")).to_have_text("C0DEDONE")
 
 
 def test_without_javascript_a_cookie_leads_back_and_a_latecomer_is_told(new_page):

@@ -42,7 +42,7 @@ def look(link: PublicLink, query: Mapping[str, Any], cookie: str) -> Landing:
         # A cookie tells only that someone has used this browser, so the person is asked.
         earlier = _with_secret(study, visitor.cookie)
         if earlier and earlier.participant:
-            return Landing("returning", _carried(rules, visitor))
+            return Landing("returning", token=earlier.participant.token)
     known = _known(study, visitor)
     if known and known.participant:
         return _way_back(rules, visitor, known)
@@ -56,18 +56,15 @@ def choose(link: PublicLink, data: Mapping[str, Any], cookie: str) -> Landing:
     study, rules, step = link.study, Recruitment.of(link.study.recruitment), data.get("step")
     visitor = Visitor.in_form(rules, data, cookie)
     declines = step == "decline" and bool(rules.consent)
-    if not visitor.secret or step == "new":
+    if not visitor.secret:
         return _welcome(study, rules, replace(visitor, secret=new_token()))
-    if step == "resume" and not rules.id_parameter:
-        earlier = _with_secret(study, visitor.cookie)
-        if earlier and earlier.participant:
-            return _way_back(rules, replace(visitor, secret=visitor.cookie), earlier)
     known = _known(study, visitor)
     if known and known.participant:
         return _way_back(rules, visitor, known)
     if not (step == "agree" or declines):
-        error = _("Nobody with this id has started this study.") if step == "resume" else ""
-        return _welcome(study, rules, visitor, error if rules.id_parameter else "")
+        typed_id = step == "resume" and rules.id_parameter
+        error = _("Nobody with this id has started this study.") if typed_id else ""
+        return _welcome(study, rules, visitor, error)
     if rules.id_parameter and not rules.accepts_id(visitor.platform_id):
         if declines:
             return _declined(study, rules, replace(visitor, platform_id=""))

@@ -5,6 +5,7 @@ import pytest
 from judging.services import participants
 from judging.services.controls.records import records_of
 from judging.services.exporting import export_study
+from judging.services.freezing import close_study
 from judging.services.simulating import simulate_study
 from tests.factories import Judge, make_campaign, make_draft
 
@@ -108,7 +109,7 @@ def test_the_export_tells_of_checks_and_gives_both_results(rating_study, hantei,
     work(second)
     work(careless, real=1, known=5, repeat=1)
     out, again = tmp_path / "export", tmp_path / "again"
-    export_study(study, out, tables_only=True)
+    export_study(close_study(study), out, tables_only=True)
 
     def column(name, key):
         with (out / name).open(encoding="utf-8-sig") as file:

@@ -154,4 +154,4 @@ def test_one_visitors_refusals_count_once_and_not_at_all_if_they_take_part():
     assert describe_recruitment(study)["declined"] == 0
 
     visitor.look().press("new").read_form().press("decline")
-    assert visitor.look().press("resume").participant == judge.participant
+    assert judge.url in visitor.look().html

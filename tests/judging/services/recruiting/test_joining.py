@@ -53,7 +53,7 @@ def test_without_ids_a_cookie_offers_the_way_back_and_a_double_click_takes_one_r
     assert ann.look().response.status_code == 404
 
     bo = Visitor(study, client=ann.client)
-    assert bo.press("resume").participant == judge.participant
+    assert f'href="{judge.url}"' in bo.html
     bo.press("new").read_form()
     assert bo.start().participant != judge.participant
     judge.client = bo.client
