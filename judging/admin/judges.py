@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from judging.admin.links import is_local
 from judging.admin.pages import ActionPage, OpenedStudyPage, admin_url
+from judging.admin.staleness import Fact, Facts
 from judging.models import Participant
 from judging.services import participants
 from judging.services.monitoring import study_progress, work_by_block
@@ -70,6 +71,14 @@ class _JudgeAction(ActionPage, AboutJudge):
 
     def asked(self) -> str:
         return self.question % {"judge": self.judge.key}
+
+    def shown(self) -> Facts:
+        judge, in_force = self.judge, participants.current_exclusions(self.study).values()
+        own = sorted((e.block or 0, e.reason) for e in in_force if e.participant_id == judge.pk)
+        return {
+            "link": Fact(_("Link"), [judge.token, judge.revoked_at], None),
+            "exclusions": Fact(_("Excluded"), own, None),
+        }
 
     def obstacles(self) -> list[Problem]:
         if self.concerns_the_link and self.study.simulated:

@@ -23,10 +23,10 @@ from judging.admin.pages import (
 )
 from judging.admin.recruitment_form import RecruitmentForm
 from judging.admin.registry import STUDY_PAGES
-from judging.admin.staleness import Facts, fact_of_list, facts_of
+from judging.admin.staleness import Fact, Facts, fact_of_list, facts_of
 from judging.protocols.recruitment import Recruitment
 from judging.services.drafts import save_draft
-from judging.services.recruiting.links import has_public_link, reissue_public_link
+from judging.services.recruiting.links import has_public_link, public_path, reissue_public_link
 from judging.services.recruiting.people import (
     STOPPED_BY_ORGANIZER,
     payment_rows,
@@ -160,6 +160,10 @@ class ReissuePublicPage(ActionPage, OpenedStudyPage):
         gettext_lazy("Those who have started keep their work, and can return by the new link."),
     ]
     button = gettext_lazy("Issue a new link")
+
+    def shown(self) -> Facts:
+        path = public_path(self.study) if has_public_link(self.study) else None
+        return {"link": Fact(_("Link"), path, None)}
 
     def obstacles(self) -> list[Problem]:
         return [] if has_public_link(self.study) else [Problem(_("This study has no public link."))]

@@ -12,7 +12,7 @@ from metrics.human import Analysis, protocol_names
 from metrics.human.protocols import find_protocol
 from metrics.human.wording import names
 from metrics.i18n import gettext as _
-from metrics.report import controls, recruitment
+from metrics.report import controls, recruitment, scoring
 
 Study: TypeAlias = Mapping[str, Any]
 
@@ -40,6 +40,7 @@ _SHAPE = {
     "exclusions": [{"participant": str, "block?": int, "reason": str}],
     "controls?": controls.SHAPE,
     "recruitment?": recruitment.SHAPE,
+    "scoring?": scoring.SHAPE,
     "log": [{"action": str, "seed?": int, "participant?": str}],
 }
 

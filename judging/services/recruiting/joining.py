@@ -18,8 +18,6 @@ from judging.services.recruiting.rows import has_room, take_row
 from judging.services.recruiting.visitors import Visitor, arrivals_with_id
 from judging.services.turns import in_turn
 
-from judging.services.recruiting.visitors import plain_id as plain_id  # isort: skip
-
 
 @dataclass
 class Landing:

@@ -7,7 +7,7 @@ from judging.services.freezing import close_study
 from tests.crowd import PROLIFIC, Visitor, fail
 from tests.factories import Judge, make_study
 
-pytestmark = pytest.mark.django_db
+pytestmark = pytest.mark.usefixtures("organizer")
 
 
 @pytest.mark.parametrize("block", [None, 1])

@@ -175,10 +175,13 @@ def test_a_crowd_has_one_link_which_can_be_reissued(client, campaign):
 def test_finding_and_erasing_by_platform_id(client, campaign, crowd):
     find = admin_url("study_find_person", crowd.pk)
     assert "Nobody with this id" in client.post(find, {"platform_id": "don"}).text
-    confirm = client.post(find, {"platform_id": " done "}).url
-    assert "done" not in confirm
-    assert "<code>done</code>" in client.get(confirm).text
     arrival = Arrival.objects.get(platform_id="done")
+    found = client.post(find, {"platform_id": " DONE "}).url
+    assert "done" not in found
+    assert arrival.participant.token in client.get(found).text
+    declined = client.post(find, {"platform_id": "no"}, follow=True)
+    assert "<code>no</code>" in declined.text
+    confirm = admin_url("study_erase_arrival", crowd.pk, arrival.pk)
     other = make_study(campaign=campaign, key="other")
     hidden = make_study(campaign=make_campaign("hidden"), recruitment=PROLIFIC)
     theirs = Visitor(hidden, "theirs").start().participant.arrival
