@@ -13,8 +13,9 @@ RULE_REASONS = {
     (True, True): gettext_noop("Too few hidden checks passed, and median time too short"),
     (False, False): gettext_noop("The revised answers meet the rules"),
 }
+TEXT_WITHDRAWN = gettext_noop("A text on the screen had been withdrawn")
 
 
 def spoken_reason(reason: str) -> str:
     """A rule's reason in the active language, and an organizer's as it was written."""
-    return _(reason) if reason in RULE_REASONS.values() else reason
+    return _(reason) if reason in (*RULE_REASONS.values(), TEXT_WITHDRAWN) else reason

@@ -39,6 +39,7 @@ class Migration(migrations.Migration):
                     ("passed_on", "Passed a row to a newcomer"),
                     ("erased", "Erased a participant’s data"),
                     ("rescored", "Scored the study anew"),
+                    ("withdrew", "Withdrew an erased person’s text"),
                 ],
                 max_length=30,
                 verbose_name="action",

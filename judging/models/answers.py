@@ -104,6 +104,7 @@ class Event(FrozenModel):
         PASSED_ON = "passed_on", _("Passed a row to a newcomer")
         ERASED = "erased", _("Erased a participant’s data")
         RESCORED = "rescored", _("Scored the study anew")
+        WITHDREW = "withdrew", _("Withdrew an erased person’s text")
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="events", verbose_name=_("study"))
     action = models.CharField(_("action"), max_length=30, choices=Action)

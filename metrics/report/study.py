@@ -90,7 +90,9 @@ def check_study(study: Study, analysis: Analysis, file: str = "") -> None:
         cause = _("The answers have systems that this study does not: %(names)s.")
         causes.append(cause % {"names": names(sorted(systems))})
     planned = {each["participant"] for each in study["participants"]}
-    if judges := set(analysis.judges["participant"]) - planned:
+    # Where accounts were joined into people, the judges have those people's names.
+    judges = set(analysis.judges["participant"]) - planned
+    if judges and "accounts" not in analysis.facts:
         cause = _("The answers have judges that this study does not: %(names)s.")
         causes.append(cause % {"names": names(sorted(judges))})
     if analysis.facts["answers"] and study["simulated"] != bool(

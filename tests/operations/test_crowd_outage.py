@@ -11,6 +11,7 @@ CAMPAIGN = """
 language = "en"
 [studies.crowd]
 protocol = "ranking"
+size = 2
 participants = 2
 judges_per_item = 2
 recruitment = {crowd = true}

@@ -10,6 +10,7 @@ from judging.protocols.controls.probing import values_of
 from judging.protocols.controls.settings import PRACTICE
 from judging.protocols.controls.wording import Wording
 from judging.protocols.plan import Payload
+from judging.protocols.withdrawn import came_too_late
 from judging.services.controls.records import Tally
 from judging.services.screen import Outcome, Screen
 
@@ -61,13 +62,16 @@ def _explanation(participant: Participant, position: int) -> Screen:
         assignment__position__range=(1 if position == size else position, position),
         revision=1,
     ).select_related("assignment__trial")
-    marks = {
-        each.assignment: _mark(study, each.assignment, each.payload, each.payload_version)
-        for each in answers
-    }
+    marks = {each.assignment: _first_mark(study, each) for each in answers}
     assignment = next(each for each in marks if each.position == position)
     tally = Tally.of(marks.values()) if position == size else None
     return _screen(participant, assignment, marks[assignment], tally)
+
+
+def _first_mark(study: Study, answer: Answer) -> Mark:
+    if came_too_late(answer.assignment.trial.planned(), answer.received_at):
+        return Mark(None, [])
+    return _mark(study, answer.assignment, answer.payload, answer.payload_version)
 
 
 def _mark(study: Study, assignment: Assignment, payload: Payload, version: int | None) -> Mark:

@@ -15,6 +15,7 @@ from judging.protocols.controls.marking import Mark, mark
 from judging.protocols.controls.probing import Values, values_of
 from judging.protocols.controls.settings import DEGRADED, PRACTICE
 from judging.protocols.plan import Trial
+from judging.protocols.withdrawn import came_too_late
 from judging.services.tables import times_of
 
 # Judges whose rows are read together, which bounds the memory and the size of a query.
@@ -161,6 +162,8 @@ class _Reader:
             original = self._values(planned, answers[pk][-1]) if pk in answers else {}
             check.original_position = answers[pk][-1].position if pk in answers else None
         check.mark = mark(trial, self._values(trial, given[-1]), original)
+        if came_too_late(trial, given[-1].received_at):
+            check.mark = Mark(None, [])
         check.seconds, check.answered_at = times_of(given)[0], given[-1].received_at
         return check
 
@@ -176,7 +179,8 @@ def _original(trial: Trial) -> int | None:
 
 def _fail_flat_liner(record: Record) -> None:
     """A copy cannot do worse than the worst. But always giving the worst must not escape notice."""
-    marked = [(c, c.mark) for c in record.checks if c.trial.role == DEGRADED and c.mark]
+    copies = [each for each in record.checks if each.trial.role == DEGRADED]
+    marked = [(each, each.mark) for each in copies if each.mark and each.mark.points]
     if len(marked) > 1 and all(found.passed is None for _check, found in marked):
         record.is_flat = True
         for check, found in marked:

@@ -3,7 +3,10 @@
 import csv
 
 import pytest
+from django.utils import timezone
 
+from judging.models import Trial
+from judging.protocols.withdrawn import WITHDRAWN_AT
 from judging.services import participants
 from judging.services.describing import describe_study
 from judging.services.exporting import export_study
@@ -82,3 +85,14 @@ def test_a_revision_or_the_organizer_can_lift_it_and_the_methods_say_so(rating_s
     assert reasons(study) == []
     outcome = describe_study(study)["controls"]["outcome"]
     assert (outcome["excluded_by_rule"], outcome["readmitted"]) == (1, 1)
+
+
+def test_a_check_whose_text_was_withdrawn_fails_nobody(rating_study):
+    study = rating_study(known=KNOWN[:1], min_passed=1)
+    early, late, _other = study.participants.all()
+    work(early, known=5)
+    check = study.trials.get(role="known")
+    context = check.context | {WITHDRAWN_AT: timezone.now().isoformat()}
+    Trial._base_manager.filter(pk=check.pk).update(context=context)
+    work(late, known=5)
+    assert list(participants.current_exclusions(study)) == [(early.pk, None)]
