@@ -18,7 +18,9 @@ def system_names(found: Found) -> dict[Path, str]:
     files = {path: PurePosixPath(found.name_of(path)) for path in found.references + found.systems}
     stems = Counter(file.stem for file in files.values())
     names = {
-        path: parse_key(file.stem if stems[file.stem] == 1 else file.name)
+        path: parse_key(
+            found.system_of.get(path) or (file.stem if stems[file.stem] == 1 else file.name)
+        )
         for path, file in files.items()
     }
     if repeated := [name for name, count in Counter(names.values()).items() if count > 1]:
@@ -46,7 +48,10 @@ def read_with_source(found: Found, source: Path, encoding: str) -> tuple[Table, 
     columns = {"document": keys, "text": column(source)}
     if found.parents:
         # WMT's .docs files put the domain and a tab before the document's name.
-        columns["parent"] = [line.strip().rpartition("\t")[2] for line in column(found.parents)]
+        cells = [line.strip().split("\t") for line in column(found.parents)]
+        columns["parent"] = [each[-1] for each in cells]
+        if {len(each) for each in cells} == {2}:
+            columns["domain"] = [each[0] for each in cells]
     documents = _table(found.name_of(source), numbers, columns)
     if len(numbers) < count:
         cause = _("Lines that are empty in every file are left out: %(count)d.")

@@ -67,6 +67,8 @@ class Found:
     warnings: list[Problem] = field(default_factory=list)
     # The user's names for line-aligned files that are kept under other ones.
     names: dict[Path, str] = field(default_factory=dict)
+    # The systems of line-aligned files, where they are not to be named after their files.
+    system_of: dict[Path, str] = field(default_factory=dict)
 
     def name_of(self, path: Path) -> str:
         return self.names.get(path, path.name)
