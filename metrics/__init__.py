@@ -15,6 +15,14 @@ if TYPE_CHECKING:
     from metrics.automatic.results import Scores
     from metrics.automatic.scoring import explain, score, score_items
     from metrics.errors import InputError
+    from metrics.human import (
+        analyze,
+        read_answers,
+        read_documents,
+        read_people,
+        with_fields,
+        with_people,
+    )
     from metrics.text import Passage
 
 __version__ = "0.1.0"
@@ -25,11 +33,17 @@ __all__ = [
     "Item",
     "Passage",
     "Scores",
+    "analyze",
     "available_metrics",
     "explain",
     "extract_errors",
+    "read_answers",
+    "read_documents",
+    "read_people",
     "score",
     "score_items",
+    "with_fields",
+    "with_people",
 ]
 
 _HOMES = {
@@ -43,6 +57,8 @@ _HOMES = {
     "extract_errors": "automatic.edmundson",
     "score": "automatic.scoring",
     "score_items": "automatic.scoring",
+    **dict.fromkeys(("analyze", "read_answers", "read_documents", "read_people"), "human"),
+    **dict.fromkeys(("with_fields", "with_people"), "human"),
 }
 
 

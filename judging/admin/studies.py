@@ -8,6 +8,7 @@ from django.views.generic import RedirectView
 from judging.admin import dashboard, judges, links, study_actions, study_design
 from judging.admin.access import SharedCampaignsMixin
 from judging.admin.answers import AnswersPage
+from judging.admin.breakdown import BreakdownPage
 from judging.admin.drafting import EditStudyPage
 from judging.admin.pages import route
 from judging.admin.registry import STUDY_PAGES
@@ -37,6 +38,7 @@ _PAGES = [
     ("answers/<int:trial>/", AnswersPage, "trial"),
     ("problems/", dashboard.ProblemsPage, "problems"),
     ("results/", ResultsPage, "results"),
+    ("results/groups/", BreakdownPage, "breakdown"),
     ("log/", dashboard.LogPage, "log"),
     (_JUDGE, judges.JudgePage, "judge"),
     (_JUDGE + "revoke/", judges.RevokePage, "revoke"),

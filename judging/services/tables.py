@@ -12,8 +12,10 @@ from django.db.models import F
 
 from judging.models import Answer, Assignment, Study
 from judging.protocols.plan import Trial, slot_letter
+from judging.protocols.withdrawn import came_too_late
 from judging.services.fields import field_headings, frozen_fields
 from judging.services.participants import current_exclusions
+from metrics.exclusion import TEXT_WITHDRAWN
 from metrics.text import length
 
 if TYPE_CHECKING:
@@ -127,15 +129,16 @@ def answers_table(study: Study) -> "pd.DataFrame":
         exclusion = exclusions.get((latest.participant_id, None)) or exclusions.get(
             (latest.participant_id, latest.block)
         )
+        trial = layout.planned[latest.trial_id]
+        is_late = came_too_late(trial, latest.received_at)
         about = (
             *times_of(submissions),
             _timestamp(latest),
             latest.revision,
-            int(exclusion is not None),
-            exclusion.reason if exclusion else "",
+            int(exclusion is not None or is_late),
+            exclusion.reason if exclusion else TEXT_WITHDRAWN * is_late,
             int(study.simulated),
         )
-        trial = layout.planned[latest.trial_id]
         for given in rules.observations(latest.payload, latest.payload_version):
             item = trial.items[latest.order[given.place]]
             place, criterion, value, details = rules.completed(given, trial, item, settings)
