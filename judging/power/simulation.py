@@ -6,12 +6,11 @@ import numpy as np
 
 from judging.power.layouts import Layout
 from metrics.human.means import finding_of_means
-from metrics.human.pairs import finding_of_pairs
 from metrics.human.plan import Blocks
-from metrics.human.protocol import Finding, jackknife_terms
+from metrics.human.protocol import Finding
+from metrics.human.ranks import findings_of_ranks
 from metrics.stats.bradley_terry import BradleyTerry
 from metrics.stats.estimate import Codes, Floats, cross
-from metrics.stats.jackknife import judges_are_fixed
 from metrics.stats.rankings import Rankings
 
 
@@ -76,27 +75,24 @@ def as_marks(
 
 
 def analyze_blocks(layout: Layout, values: Floats, *, logarithmic: bool = False) -> Finding:
-    codes = layout.system, layout.judge, layout.document, layout.group
+    codes = layout.system, layout.judge, layout.document
     blocks = Blocks(*codes, layout.place.astype(float) + 1, int(layout.system.max()) + 1)
     return blocks.finding(values, logarithmic=logarithmic)
 
 
-def analyze_ranks(layout: Layout, ranks: Floats, anchors: int) -> dict[str, Finding]:
+def analyze_ranks(
+    layout: Layout, ranks: Floats, anchors: int, *, fitted: bool = False
+) -> dict[str, Finding]:
+    """`fitted` adds Bradley–Terry scores, for pairs."""
     rankings = Rankings(ranks, layout.system, layout.judge, layout.document, layout.trial)
-    these_judges = judges_are_fixed(layout.system, layout.judge)
-    test, holds_for = jackknife_terms(these_judges, "document")
     staying = rankings.anchors()
     staying[:anchors] = True
-    return {
-        key: Finding(found.intervals, found.differences, test, holds_for, holds_for)
-        for key, found in rankings.scores(staying, these_judges=these_judges).items()
-    }
+    model = BradleyTerry(ranks, layout.system, rankings.ranking) if fitted else None
+    return findings_of_ranks(rankings, staying, model)
 
 
 def analyze_pairs(layout: Layout, ranks: Floats) -> Finding:
-    ranking = cross(layout.trial, layout.judge)
-    model = BradleyTerry(ranks, layout.system, ranking)
-    return finding_of_pairs(model, layout.system, layout.judge, layout.document)
+    return analyze_ranks(layout, ranks, 0, fitted=True)["bradley_terry"]
 
 
 def analyze_ratings(

@@ -8,10 +8,19 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from metrics.human.columns import codes
+from metrics.human.means import finding_of_means
 from metrics.human.protocol import Finding, population
-from metrics.stats.cells import MOST_LEVELS, CellModel, paired_differences
-from metrics.stats.estimate import Codes, Estimate, Floats, cross
-from metrics.stats.jackknife import Jackknife, jackknife_means, judges_are_fixed
+from metrics.stats.cells import MOST_LEVELS, CellModel, Cells, paired_differences
+from metrics.stats.estimate import (
+    Codes,
+    Estimate,
+    Floats,
+    cross,
+    magnitude,
+    ratio,
+    without_rounding,
+)
+from metrics.stats.jackknife import jackknife_means, judges_are_fixed
 
 
 def block_places(answers: pd.DataFrame, block: Codes) -> Floats:
@@ -37,12 +46,11 @@ def block_places(answers: pd.DataFrame, block: Codes) -> Floats:
 
 @dataclass(frozen=True)
 class Blocks:
-    """Codes for each block. `group` and `place` are what the table states, if anything."""
+    """Codes for each block, and its `place` in its judge's sequence where the table tells."""
 
     system: Codes
     judge: Codes
     topic: Codes
-    group: Codes
     place: Floats
     systems: int
     # What the plan's topics are, for naming the populations.
@@ -50,55 +58,72 @@ class Blocks:
 
     @classmethod
     def of(cls, blocks: pd.DataFrame, unit: str = "topic") -> "Blocks":
-        system, judge, topic, group = (
-            codes(blocks, column) for column in ("system", "participant", "topic", "group")
-        )
-        place = blocks["block"].to_numpy()
-        return cls(system, judge, topic, group, place, int(system.max()) + 1, unit)
+        system, judge, topic = (codes(blocks, name) for name in ("system", "participant", "topic"))
+        return cls(system, judge, topic, blocks["block"].to_numpy(), int(system.max()) + 1, unit)
 
     def finding(self, values: Floats, *, logarithmic: bool = False) -> Finding:
         """For a measure that depends on the judge. A block whose value is NaN is left out."""
         known = ~np.isnan(values)
-        these_judges = judges_are_fixed(self.system, self.judge) and judges_are_fixed(
+        fixed = judges_are_fixed(self.system, self.judge) and judges_are_fixed(
             self.system[known], self.judge[known]
         )
-        finding = Finding.by_jackknife(self._jackknife(values, these_judges), self.unit)
+        scores = self._intervals(values, fixed)
         if logarithmic:
             values = np.log(np.where(values > 0, values, np.nan))
-            differences = self._jackknife(values, these_judges).differences()
-            finding = replace(finding, differences=differences)
-        if planned := self._by_plan(values):
-            differences, test, holds_for = planned
-            return replace(finding, differences=differences, test=test, population=holds_for)
-        return finding
+        finding, shifts = self._by_plan(values, scores) or self._without_plan(values)
+        shifts = without_rounding(np.nan_to_num(shifts), magnitude(values))
+        adjusted = replace(scores, value=scores.value + shifts)
+        if logarithmic and shifts.any():
+            # In the ratios that the comparisons test, and on average at the level of the means.
+            logs = self._intervals(values, fixed).value
+            above = -np.log(ratio(np.exp(logs), scores.value))
+            factors = np.nan_to_num(np.exp(shifts + np.nanmean(above) - above), nan=1)
+            adjusted = replace(scores, value=scores.value * factors, se=scores.se * factors)
+        holds_for = population(fixed, self.unit)
+        return replace(finding, scores=scores, adjusted=adjusted, interval_population=holds_for)
 
     def finding_by_topic(self, values: Floats) -> Finding:
         """For a measure of the texts, which is the same whoever reads them."""
         table = np.full((self.systems, self.topic.max() + 1), np.nan)
         means = pd.Series(values).groupby([self.system, self.topic]).mean()
         table[means.index.get_level_values(0), means.index.get_level_values(1)] = means
-        scores = self._jackknife(values, these_judges=True).intervals()
-        units = f"{self.unit}s"
-        return Finding(scores, paired_differences(table), self._test("paired_t"), units, units)
+        scores, units = self._intervals(values, these_judges=True), f"{self.unit}s"
+        finding = Finding(scores, paired_differences(table), self._test("paired_t"), units, units)
+        system, topic = np.nonzero(~np.isnan(table))
+        if len(system) in (0, table.size):
+            return finding
+        model = CellModel(system, topic, 0 * system, systems=self.systems)
+        shifts = np.nan_to_num(model.shifts(table[system, topic], table[system, topic]))
+        return replace(finding, adjusted=replace(scores, value=scores.value + shifts))
 
     def _test(self, name: str) -> str:
         return name if self.unit == "topic" else f"{self.unit}_{name}"
 
-    def _jackknife(self, values: Floats, these_judges: bool) -> Jackknife:
+    def _intervals(self, values: Floats, these_judges: bool) -> Estimate:
         known = ~np.isnan(values)
         answers = values[known], self.system[known], self.judge[known], self.topic[known]
-        return jackknife_means(*answers, systems=self.systems, these_judges=these_judges)
+        jackknife = jackknife_means(*answers, systems=self.systems, these_judges=these_judges)
+        return jackknife.intervals()
 
-    def _by_plan(self, values: Floats) -> tuple[Estimate, str, str] | None:
+    def _without_plan(self, values: Floats) -> tuple[Finding, Floats]:
+        """As for ratings, with topics as documents, and what adjusting adds to each score."""
+        output = cross(self.topic, self.system)
+        found = finding_of_means(values, self.system, self.judge, self.topic, output)
+        test, holds_for = (
+            name.replace("document", self.unit) for name in (found.test, found.population)
+        )
+        shifts = found.standing.value - found.scores.value
+        return replace(found, test=test, population=holds_for), shifts
+
+    def _by_plan(self, values: Floats, scores: Estimate) -> tuple[Finding, Floats] | None:
         known = ~np.isnan(values)
         if not known.any():
             return None
         system, judge, topic = self.system[known], self.judge[known], self.topic[known]
         cell = cross(topic, system)
-        group = self.group[known]
-        if not _is_plan(cell, topic, judge, group):
-            group = _judges_linked_by_cells(judge, cell)
-        if not _is_plan(cell, topic, judge, group) or len(np.unique(group)) > MOST_LEVELS:
+        group = _judges_linked_by_cells(judge, cell)
+        # Under a plan, a group has one system for a topic.
+        if cross(group, topic).max() < cell.max() or len(np.unique(group)) > MOST_LEVELS:
             return None
 
         first = np.unique(cell, return_index=True)[1]
@@ -107,20 +132,20 @@ class Blocks:
         model = CellModel(system[first], topic[first], group[first], position, systems=self.systems)
         if not model.testable.any():
             return None
-        differences = model.differences(np.bincount(cell, values[known]) / np.bincount(cell))
+        cells = Cells.of(values[known], cell, judge, system, self.systems)
+        differences = model.differences(cells)
         # The residuals hold a judge's liking for a system in full only if the two meet just once.
-        meets_again = cross(judge, system).max() + 1 < len(system)
+        meets_again = bool(cross(group, system).max() < cell.max())
+        new_judges = self._without_plan(values)[0].for_new_judges if meets_again else None
+        if new_judges:
+            # The wider claim is never the surer of the two.
+            surer = (new_judges.p < differences.p) | np.isnan(differences.p)
+            new_judges = new_judges.replaced(surer, differences)
         test = self._test("cell_model+position" if model.uses_position else "cell_model")
-        return differences, test, population(bool(meets_again), self.unit)
-
-
-def _is_plan(cell: Codes, topic: Codes, judge: Codes, group: Codes) -> bool:
-    """Whether each judge and each cell has one group, and each group one system for a topic."""
-
-    def decides(first: Codes, second: Codes) -> bool:
-        return bool(cross(first, second).max() == cross(first).max())
-
-    return decides(judge, group) and decides(cell, group) and decides(cross(group, topic), cell)
+        holds_for = population(meets_again, self.unit)
+        finding = Finding(scores, differences, test, holds_for, holds_for, new_judges=new_judges)
+        plain = np.bincount(cell, values[known]) / np.bincount(cell)
+        return finding, model.shifts(cells.means, plain)
 
 
 def _judges_linked_by_cells(judge: Codes, cell: Codes) -> Codes:

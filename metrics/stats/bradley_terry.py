@@ -3,13 +3,13 @@
 They are the maximum-likelihood ones, with a mean of 0. A tie is half a win for each side.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from scipy import special
 from scipy.sparse import csgraph
 
-from metrics.stats.estimate import Blank, Codes, Estimate, Flags, Floats, without_rounding
+from metrics.stats.estimate import ALPHA, Blank, Codes, Estimate, Flags, Floats, without_rounding
 from metrics.stats.jackknife import Influence, Jackknife
 from metrics.stats.wins import pairs_within
 
@@ -26,6 +26,37 @@ class Scores:
     differences: Estimate
 
 
+@dataclass(frozen=True)
+class Confirmed(Estimate):
+    """Differences that count only as far as those in win rate bear them out.
+
+    The model allows for opponents, but not for the documents and judges that a system met.
+    """
+
+    least_p: Floats
+
+    @classmethod
+    def by(cls, differences: Estimate, win_rates: Estimate) -> "Confirmed":
+        """A pair whose win rates cannot be compared is linked by the model alone."""
+        unconfirmed = (win_rates.blank == Blank.ONE_JUDGE) & (differences.blank == "")
+        differences = differences.withheld(unconfirmed, Blank.ONE_JUDGE)
+        parts = {field.name: getattr(differences, field.name) for field in fields(Estimate)}
+        contrary = (differences.value * win_rates.value <= 0) & ~np.isnan(differences.se)
+        return cls(**parts, least_p=np.where(contrary, 1, win_rates.p))
+
+    @property
+    def p(self) -> Floats:
+        return np.where(self.least_p > super().p, self.least_p, super().p)
+
+    @property
+    def low(self) -> Floats:
+        return np.where(self.least_p >= ALPHA, np.minimum(super().low, 0), super().low)
+
+    @property
+    def high(self) -> Floats:
+        return np.where(self.least_p >= ALPHA, np.maximum(super().high, 0), super().high)
+
+
 class BradleyTerry:
     """From ranks, of which the lowest wins. `ranking` tells one judge's screen from the others.
 
@@ -38,10 +69,12 @@ class BradleyTerry:
         won = (1 + np.sign(ranks[second] - ranks[first])) / 2
         a, b, count = system[first], system[second], int(system.max()) + 1
         self.wins = _table(a, b, won, count) + _table(b, a, 1 - won, count)
-        self.scored = _largest(csgraph.connected_components(self.wins, connection="strong")[1])
+        strong = csgraph.connected_components(self.wins, connection="strong")[1]
+        self.scored = _largest(strong, self.wins)
         linked = csgraph.connected_components(self.wins, directed=False)[1]
-        self.linked = linked == linked[self.scored.argmax()]
-        self.scored &= self.scored.sum() > 1
+        self.linked = np.isin(linked, linked[self.scored])
+        if not self.scored.any():
+            self.linked = _largest(linked, self.wins)
         self._members = np.flatnonzero(self.scored)
 
         counted = self.scored[a] & self.scored[b]
@@ -103,9 +136,16 @@ def _table(a: Codes, b: Codes, values: Floats, size: int) -> Floats:
     return np.bincount(a * size + b, values, size * size).reshape(size, size).astype(float)
 
 
-def _largest(component: Codes) -> Flags:
-    """Of several as large, the one with the first system."""
-    return component == component[np.bincount(component)[component].argmax()]
+def _largest(component: Codes, games: Floats) -> Flags:
+    """The group of two or more with the most systems, and then the most games among them.
+
+    Where that leaves several it is none, since only their names could choose between them.
+    """
+    inside = np.sum(games * np.equal.outer(component, component), axis=1)
+    sizes, played = np.bincount(component), np.bincount(component, inside)
+    played = np.where((sizes == sizes.max()) & (sizes > 1), played, -np.inf)
+    most = played >= played.max() * (1 - 1e-9)
+    return most[component] & (most.sum() == 1) & (sizes.max() > 1)
 
 
 def _inverse(games: Floats) -> Floats:
@@ -118,7 +158,7 @@ def _step(games: Floats, pull: Floats, *, may_split: bool) -> Floats:
     """NaN for the systems that only the missing cluster tied to the others."""
     if not may_split:
         return _inverse(games) @ pull
-    kept = _largest(csgraph.connected_components(games > 0, directed=False)[1])
+    kept = _largest(csgraph.connected_components(games > 0, directed=False)[1], games)
     step = np.full(len(pull), np.nan)
     if kept.sum() > 1:
         step[kept] = _inverse(games[np.ix_(kept, kept)]) @ (pull[kept] - pull[kept].mean())

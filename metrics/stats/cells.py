@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from metrics.stats.estimate import (
     Blank,
@@ -17,19 +19,53 @@ from metrics.stats.estimate import (
     ratio,
     without_rounding,
 )
+from metrics.stats.variances import Spread, pair_variances
 
 # With less of a degree of freedom than this, a system's residuals say nothing of its variance.
 LEAST_DF = 0.5
 # The fit is dense, so it takes no effect with more levels than this, other than topic.
 MOST_LEVELS = 300
+# With this many degrees of freedom left, an effect for each position costs next to no power.
+_AMPLE_DF = 30
+# Otherwise they are fitted where an F-test at this level finds more in them than a trend.
+_BEYOND_TREND = 0.1
 _TOLERANCE = 1e-8
+_SWEEPS = 1000
+
+
+class Cells(NamedTuple):
+    """Each cell's mean, and for each system how far the judges of one cell differ."""
+
+    means: Floats
+    among_judges: Spread | None = None
+
+    @classmethod
+    def of(cls, values: Floats, cell: Codes, judge: Codes, system: Codes, systems: int) -> "Cells":
+        """From blocks. A mean is what the cell's whole group would give, had nobody stopped.
+
+        Otherwise a lenient judge who stopped early would favour the systems that came first.
+        """
+        judge, scale = cross(judge), magnitude(values)
+        in_cell, by_judge = np.bincount(cell), np.bincount(judge)
+        leniency = np.zeros(len(by_judge))
+        for _sweep in range(_SWEEPS):
+            means = np.bincount(cell, values - leniency[judge]) / in_cell
+            residuals = values - leniency[judge] - means[cell]
+            step = np.bincount(judge, residuals) / by_judge
+            if not without_rounding(step, scale / 100).any():
+                break
+            leniency += step
+        room = (1 - 1 / in_cell[cell]) * (1 - 1 / by_judge[judge])
+        squares = np.bincount(system, without_rounding(residuals, scale) ** 2, systems)
+        return cls(means, Spread(squares, np.bincount(system, room, systems).astype(float)))
 
 
 class CellModel:
     """Least squares on the cells of a balanced plan, in which each cell goes to one group.
 
-    The effects are system, topic and group, and position where the plan has room for it. The fit
-    depends on the layout alone, so one model serves many measures, or many simulated studies.
+    The effects are system, topic and group, and position where the plan has room for it. A small
+    plan cannot spare a degree of freedom for each position, so it starts from a trend in their
+    logarithm, as practice gives. The fits depend on the layout alone.
     """
 
     def __init__(
@@ -45,14 +81,22 @@ class CellModel:
         self._system, self._topic = system, cross(topic)
         self._cells = np.bincount(system, minlength=count)
         self._groups = distinct(system, group, count)
-        self._fit = _Fit.of(system, self._topic, [group], count)
-        self.uses_position = False
-        if position is not None and len(np.unique(position)) <= MOST_LEVELS:
-            fuller = _Fit.of(system, self._topic, [group, position], count)
-            left, before = round(fuller.df.sum()), round(self._fit.df.sum())
+        plain = _Fit.of(system, self._topic, [_levels(group)], count)
+
+        def with_room(columns: Floats) -> _Fit | None:
+            fit = _Fit.of(system, self._topic, [_levels(group), columns], count)
+            left, before = round(fit.df.sum()), round(plain.df.sum())
             has_room = np.count_nonzero(self._cells) <= left < before
-            if has_room and np.array_equal(fuller.testable, self._fit.testable):
-                self._fit, self.uses_position = fuller, True
+            return fit if has_room and np.array_equal(fit.testable, plain.testable) else None
+
+        usual = fuller = None
+        if position is not None and len(np.unique(position)) <= MOST_LEVELS:
+            usual = fuller = with_room(_levels(position))
+            if not fuller or round(fuller.df.sum()) < _AMPLE_DF:
+                usual = with_room(np.log1p(cross(position))[:, None]) or fuller
+        self.uses_position = usual is not None
+        self._fit = usual or plain
+        self._fuller = fuller or self._fit
 
     @property
     def testable(self) -> Flags:
@@ -69,24 +113,28 @@ class CellModel:
         """At [a, b], the variance of the difference if a cell's error has variance 1."""
         return self._fit.unit_variance
 
-    def differences(self, cell_means: Floats) -> Estimate:
-        """At [a, b], system a's effect less system b's.
+    def shifts(self, means: Floats, plain: Floats) -> Floats:
+        """What adjusting adds to each system's mean of the `plain` cell means.
 
-        Each system has its own error variance: pooling them finds false winners where one system
-        varies more than the rest.
+        Among the systems that the plan links, the shifts cancel.
         """
-        fit, count, scale = self._fit, len(self._cells), magnitude(cell_means)
-        within = _within(self._topic, cell_means[:, None])[:, 0]
-        effects = fit.inverse @ (fit.design.T @ within)
-        residuals = without_rounding(within - fit.design @ effects, scale)
-        error = ratio(np.bincount(self._system, residuals**2, count), fit.df)
-        both, spread = np.add.outer(error, error), ratio(error**2, fit.df)
-        difference = without_rounding(np.subtract.outer(effects[:count], effects[:count]), scale)
+        fit, effects, _residuals = self._fitted(means)
+        present = self._cells > 0
+        totals = np.bincount(self._system, plain, len(present))
+        gaps = np.nan_to_num(effects - ratio(totals, self._cells))
+        linked = fit.estimable & present
+        return without_rounding(gaps - ratio(linked @ gaps, linked.sum(axis=1)), magnitude(totals))
+
+    def differences(self, cells: Cells) -> Estimate:
+        """At [a, b], system a's effect less system b's."""
+        fit, effects, residuals = self._fitted(cells.means)
+        errors = Spread(np.bincount(self._system, residuals**2, len(effects)), fit.df)
+        variance, df = pair_variances(errors, cells.among_judges)
         units = np.minimum(self._cells, self._groups)
         estimate = Estimate.of(
-            difference,
-            both / 2 * fit.unit_variance,
-            ratio(both**2, np.add.outer(spread, spread)),
+            without_rounding(np.subtract.outer(effects, effects), magnitude(cells.means)),
+            variance * fit.unit_variance,
+            df,
             np.minimum.outer(units, units),
             {Blank.TOO_FEW_CELLS: ~fit.testable},
         )
@@ -94,6 +142,24 @@ class CellModel:
         return estimate.withheld(~fit.estimable, Blank.CONFOUNDED).withheld(
             np.logical_or.outer(absent, absent), Blank.NO_ANSWERS
         )
+
+    def _fitted(self, means: Floats) -> tuple["_Fit", Floats, Floats]:
+        """The fit that suits these means, the systems' effects and the residuals."""
+        within = _within(self._topic, means[:, None])[:, 0]
+
+        def solved(fit: _Fit) -> tuple[_Fit, Floats, Floats]:
+            effects = fit.inverse @ (fit.design.T @ within)
+            residuals = without_rounding(within - fit.design @ effects, magnitude(means))
+            return fit, effects[: len(self._cells)], residuals
+
+        usual, fuller = solved(self._fit), solved(self._fuller)
+        left = round(self._fuller.df.sum())
+        spent = round(self._fit.df.sum()) - left
+        if spent > 0:
+            error, gain = np.sum(fuller[2] ** 2), np.sum(usual[2] ** 2 - fuller[2] ** 2)
+            if gain / spent > special.fdtri(spent, left, 1 - _BEYOND_TREND) * error / left:
+                return fuller
+        return usual
 
 
 @dataclass(frozen=True)
@@ -107,10 +173,8 @@ class _Fit:
     estimable: Flags
 
     @classmethod
-    def of(cls, system: Codes, topic: Codes, factors: Sequence[Codes], systems: int) -> "_Fit":
-        levels = [np.equal.outer(system, np.arange(systems))]
-        levels += [np.equal.outer(factor, np.unique(factor)) for factor in factors]
-        design = _within(topic, np.hstack(levels).astype(float))
+    def of(cls, system: Codes, topic: Codes, others: Sequence[Floats], systems: int) -> "_Fit":
+        design = _within(topic, np.hstack([np.eye(systems)[system], *others]))
         roots, axes = np.linalg.eigh(design.T @ design)
         kept = roots > _TOLERANCE
         inverse = axes[:, kept] / roots[kept] @ axes[:, kept].T
@@ -131,6 +195,10 @@ class _Fit:
         return (
             self.estimable & np.logical_and.outer(enough, enough) & ~np.eye(len(enough), dtype=bool)
         )
+
+
+def _levels(factor: Codes) -> Floats:
+    return np.equal.outer(factor, np.unique(factor)).astype(float)
 
 
 def _within(topic: Codes, columns: Floats) -> Floats:

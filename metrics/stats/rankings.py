@@ -1,4 +1,4 @@
-"""Mean rank and Expected Wins, with comparisons that are fair to anchors."""
+"""Mean rank, Expected Wins and win rate, with comparisons of like with like."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,9 @@ from scipy.sparse import csgraph
 
 from metrics.stats.estimate import Blank, Codes, Estimate, Flags, Floats, cross
 from metrics.stats.jackknife import Jackknife, jackknife_means
-from metrics.stats.wins import jackknife_expected_wins
+from metrics.stats.matched_pairs import Outcomes, matched_pairs
+from metrics.stats.matching import Sides
+from metrics.stats.wins import jackknife_expected_wins, pairs_within
 
 # A judge may leave an output unranked, so an anchor need not be in quite every ranking.
 ANCHOR_SHARE = 0.9
@@ -17,8 +19,14 @@ ANCHOR_SHARE = 0.9
 
 @dataclass(frozen=True)
 class RankScores:
+    """One measure: the plain scores, the adjusted ones, and the differences for each claim."""
+
     intervals: Estimate
-    differences: Estimate
+    adjusted: Estimate
+    these_judges: Estimate
+    new_judges: Estimate
+    # Whether most pairs could be compared judge by judge.
+    same_judges: bool = True
 
 
 @dataclass(frozen=True)
@@ -54,54 +62,94 @@ class Rankings:
         pairs = np.logical_or.outer(anchors, anchors) & (self.meetings < self._shown.shape[1])
         return pairs & ~np.eye(len(anchors), dtype=bool)
 
-    def scores(self, anchors: Flags, *, these_judges: bool = False) -> dict[str, RankScores]:
-        """`mean_rank` and `expected_wins`.
+    @cached_property
+    def win_shares(self) -> Floats:
+        """Each row's share of wins against the others of its ranking, a tie being half a win."""
+        own, _other, won = self._duels
+        return np.bincount(own, won) / np.bincount(own)
 
-        An anchor meets every other system, and those meet mostly anchors. So a system is compared
-        with an anchor on the rankings that hold both, where the two have the same opponents.
+    @property
+    def are_pairs(self) -> bool:
+        return bool(np.bincount(self.ranking).max() == 2)
+
+    def scores(self, anchors: Flags, *, these_judges: bool = False) -> dict[str, RankScores]:
+        """`mean_rank`, `expected_wins` and, for pairs, `win_rate`.
+
+        `these_judges` says whom the scores' intervals hold for. An anchor meets every other system,
+        and those meet mostly anchors, so the two are compared on the rankings that hold both.
         """
-        whole = self._jackknives(np.arange(len(self.ranks)), these_judges)
-        differences = {name: each.differences() for name, each in whole.items()}
-        for rankings, pairs in self._shared_rankings(anchors):
-            rows = np.flatnonzero(np.isin(self.ranking, rankings))
-            for name, shared in self._jackknives(rows, these_judges).items():
-                differences[name] = differences[name].replaced(pairs, shared.differences())
+        plain = self._jackknives(these_judges)
+        intervals = {key: each.intervals() for key, each in plain.items()}
+        if (self.meetings == self._shown.shape[1]).all():
+            other = self._jackknives(not these_judges)
+            these, new = (plain, other) if these_judges else (other, plain)
+            return {
+                key: RankScores(found, found, these[key].differences(), new[key].differences())
+                for key, found in intervals.items()
+            }
         component = csgraph.connected_components(self.meetings, directed=False)[1]
         apart = np.not_equal.outer(component, component)
+        outcomes = {key: each for key, each in self._outcomes().items() if key in plain}
+        matched = matched_pairs(self._sides(), outcomes, self.on_shared_trials(anchors))
+        worst = max(self.ranks.max(), np.bincount(self.ranking).max())
         return {
-            name: RankScores(
-                whole[name].intervals(), differences[name].withheld(apart, Blank.NOT_CONNECTED)
+            key: RankScores(
+                intervals[key],
+                pairs.adjusted(
+                    intervals[key], anchors, (1, worst) if key == "mean_rank" else (0, 1)
+                ),
+                pairs.these_judges.withheld(apart, Blank.NOT_CONNECTED),
+                pairs.new_judges.withheld(apart, Blank.NOT_CONNECTED),
+                bool(2 * pairs.same_judges[pairs.duels > 0].sum() > (pairs.duels > 0).sum()),
             )
-            for name in whole
+            for key, pairs in matched.items()
         }
 
-    def _shared_rankings(self, anchors: Flags) -> list[tuple[Codes, Flags]]:
-        """Each set of rankings that some pairs of an anchor and a system share, and those pairs."""
-        held = np.split(self._shown.indices, self._shown.indptr[1:-1])
-        found: dict[bytes, tuple[Codes, Flags]] = {}
-        for a, b in np.argwhere(np.triu(self.on_shared_trials(anchors))):
-            shared = np.intersect1d(held[a], held[b], assume_unique=True)
-            pairs = np.zeros(self.meetings.shape, dtype=bool)
-            pairs = found.setdefault(shared.tobytes(), (shared, pairs))[1]
-            pairs[a, b] = pairs[b, a] = True
-        return list(found.values())
+    @cached_property
+    def _duels(self) -> tuple[Codes, Codes, Floats]:
+        """Each pair of rows within a ranking, both ways round, and the first's share of the win."""
+        first, second = pairs_within(self.ranking)
+        own, other = np.concatenate([first, second]), np.concatenate([second, first])
+        order = np.argsort(self.system[own], kind="stable")
+        own, other = own[order], other[order]
+        return own, other, (1 + np.sign(self.ranks[other] - self.ranks[own])) / 2
 
-    def _jackknives(self, rows: Codes, these_judges: bool) -> dict[str, Jackknife]:
-        answers = self.ranks[rows], self.system[rows], self.judge[rows], self.document[rows]
-        systems = len(self.meetings)
+    def _sides(self) -> Sides:
+        own, other, _won = self._duels
+        output = cross(self.trial, self.system)
+        weight = 1 / np.bincount(output)[output][own]
+        codes = self.judge[own], self.document[own], self.ranking[own]
+        trials = weight / np.bincount(own)[own]
+        return Sides(self.system[own], self.system[other], *codes, weight, trials)
+
+    def _outcomes(self) -> dict[str, Outcomes]:
+        own, _other, won = self._duels
+        # A rank is 1 more than the duels lost. Where ties are numbered in another way, what
+        # remains is spread over all the duels.
+        lost, opponents = 1.0 * (won == 0), np.bincount(own)
+        rest = (self.ranks - 1 - np.bincount(own, lost)) / opponents
         return {
-            "mean_rank": jackknife_means(
-                *answers,
-                item=self.trial[rows],
-                systems=systems,
-                these_judges=these_judges,
-                coarse=True,
-            ),
+            "win_rate": Outcomes(won),
+            "mean_rank": Outcomes((lost + rest[own]) * opponents.mean()),
+            "expected_wins": Outcomes(np.where(won == 0.5, np.nan, won), by_opponent=True),
+        }
+
+    def _jackknives(self, these_judges: bool) -> dict[str, Jackknife]:
+        codes = self.system, self.judge, self.document
+
+        def of_means(values: Floats) -> Jackknife:
+            return jackknife_means(
+                values, *codes, item=self.trial, these_judges=these_judges, coarse=True
+            )
+
+        return {
+            **({"win_rate": of_means(self.win_shares)} if self.are_pairs else {}),
+            "mean_rank": of_means(self.ranks),
             "expected_wins": jackknife_expected_wins(
-                *answers,
-                ranking=self.ranking[rows],
-                trial=self.trial[rows],
-                systems=systems,
+                self.ranks,
+                *codes,
+                ranking=self.ranking,
+                trial=self.trial,
                 these_judges=these_judges,
             ),
         }

@@ -110,7 +110,11 @@ def _item_scores(answers: pd.DataFrame) -> pd.DataFrame:
 def _section(condition: str, rows: pd.DataFrame) -> Section:
     blocks = Blocks.of(rows, "document")
     accuracy = blocks.finding(rows["accuracy"].to_numpy())
-    findings = {"accuracy": replace(accuracy, scores=BoundedMeans.within(accuracy.scores, 0, 1))}
+    scores, adjusted = (
+        BoundedMeans.within(replace(each, value=each.value.clip(0, 1)), 0, 1)
+        for each in (accuracy.scores, accuracy.standing)
+    )
+    findings = {"accuracy": replace(accuracy, scores=scores, adjusted=adjusted)}
     findings |= timed.time_and_length(blocks, rows)
     chances = pd.Series(rows["chance"].to_numpy()).groupby([blocks.system, blocks.topic]).mean()
     sizes = {

@@ -1,4 +1,4 @@
-"""Rankings, in which 1 is best: mean rank, Expected Wins and, for pairs, Bradley–Terry."""
+"""Rankings, in which 1 is best: mean rank and Expected Wins; for pairs, also win rate."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -13,23 +13,14 @@ from metrics.human import columns, wording
 from metrics.human.analysis import Measure
 from metrics.human.columns import codes, document_codes, names
 from metrics.human.judges import arrays, kappas
-from metrics.human.pairs import BRADLEY_TERRY, bradley_terry
-from metrics.human.protocol import (
-    OUTPUT,
-    Finding,
-    Protocol,
-    Section,
-    Summary,
-    jackknife_terms,
-    sample_sizes,
-    sections_of,
-)
+from metrics.human.pairs import BRADLEY_TERRY, WIN_RATE, without_scores
+from metrics.human.protocol import OUTPUT, Protocol, Section, Summary, sample_sizes, sections_of
+from metrics.human.ranks import findings_of_ranks
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop, ngettext
 from metrics.stats.agreement import Agreement, kendall_w, krippendorff_alpha, preference_kappas
-from metrics.stats.bradley_terry import MOST_SYSTEMS
+from metrics.stats.bradley_terry import MOST_SYSTEMS, BradleyTerry
 from metrics.stats.estimate import cross
-from metrics.stats.jackknife import judges_are_fixed
 from metrics.stats.rankings import Rankings
 from metrics.stats.wins import Duels, pairs_within
 
@@ -50,13 +41,13 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     pairwise = bool(sizes.max(initial=0) == 2)
     fitted = pairwise and used["system"].nunique() <= MOST_SYSTEMS
     for condition, criterion, rows in sections_of(used):
-        section, fair = _section(condition, criterion, rows)
+        rankings = _rankings(rows)
+        model = BradleyTerry(rankings.ranks, rankings.system, rankings.ranking) if fitted else None
+        section, fair = _section(condition, criterion, rows, rankings, model)
         sections.append(section)
         uneven |= not fair
-        if fitted:
-            finding, sentences = bradley_terry(rows, codes(rows, *_RANKING))
-            section.findings[BRADLEY_TERRY.key] = finding
-            unscored += _placed(sentences, condition, criterion)
+        if model:
+            unscored += _placed(list(without_scores(model, section.systems)), condition, criterion)
 
     kept = table[~table["excluded"]]
     asked = codes(kept, *_RANKING)
@@ -76,60 +67,58 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
         "anchors": sorted(anchors),
     }
     worst = float(max(sizes.max(initial=1), used["value"].to_numpy().max(initial=1)))
-    measures = [replace(_MEAN_RANK, maximum=worst), _EXPECTED_WINS, *[BRADLEY_TERRY] * fitted]
-    notes = list(_notes(facts, sections, uneven))
+    measures = [replace(_MEAN_RANK, maximum=worst), _EXPECTED_WINS]
+    notes = list(_notes(facts, sections, uneven and not pairwise))
+    primary = _EXPECTED_WINS if uneven else _MEAN_RANK
     if pairwise:
+        primary, measures = WIN_RATE, [WIN_RATE, *measures, *[BRADLEY_TERRY] * fitted]
         facts["tied_pairs"] = int(used.duplicated([*_RANKING, "value"]).sum())
-        notes += [*_about_pairs(facts, fitted), *unscored]
-    # A tie is first place for both, so mean rank would favour a system for tying often.
-    primary = _EXPECTED_WINS if uneven or facts.get("tied_pairs") else _MEAN_RANK
+        notes += [*_about_pairs(facts, fitted, uneven), *unscored]
     return Summary(
         measures=tuple(replace(each, primary=each.key == primary.key) for each in measures),
         sections=sections,
         used=used,
         judged=used.assign(item=codes(used, *_TRIAL, "system")),
-        item_scores=_item_scores(used),
+        item_scores=_item_scores(used, pairwise),
         details={"rank_counts": _rank_counts(used), "head_to_head": _head_to_head(used)},
         notes=notes,
         facts=facts,
     )
 
 
-def _section(condition: str, criterion: str, rows: pd.DataFrame) -> tuple[Section, bool]:
+def _rankings(rows: pd.DataFrame) -> Rankings:
+    system, judge, trial = codes(rows, "system"), codes(rows, "participant"), codes(rows, *_TRIAL)
+    return Rankings(rows["value"].to_numpy(), system, judge, document_codes(rows), trial)
+
+
+def _section(
+    condition: str,
+    criterion: str,
+    rows: pd.DataFrame,
+    rankings: Rankings,
+    model: BradleyTerry | None,
+) -> tuple[Section, bool]:
     """The section, and whether mean ranks are fair because systems met like opponents."""
-    system, judge, document = (
-        codes(rows, "system"),
-        codes(rows, "participant"),
-        document_codes(rows),
-    )
-    rankings = Rankings(rows["value"].to_numpy(), system, judge, document, codes(rows, *_TRIAL))
-    stated = np.bincount(system, rows["anchor"]) > 0
-    anchors = stated | rankings.anchors()
-    these_judges = judges_are_fixed(system, judge)
-    test, holds_for = jackknife_terms(these_judges, "document")
-    shared = rankings.on_shared_trials(anchors)
-    findings = {
-        key: Finding(found.intervals, found.differences, test, holds_for, holds_for, shared)
-        for key, found in rankings.scores(anchors, these_judges=these_judges).items()
-    }
-    sizes = {**sample_sizes(system, judge, document), "anchor": anchors.astype(int)}
+    anchors = (np.bincount(rankings.system, rows["anchor"]) > 0) | rankings.anchors()
+    findings = findings_of_ranks(rankings, anchors, model)
+    sizes = sample_sizes(rankings.system, rankings.judge, rankings.document)
+    sizes["anchor"] = anchors.astype(int)
     met = rankings.meetings[np.triu_indices(len(anchors), 1)]
     one_size = np.ptp(np.bincount(rankings.ranking)) == 0
     fair = anchors.any() or (one_size and met.min() >= max(met.max() * 0.75 - 1, 1))
     return Section(condition, criterion, names(rows["system"]), findings, sizes), bool(fair)
 
 
-def _item_scores(answers: pd.DataFrame) -> pd.DataFrame:
-    by_trial = answers.groupby([*OUTPUT, "trial"], observed=True)["value"].agg(["mean", "size"])
-    by_output = by_trial.groupby(list(OUTPUT), observed=True)
+def _item_scores(answers: pd.DataFrame, pairwise: bool) -> pd.DataFrame:
+    means = answers.assign(mean_rank=answers["value"])
+    if pairwise:
+        means = means.assign(win_rate=_rankings(answers).win_shares)
+    keys = ["mean_rank", *["win_rate"] * pairwise]
+    by_trial = means.groupby([*OUTPUT, "trial"], observed=True)[keys].mean()
+    by_output = by_trial.groupby(list(OUTPUT), observed=True).mean().reset_index()
     output = codes(answers, *OUTPUT)
     duels = Duels(answers["value"].to_numpy(), output, codes(answers, *_RANKING), len(by_output))
-    return (
-        by_output["mean"]
-        .mean()
-        .reset_index(name="mean_rank")
-        .assign(expected_wins=duels.expected_wins, n=np.bincount(output))
-    )
+    return by_output.assign(expected_wins=duels.expected_wins, n=np.bincount(output))
 
 
 def _rank_counts(answers: pd.DataFrame) -> pd.DataFrame:
@@ -184,15 +173,20 @@ def _placed(sentences: list[str], condition: str, criterion: str) -> list[str]:
     return [f"{place}: {note}" if place else note] if sentences else []
 
 
-def _about_pairs(facts: dict[str, Any], fitted: bool) -> Iterator[str]:
+def _about_pairs(facts: dict[str, Any], fitted: bool, uneven: bool) -> Iterator[str]:
+    if uneven:
+        yield _(
+            "Systems did not meet each other equally often, and a plain win rate depends on the "
+            "opponents. The comparisons and the adjusted scores allow for that."
+        )
     if not fitted:
         sentence = _("Bradley–Terry scores are given for at most %(limit)d systems.")
         yield sentence % {"limit": MOST_SYSTEMS}
     if facts["tied_pairs"]:
         sentence = _(
-            "Ties: %(tied_pairs)d of %(rankings)d comparisons. Bradley–Terry counts one as half a "
-            "win for each side, and Expected Wins leaves it out. Mean rank counts it as first "
-            "place for both, which rewards tying, so Expected Wins is the primary measure."
+            "Ties: %(tied_pairs)d of %(rankings)d comparisons. Win rate and Bradley–Terry count "
+            "one as half a win for each side, and Expected Wins leaves it out. Mean rank counts it "
+            "as first place for both, which rewards tying."
         )
         yield sentence % facts
 

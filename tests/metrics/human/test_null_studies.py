@@ -28,10 +28,12 @@ def test_the_plan_with_unequal_variances_and_dropouts():
     )
 
     def study():
-        system, judge, topic, *rest = layout[:, place < rng.choice([3, 7, 7, 7], 14)[layout[1]]]
+        system, judge, topic, _group, order = layout[
+            :, place < rng.choice([3, 7, 7, 7], 14)[layout[1]]
+        ]
         noise = rng.normal(size=(7, 7))[system, topic] + rng.normal(size=len(system))
         y = rng.normal(size=14)[judge] + rng.normal(size=7)[topic] + noise * (1 + 2 * (system < 2))
-        found = Blocks(system, judge, topic, *rest, systems=7).finding(y)
+        found = Blocks(system, judge, topic, order, systems=7).finding(y)
         return found.scores, found.differences
 
     check(study() for _ in range(STUDIES))

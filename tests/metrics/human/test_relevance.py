@@ -145,6 +145,36 @@ def test_missing_cells_are_counted_and_allowed_for(task_b):
     assert pair(analysis, "f", "s0", "s6").significant
 
 
+def slow_where(task_b, slow):
+    """Equal systems, whose texts take a second each, or three where `slow` holds."""
+    noise = np.random.default_rng(1).lognormal(0, 0.05, len(task_b))
+    return task_b.assign(seconds=noise * np.where(slow, 3, 1))
+
+
+def assert_equal_times(table):
+    analysis = analyze(table, "relevance")
+    times = analysis.comparisons.query("measure == 'time'")
+    assert times.p.notna().all()
+    assert times.ratio.tolist() == pytest.approx([1] * len(times), abs=0.05)
+    assert not (times.significant | times.significant_these_judges).any()
+    return analysis
+
+
+def test_a_slow_subject_who_stopped_slows_no_system(task_b):
+    table = slow_where(task_b, task_b.participant == "p0")
+    assert_equal_times(table.query("participant != 'p0' or block < 4"))
+
+
+def test_lacking_the_slow_topics_speeds_no_system(task_b):
+    slow = task_b.topic.isin(["t0", "t1", "t2"])
+    table = slow_where(task_b, slow).assign(length=30 + 70 * slow + (task_b.system == "s0") * 10)
+    results = assert_equal_times(table[~slow | (task_b.system != "s0")]).results
+    found = results.query("answer_level == 'A'").set_index("system")
+    assert (found.time.idxmin(), found.length.idxmin()) == ("s0", "s0")
+    assert found.length_adjusted.s0 - found.length_adjusted.s1 == pytest.approx(10)
+    assert found.time_adjusted.max() / found.time_adjusted.min() < 1.05
+
+
 def test_subjects_who_each_saw_one_system_are_the_sample(task_b):
     seat = task_b.participant.str[1:].astype(int) % 2
     apart = task_b.assign(participant=task_b.system + seat.astype(str)).drop(columns="group")
@@ -165,6 +195,7 @@ def test_subjects_who_meet_a_system_again_limit_the_population():
     ]
     row = pair(analyze(pd.concat(blocks), "relevance"), "f", "s0", "s1")
     assert (row.test, row.population) == ("cell_model", "topics, for these judges")
+    assert row.p_new_judges >= row.p_these_judges == row.p
 
 
 def test_a_block_with_a_missing_time_counts_for_all_but_time():

@@ -1,0 +1,139 @@
+"""Weights under which two ranked systems met the same opponents, documents and judges.
+
+A rank depends on the opponents, and an opponent may do better on some documents or with some
+judges. So for each pair of systems their duels are weighted until both have the same mix of all
+three. Two equal systems then do equally well, whatever the chance of a win depends on.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from metrics.stats.estimate import ROUNDING, Codes, Flags, Floats, cross, distinct, ratio
+
+# Where each system has its own few documents or judges, as in a crowd's votes on random pairs,
+# matching them would throw most answers away. It is done where it keeps this share of them.
+_LEAST_OVERLAP = 0.5
+# Judges are also matched where they ranked both systems this often, on average.
+_BUSY_JUDGE = 3
+_ROUNDS = 12
+_BALANCED = 1e-3
+_BATCH = 200_000
+
+
+@dataclass(frozen=True)
+class Sides:
+    """A row for each system in each duel, which is a pair within a ranking, ordered by system."""
+
+    system: Codes
+    opponent: Codes
+    judge: Codes
+    document: Codes
+    ranking: Codes
+    # The judges of a trial share a weight of 1.
+    weight: Floats
+    # The row's part of a trial, among the system's duels in it.
+    trials: Floats
+
+    @cached_property
+    def systems(self) -> int:
+        return int(self.system.max()) + 1
+
+    @cached_property
+    def judge_and_document(self) -> Codes:
+        return cross(self.judge, self.document)
+
+    @cached_property
+    def crossed(self) -> bool:
+        """Whether most systems have most documents, so that one without them lacks them."""
+        return bool(distinct(self.system, self.document).mean() > (self.document.max() + 1) / 2)
+
+    def matches(self, on_shared_trials: Flags) -> Iterator["Matches"]:
+        """Every pair of systems, as many at a time as fit in little memory."""
+        a, b = np.triu_indices(self.systems, 1)
+        duels = np.bincount(self.system)
+        cost = duels[a] + duels[b] + 2 * (self.ranking.max() + 1)
+        ends = np.flatnonzero(np.diff(np.cumsum(cost) // _BATCH)) + 1
+        for first, second in zip(np.split(a, ends), np.split(b, ends), strict=True):
+            yield Matches(self, first, second, on_shared_trials[first, second])
+
+
+class Matches:
+    """The duels of some pairs of systems, a and b, with their matched `weight`.
+
+    `rows` are places in `Sides`. A `slot` is twice the pair's number, and one more for b's side.
+    The duels between a and b are matched already, and count as those with an opponent apart.
+    """
+
+    def __init__(self, sides: Sides, a: Codes, b: Codes, on_shared_trials: Flags) -> None:
+        self.sides, self.a, self.b = sides, a, b
+        duels, own = np.bincount(sides.system), np.column_stack([a, b]).ravel()
+        self.slot = np.repeat(np.arange(len(own)), duels[own])
+        skipped = np.cumsum(duels)[own] - np.cumsum(duels[own])
+        self.rows = np.arange(len(self.slot)) + skipped[self.slot]
+        self.pair = self.slot // 2
+        self.direct = sides.opponent[self.rows] == own[self.slot ^ 1]
+        self.opponent = np.where(self.direct, sides.systems, sides.opponent[self.rows])
+
+        whole = sides.weight[self.rows]
+        met = _harmonic(self.sums(self.opponent, whole))
+        self.have_common_opponent = met.any(axis=1)
+        others = np.where(self.direct, 0, whole * (met[self.pair, self.opponent] > 0))
+        others, self.same_judges = self._matched(others, on_shared_trials)
+        self.weight = np.where(self.direct, whole, others)
+        # For each pair and opponent, the share of the duels that matching left.
+        self.left = np.nan_to_num(ratio(self.sums(self.opponent, self.weight)[:, 0], met))
+
+    def sums(self, level: Codes, values: Floats) -> Floats:
+        """By pair, side and level."""
+        pairs, levels = len(self.a), level.max() + 1
+        return np.bincount(self.slot * levels + level, values, 2 * pairs * levels).reshape(
+            pairs, 2, levels
+        )
+
+    def balanced(self, level: Codes, weight: Floats, target: Floats | None = None) -> Floats:
+        """With the same sum on both sides at each level: by default, the harmonic mean."""
+        sums = self.sums(level, weight)
+        both = _harmonic(sums) if target is None else target * sums.all(axis=1)
+        factor = both[:, None] / np.where(sums > 0, sums, 1)
+        return weight * factor.ravel()[self.slot * sums.shape[2] + level]
+
+    def _matched(self, weight: Floats, on_shared_trials: Flags) -> tuple[Floats, Flags]:
+        """By raking. A pair that is not matched on documents or judges has one level of them."""
+        sides, rows, pair = self.sides, self.rows, self.pair
+        trial_shares = sides.trials[rows] / sides.weight[rows]
+        document = np.where(on_shared_trials[pair], sides.ranking[rows], sides.document[rows])
+        common, fewer = self._overlap(document, weight)
+        document *= (on_shared_trials | sides.crossed | (common >= _LEAST_OVERLAP * fewer))[pair]
+        weight = self.balanced(document, weight)
+
+        judge = sides.judge[rows]
+        common, fewer = self._overlap(judge, weight * trial_shares)
+        judges = self.sums(judge, weight).any(axis=1).sum(axis=1)
+        same_judges = common >= np.minimum(_LEAST_OVERLAP * fewer, _BUSY_JUDGE * judges)
+        judge = judge * same_judges[pair]
+
+        # Each pair stops by itself, so that it does not matter which others are in the batch.
+        moving = np.ones(len(self.a), dtype=bool)
+        for _round in range(_ROUNDS):
+            raked = weight
+            for level in (document, judge, self.opponent):
+                raked = self.balanced(level, raked)
+            change = np.bincount(pair, np.abs(raked - weight))
+            weight = np.where(moving[pair], raked, weight)
+            moving &= change > _BALANCED * np.bincount(pair, weight)
+            if not moving.any():
+                break
+        return weight, same_judges
+
+    def _overlap(self, level: Codes, weight: Floats) -> tuple[Floats, Floats]:
+        """The weight that both sides have at the same levels, and that of the lighter side."""
+        sums = self.sums(level, weight)
+        return sums.min(axis=1).sum(axis=1) * (1 + ROUNDING), sums.sum(axis=2).min(axis=1)
+
+
+def _harmonic(sums: Floats) -> Floats:
+    both = sums.sum(axis=1)
+    return 2 * sums[:, 0] * sums[:, 1] / np.where(both > 0, both, 1)
