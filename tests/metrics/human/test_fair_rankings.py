@@ -1,5 +1,7 @@
 """Equal systems that met other opponents, documents or judges must not be told apart."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -169,7 +171,7 @@ def test_a_tenth_judge_leaves_the_claim_about_these_judges(systems):
                     [judge],
                 )
                 for judge in range(judges)
-                for first, second in zip(systems, systems[1:], strict=False)
+                for first, second in pairwise(systems)
             )
         )[1].loc["win_rate"]
 
