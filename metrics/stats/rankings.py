@@ -69,6 +69,11 @@ class Rankings:
         return np.bincount(own, won) / np.bincount(own)
 
     @property
+    def are_complete(self) -> bool:
+        """Whether every ranking holds every system, so that nothing needs matching."""
+        return bool((self.meetings == self._shown.shape[1]).all())
+
+    @property
     def are_pairs(self) -> bool:
         return bool(np.bincount(self.ranking).max() == 2)
 
@@ -80,7 +85,7 @@ class Rankings:
         """
         plain = self._jackknives(these_judges)
         intervals = {key: each.intervals() for key, each in plain.items()}
-        if (self.meetings == self._shown.shape[1]).all():
+        if self.are_complete:
             other = self._jackknives(not these_judges)
             these, new = (plain, other) if these_judges else (other, plain)
             return {

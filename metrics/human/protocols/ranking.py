@@ -37,7 +37,7 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     ranking = codes(answers, *_RANKING)
     sizes = np.bincount(ranking)
     used = answers[sizes[ranking] > 1]
-    sections, uneven, unscored = [], False, []
+    sections, uneven, matched, unscored = [], False, False, []
     pairwise = bool(sizes.max(initial=0) == 2)
     fitted = pairwise and used["system"].nunique() <= MOST_SYSTEMS
     for condition, criterion, rows in sections_of(used):
@@ -46,6 +46,7 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
         section, fair = _section(condition, criterion, rows, rankings, model)
         sections.append(section)
         uneven |= not fair
+        matched |= not rankings.are_complete
         if model:
             unscored += _placed(list(without_scores(model, section.systems)), condition, criterion)
 
@@ -65,6 +66,7 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
         "single_output_rankings": int((sizes == 1).sum()),
         "trials": len(used.drop_duplicates([name for name in _TRIAL if name != "criterion"])),
         "anchors": sorted(anchors),
+        "matched": matched,
     }
     worst = float(max(sizes.max(initial=1), used["value"].to_numpy().max(initial=1)))
     measures = [replace(_MEAN_RANK, maximum=worst), _EXPECTED_WINS]
