@@ -41,6 +41,10 @@ class AnswerForm(forms.Form):
         """Shows a stored answer, for a judge who came back to revise it."""
         self.initial = dict(payload)
 
+    def measure(self) -> int | None:
+        """The size of an answer in the making, for a page that cannot count it by itself."""
+        return None
+
 
 class Observation(NamedTuple):
     """One row of the answers table: a value for the output in one place on the screen."""

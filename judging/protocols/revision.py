@@ -33,11 +33,17 @@ class RevisionSettings(ScopeSettings, PanelSettings):
 class RevisionForm(AnswerForm):
     # Saying so takes a tick, so that a stray key press never passes an output as perfect.
     unchanged = forms.ChoiceField(choices=[("1", "1")], required=False)
+    # So does deleting it all. The page says that it offers this tick; a program needs none.
+    emptied = forms.ChoiceField(choices=[("1", "1")], required=False)
 
     def add_fields(self) -> None:
         self.original = self.slots[0].text
         self.fields["text"] = TypedTextField(len(self.original) + MAX_GROWTH)
         self.fields["text"].initial = self.original
+
+    @property
+    def is_emptied(self) -> bool:
+        return bool(self.original.strip()) and not (self["text"].value() or "").strip()
 
     def clean(self) -> None:
         if self.errors:
@@ -47,6 +53,10 @@ class RevisionForm(AnswerForm):
             raise forms.ValidationError(_("Correct the text, or tick “It needs no change”."))
         if not is_same and self.cleaned_data["unchanged"]:
             raise forms.ValidationError(_("You changed the text, so clear “It needs no change”."))
+        if self.is_emptied and "offers_emptied" in self.data and not self.cleaned_data["emptied"]:
+            raise forms.ValidationError(
+                _("The text is empty. Write it again, or tick “Nothing of it should stay”.")
+            )
 
     def payload(self) -> Payload:
         """With its counts, so that no later version of a tokenizer can change a result."""

@@ -80,7 +80,7 @@ class WritingForm(AnswerForm):
             text = self.cleaned_data["text"].strip("\n")
         if not text.strip():
             raise forms.ValidationError(self.demand)
-        size = len(self.language.sentence_spans(text)) if self.counts_sentences else length(text)
+        size = self._size(text)
         if size > self.context["limit"]:
             wording = _("It has %(size)s characters, and the limit is %(limit)s.")
             if self.counts_sentences:
@@ -95,6 +95,15 @@ class WritingForm(AnswerForm):
             "parts": json.dumps(payload["parts"]),
             "copied": copied,
         }
+
+    def measure(self) -> int | None:
+        if self.marks_parts:
+            return None
+        text = self.fields["text"].to_python(self.data.get("text"))
+        return self._size(text.strip("\n")) if len(text) <= MAX_TEXT else None
+
+    def _size(self, text: str) -> int:
+        return len(self.language.sentence_spans(text)) if self.counts_sentences else length(text)
 
     def _parts(self) -> list[Span]:
         copied, text = self.cleaned_data["copied"], self.source.text

@@ -1,12 +1,12 @@
 """The judge's one route, the same for every protocol."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import translation
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from judging.models import Participant
-from judging.services import sitting
+from judging.services import sitting, unsaved
 from judging.services.recruiting import intake
 from judging.views.screens import problem_response, screen_response, unknown_link_response
 
@@ -20,15 +20,23 @@ def judge(request: HttpRequest, token: str) -> HttpResponse:
         return _step(request, token)
 
 
+def size_response(size: int | None) -> HttpResponse:
+    return JsonResponse({"outcome": "measured", "html": "", "size": size})
+
+
 def _step(request: HttpRequest, token: str) -> HttpResponse:
     try:
         match request.POST.get("step"):
+            case "answer" if "position" in request.POST:
+                screen = unsaved.leave(token, request.POST)
             case "answer":
                 screen = sitting.submit(token, request.POST)
             case "begin":
                 screen = sitting.begin(token)
             case "show":
                 screen = sitting.show(token, request.POST.get("position", ""))
+            case "measure":
+                return size_response(unsaved.measure(token, request.POST))
             case "problem":
                 return problem_response(taken=sitting.report_problem(token, request.POST))
             case step if step in intake.STEPS:

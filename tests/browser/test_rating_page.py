@@ -76,7 +76,9 @@ def test_sliders_start_empty_and_take_clicks_drags_arrows_and_digits(page, asser
     wait_for_trial(page, 2)
     page.keyboard.type("100\n0\n\n")
     expect(page.get_by_role("alert")).not_to_be_empty()
-    page.keyboard.type("8\n999\n")
+    page.keyboard.type("8\n150\n")
+    expect(page.get_by_role("alert")).to_have_text("Give a whole number from 0 to 100.")
+    page.keyboard.type("9\n")
     wait_for_trial(page, 3)
     assert stored() == [{"adequacy": [50, 100, 1, 75]}, {"adequacy": [100, 0, 8, 9]}]
 

@@ -6,6 +6,10 @@ import * as store from "./store.js";
 const SAVE_EVERY_MS = 250;
 const thisTab = Math.random();
 
+export function forgetTime(trial) {
+  store.remove(`clock:${trial}`);
+}
+
 export class Clock {
   #key;
   #since = null;
@@ -30,10 +34,6 @@ export class Clock {
 
   get seconds() {
     return (store.read(this.#key)?.total ?? 0) / 1000;
-  }
-
-  forget() {
-    store.remove(this.#key);
   }
 
   #save() {

@@ -10,10 +10,17 @@ export function isHeldOrBounced(event) {
   return event.repeat || event.timeStamp - (released.get(event.code) ?? -Infinity) < BOUNCE_MS;
 }
 
-/** The letter or digit pressed, also with an IME on or a keyboard that is not Latin. */
+/** The letter or digit pressed, unless it is typed into a field or comes with Ctrl or the like. */
 export function shortcutOf(event) {
-  const typing = event.target.matches?.("textarea, select, [contenteditable], input[type=text]");
-  if (typing || event.ctrlKey || event.metaKey || event.altKey) return null;
+  return event.target.matches?.("textarea, select, [contenteditable], input[type=text]") ? null : plainKeyOf(event);
+}
+
+export function plainKeyOf(event) {
+  return event.ctrlKey || event.metaKey || event.altKey ? null : keyOf(event);
+}
+
+/** The letter or digit pressed, also with an IME on or a keyboard that is not Latin. */
+export function keyOf(event) {
   const typed = (event.key ?? "").normalize("NFKC").toLowerCase();
   if (/^[a-z0-9]$/.test(typed)) return typed;
   return /^(?:Key|Digit)(.)$/.exec(event.code)?.[1].toLowerCase() ?? null;

@@ -1,165 +1,194 @@
-// Runs the judge's page: swaps screens in place, and keeps the clock in step with what is visible.
+// Runs the judge's page: swaps screens in place, and lets no change be left behind unsaved.
 
-import { Clock } from "./clock.js";
-import { forgetDraft, keepDraft } from "./drafts.js";
+import "./presses.js";
+
+import { Draft, leftUnsaved } from "./drafts.js";
+import { takeBrowsersBack } from "./history.js";
 import { isHeldOrBounced, shortcutOf } from "./keys.js";
-import "./problems.js";
-import { send, sendAnswer, sendLeftovers } from "./server.js";
+import { isLocked, lockScreen, unlockScreen } from "./lock.js";
+import { openProblemReport } from "./problems.js";
+import { report, send, sendLeftovers, sendSurely } from "./server.js";
+import * as store from "./store.js";
+import { openDialog, Trial } from "./trial.js";
 
-// Nobody reads a text this quickly, so such a press was meant for the text before.
-const TOO_SOON_MS = 200;
 // After a wait this long the judge may have looked away, so the next text waits for them.
 const LONG_WAIT_MS = 3000;
 
 const screen = document.getElementById("screen");
-const openDialog = () => document.querySelector("dialog[open]");
+const leaving = document.getElementById("leaving");
 
 let protocol = {};
 let trial = null;
-let busy = true;
+let draft = null;
 
 // Only a trial waits for its protocol's script. Without it the form still works, as the server
 // checks every answer.
 const protocolLoaded =
   screen.dataset.script && import(screen.dataset.script).then((module) => (protocol = module), () => {});
 
-function isOnShow() {
-  const tabHidden = document.hidden || document.visibilityState === "hidden";
-  return !trial.paused && !tabHidden && !openDialog();
-}
-
-/** The text is visible exactly while the clock runs, but for the wait after an answer. */
-function sync() {
-  if (!trial) return;
-  const current = trial;
-  const wasHidden = current.form.hidden;
-  if (current.timed) {
-    current.form.hidden = !isOnShow();
-    screen.querySelector("#paused").hidden = isOnShow();
-    if (wasHidden !== current.form.hidden && !openDialog()) focusScreen();
-  }
-  if (busy || !isOnShow()) {
-    current.clock.stop();
-    setAnswerable(false);
-    return;
-  }
-  // A frame's callbacks run as it is about to be painted.
-  requestAnimationFrame(() => {
-    if (trial !== current || busy || !isOnShow()) return;
-    current.clock.start();
-    clearTimeout(current.timer);
-    current.timer = setTimeout(() => setAnswerable(true), TOO_SOON_MS);
-  });
-}
-
-function setAnswerable(answerable) {
-  clearTimeout(trial.timer);
-  trial.answerable = answerable || !trial.timed;
-  for (const button of trial.form.querySelectorAll("button")) {
-    button.setAttribute("aria-disabled", !trial.answerable);
-  }
-}
-
 function focusScreen() {
-  const target = screen.querySelector("#paused:not([hidden]) button") ?? screen.querySelector("[data-focus]");
-  (target ?? screen.querySelector("main")).focus({ preventScroll: true });
+  if (trial) trial.focus();
+  else (screen.querySelector("[data-focus]") ?? screen.querySelector("main")).focus({ preventScroll: true });
+}
+
+/** Says so on any screen, and above all on the last, while a change waits on another. */
+function showLeftUnsaved() {
+  draft?.refresh();
+  screen.querySelector("#left-unsaved").hidden = !leftUnsaved(trial?.form.dataset.trial);
 }
 
 function enter({ paused = false } = {}) {
-  const form = screen.querySelector("#answer");
-  trial = null;
-  busy = false;
-  screen.removeAttribute("aria-busy");
-  if (form) {
-    const timed = "timed" in form.dataset;
-    trial = { form, timed, paused: timed && paused, clock: new Clock(form.dataset.trial) };
-    keepDraft(form);
-    protocol.enhance?.(form);
-    setAnswerable(false);
-    sync();
-  }
+  const form = screen.querySelector("#answer, form[data-part]");
+  unlockScreen();
+  draft = form && new Draft(form);
+  trial = form?.id === "answer" ? new Trial(form, { paused }) : null;
+  if (trial) protocol.enhance?.(form);
+  draft?.keep();
+  trial?.sync();
+  showLeftUnsaved();
   scrollTo(0, 0);
   focusScreen();
-  const automatic = screen.querySelector("form[data-automatic]");
-  automatic?.requestSubmit(automatic.querySelector("button"));
 }
+
+/** An untimed study has no clock to start, so nobody need say that they are ready. */
+const goOnUnasked = () => screen.querySelector("form[data-automatic] button")?.click();
+
+/** Sends by `sending`, and shows the reply. Until then nothing on screen can be changed. */
+async function exchange(sending) {
+  const sentAt = performance.now();
+  lockScreen(screen);
+  trial?.sync();
+  const reply = await sending();
+  await protocolLoaded;
+  if (reply.html) {
+    screen.innerHTML = reply.html;
+    enter({ paused: trial?.paused || performance.now() - sentAt > LONG_WAIT_MS });
+    goOnUnasked();
+  } else {
+    unlockScreen();
+    trial?.sync();
+    focusScreen();
+  }
+  return reply;
+}
+
+const goTo = (position) => exchange(() => send({ step: "show", position }));
 
 async function submit(form, submitter) {
-  const left = trial;
   const body = new URLSearchParams(new FormData(form));
   if (submitter?.name) body.append(submitter.name, submitter.value);
-  busy = true;
-  screen.setAttribute("aria-busy", "true");
-  sync();
-
-  const sentAt = performance.now();
-  let reply;
-  if (form === left?.form) {
-    body.set("seconds", left.clock.seconds.toFixed(4));
-    reply = await sendAnswer(body);
-    if (reply.outcome === "saved" || reply.outcome === "stale") {
-      left.clock.forget();
-      forgetDraft(form.dataset.trial);
-    }
-  } else {
-    reply = await send(body);
+  if (form !== trial?.form) {
+    const sent = draft;
+    const { outcome } = await exchange(() => send(body));
+    if (outcome === "shown") sent?.forget();
+    return;
   }
-  await protocolLoaded;
-  screen.innerHTML = reply.html;
-  enter({ paused: left?.paused || performance.now() - sentAt > LONG_WAIT_MS });
+  const { outcome } = await exchange(() => {
+    body.set("seconds", trial.clock.seconds.toFixed(4));
+    return sendSurely(body.get("submission"), body);
+  });
+  if (body.has("position") && (outcome === "invalid" || outcome === "refused")) askToLeave(body.get("position"));
 }
 
-function setPaused(paused) {
-  if (trial?.timed) trial.paused = paused;
-  sync();
+function discardAndGoTo(position) {
+  draft.forget();
+  draft = null;
+  goTo(position);
 }
 
-const commands = {
-  pause: () => setPaused(!trial.paused),
-  resume: () => setPaused(false),
-};
+/** For a change that cannot be saved as it is. */
+function askToLeave(position) {
+  leaving.querySelector(".error").textContent = screen.querySelector(".actions .error")?.textContent ?? "";
+  leaving.dataset.position = position;
+  leaving.showModal();
+  trial.sync();
+}
+
+leaving.addEventListener("submit", ({ submitter }) => {
+  if (submitter.value === "discard") discardAndGoTo(leaving.dataset.position);
+});
+
+const isMove = ({ target, submitter }) => target === trial?.form && submitter?.name === "position";
+
+// A move passes the protocol's checks only when there is a change to save on the way. A first
+// answer is the judge's to save: it waits as a draft, on a screen that they cannot get past.
+screen.addEventListener(
+  "submit",
+  (event) => {
+    if (!isLocked() && (!isMove(event) || draft?.isChanged)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!isLocked()) goTo(event.submitter.value);
+  },
+  true,
+);
 
 screen.addEventListener("submit", (event) => {
   const stopped = event.defaultPrevented;
   event.preventDefault();
-  if (stopped || busy || (event.target === trial?.form && !trial.answerable)) return;
+  if (stopped && isMove(event)) askToLeave(event.submitter.value);
+  if (stopped || (event.target === trial?.form && !trial.answerable)) return;
   submit(event.target, event.submitter);
 });
 
+const commands = {
+  pause: () => trial.setPaused(!trial.paused),
+  resume: () => trial.setPaused(false),
+  discard: () => discardAndGoTo(trial.form.dataset.stored),
+  review: () => goTo(leftUnsaved(trial?.form.dataset.trial) ?? ""),
+  instructions: () => document.getElementById("instructions").showModal(),
+  problem: () => openProblemReport(trial.form.elements.assignment.value),
+};
+
 screen.addEventListener("click", (event) => {
-  const button = event.target.closest("button");
-  // The second click of a double click lands on the next screen. Only Back is clicked in bursts.
-  if (button && event.detail > 1 && button.getAttribute("form") !== "move") {
+  const command = commands[event.target.closest("button")?.dataset.command];
+  command?.();
+  if (command && openDialog()) trial?.sync();
+});
+
+screen.addEventListener("input", () => document.querySelector("[data-connection=refused]").hidden || report(null));
+
+// Before a protocol's own keys, and also while the screen is locked, when P still pauses.
+addEventListener(
+  "keydown",
+  (event) => {
+    if (openDialog()) return;
+    if (event.key === "Enter" && event.repeat && !event.target.matches?.("textarea")) event.preventDefault();
+    const button = screen.querySelector(`[data-key="${shortcutOf(event)}"]`);
+    if (!button) return;
     event.preventDefault();
-  } else if (button?.dataset.opens) {
-    document.getElementById(button.dataset.opens).showModal();
-    sync();
-  } else {
-    commands[button?.dataset.command]?.();
-  }
+    if (!isHeldOrBounced(event)) button.click();
+  },
+  true,
+);
+
+takeBrowsersBack(() => {
+  if (openDialog()) openDialog().close();
+  else if (trial?.timed) trial.setPaused(true);
+  else if (screen.querySelector("[data-back]")) screen.querySelector("[data-back]").click();
+  else if (trial) screen.querySelector("[data-command=instructions]").click();
+  else return screen.querySelector("main form") !== null;
+  return true;
 });
 
-addEventListener("keydown", (event) => {
-  if (openDialog()) return;
-  if (event.key === "Enter" && event.repeat) event.preventDefault();
-  const button = screen.querySelector(`[data-key="${shortcutOf(event)}"]`);
-  if (!button) return;
-  event.preventDefault();
-  if (!isHeldOrBounced(event)) button.click();
-});
-
-document.addEventListener("visibilitychange", sync);
+store.watch((key) => (key === "last-saved" || key.startsWith("changed:")) && showLeftUnsaved());
+document.addEventListener("visibilitychange", () => trial?.sync());
+addEventListener("beforeunload", (event) => draft?.isAtRisk && event.preventDefault());
 addEventListener("pagehide", () => trial?.clock.stop());
-addEventListener("pageshow", sync);
+addEventListener("pageshow", () => {
+  trial?.sync();
+  showLeftUnsaved();
+});
 for (const dialog of document.querySelectorAll("dialog")) {
   dialog.addEventListener("close", () => {
-    sync();
+    trial?.sync();
     focusScreen();
   });
 }
 
 async function start() {
-  screen.setAttribute("aria-busy", "true");
+  showLeftUnsaved();
+  lockScreen(screen);
   // The buttons wait, visibly, until a press on them can be acted on.
   const buttons = [...screen.querySelectorAll("button")];
   for (const button of buttons) button.disabled = true;
@@ -168,6 +197,11 @@ async function start() {
   for (const button of buttons) button.disabled = false;
   if (reply) screen.innerHTML = reply.html;
   enter({ paused: reply !== null });
+
+  // A reload leads back to an unsaved change, unless the screen has a refusal to tell of.
+  const review = screen.querySelector("#left-unsaved:not([hidden]) button");
+  if (review && (!reply || reply.outcome === "saved")) review.click();
+  else goOnUnasked();
 }
 
 document.documentElement.classList.add("scripted");

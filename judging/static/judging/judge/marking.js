@@ -6,16 +6,22 @@
 //     onSelect: ({ start, end }) => {},     // a span was selected
 //     onActivate: (span, mark) => {},       // its mark was clicked, or Enter or Space pressed on it
 //     onRemove: (span) => {},               // Delete or Backspace was pressed on its mark
+//     onUndo: () => {},                     // the last change is to be taken back
 //   });
 //   marking.draw([{ start: 0, end: 4, className: "minor", label: "Minor error" }]);
 //
-// Mouse: drag, or double-click a word. Touch: press and hold, move the handles, tap the button.
+// `onSelect` and `onActivate` give true where they changed something. A double or triple click is
+// one gesture, so each of its clicks takes back such a change by the click before.
+//
+// Mouse: drag, double-click a word, or triple-click a paragraph.
+// Touch: press and hold, move the handles, tap the button.
 // Keyboard: Tab to the text; the arrows, Home and End move a caret, by words with Ctrl or Alt;
 // Shift selects; Enter or Space marks; Escape lets go. Keys that it uses do not bubble.
 //
 // The element's text content must be exactly the text (see offsets.js). Give it a name with
-// aria-labelledby, and padding, since a drag counts only if it starts within it.
+// aria-labelledby.
 
+import { isInMargin, selectFromMargin } from "./dragging.js";
 import { isDrawn, offsetAt, positionAt, rangeOf, selectedSpan, slice, textNodes } from "./offsets.js";
 
 const MOVES = {
@@ -26,6 +32,11 @@ const MOVES = {
   Home: ["backward", "lineboundary"],
   End: ["forward", "lineboundary"],
 };
+
+// The touch button keeps clear of the selection's handles below it, and of the phone's menu above.
+const BELOW_PX = 28;
+const ABOVE_PX = 72;
+const EDGE_PX = 8;
 
 const create = (tag, className) => Object.assign(document.createElement(tag), { className });
 const size = (span) => span.end - span.start;
@@ -40,6 +51,7 @@ export class Marking {
   #caretOffset = 0;
   #pointer = null;
   #touched = null;
+  #hasJustChanged = false;
 
   constructor(element, options) {
     this.#element = element;
@@ -50,22 +62,27 @@ export class Marking {
     element.setAttribute("role", "application");
     Object.assign(this.#button, { type: "button", textContent: options.markLabel, hidden: true });
     this.#caret.hidden = true;
-    this.#tools.append(this.#caret, this.#button);
+    this.#tools.append(this.#caret);
     element.after(this.#tools);
+    // Outside the text's panel, which would cut it off.
+    const page = element.closest("main");
+    page.append(this.#button);
 
-    element.addEventListener("pointerdown", (event) => (this.#pointer = event.pointerType));
-    element.addEventListener("mousedown", (event) => this.#startDrag(event));
+    page.addEventListener("pointerdown", (event) => {
+      if (event.target !== this.#button) this.#pointer = event.pointerType;
+    });
+    page.addEventListener("mousedown", (event) => this.#startDrag(event));
     element.addEventListener("click", (event) => this.#click(event));
     element.addEventListener("keydown", (event) => this.#press(event));
     element.addEventListener("focus", () => element.matches(":focus-visible") && this.#showCaret());
     element.addEventListener("blur", () => (this.#caret.hidden = true));
     this.#button.addEventListener("mousedown", (event) => event.preventDefault());
     this.#button.addEventListener("click", () => this.#choose(this.#touched));
-    const follow = () => {
-      if (element.isConnected) this.#offerButton();
-      else document.removeEventListener("selectionchange", follow);
-    };
-    document.addEventListener("selectionchange", follow);
+    const following = new AbortController();
+    const follow = () => (element.isConnected ? this.#offerButton() : following.abort());
+    for (const type of ["selectionchange", "scroll"]) {
+      document.addEventListener(type, follow, { capture: true, signal: following.signal });
+    }
   }
 
   get text() {
@@ -138,14 +155,20 @@ export class Marking {
     getSelection().removeAllRanges();
     this.#button.hidden = true;
     this.#caretOffset = span.end;
-    this.#options.onSelect(span);
+    this.#hasJustChanged = this.#options.onSelect(span) === true;
   }
 
   #startDrag(down) {
     this.#caret.hidden = true;
-    if (down.button !== 0 || this.#pointer === "touch") return;
+    const takesBack = down.detail > 1 && this.#hasJustChanged;
+    const byTouch = this.#pointer === "touch";
+    this.#hasJustChanged = false;
+    if (down.button !== 0) return;
+    if (!byTouch && isInMargin(this.#element, down)) selectFromMargin(this.#element, down);
+    else if (!this.#element.contains(down.target)) return;
     const finish = () => {
-      const span = selectedSpan(this.#element);
+      const span = !byTouch && selectedSpan(this.#element);
+      if (takesBack) this.#options.onUndo?.();
       if (!span) return;
       // The click that ends a drag must not activate a mark.
       this.#pointer = "dragged";
@@ -157,12 +180,12 @@ export class Marking {
   #click(event) {
     const span = this.#spanOfMark.get(event.target);
     const dragged = this.#pointer === "dragged" && event.detail > 0;
-    if (span && !dragged) this.#activate(span);
+    if (span && !dragged && event.detail < 2) this.#activate(span);
   }
 
   #activate(span) {
     this.#caretOffset = span.end;
-    this.#options.onActivate?.(span, this.marksOf(span)[0]);
+    this.#hasJustChanged = this.#options.onActivate?.(span, this.marksOf(span)[0]) === true;
   }
 
   #press(event) {
@@ -235,8 +258,11 @@ export class Marking {
     if (span) {
       this.#touched = span;
       const box = rangeOf(this.#element, span).getBoundingClientRect();
-      this.#button.style.top = `${box.bottom - this.#tools.getBoundingClientRect().top}px`;
       this.#button.hidden = false;
+      const { offsetTop, height } = visualViewport;
+      const lowest = offsetTop + height - this.#button.offsetHeight - EDGE_PX;
+      const top = box.bottom + BELOW_PX <= lowest ? box.bottom + BELOW_PX : box.top - ABOVE_PX - this.#button.offsetHeight;
+      this.#button.style.top = `${Math.max(offsetTop + EDGE_PX, Math.min(top, lowest))}px`;
     } else {
       // On some phones a tap on the button clears the selection before it clicks.
       setTimeout(() => (this.#button.hidden ||= !selectedSpan(this.#element)), 300);

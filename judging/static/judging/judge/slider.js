@@ -1,6 +1,6 @@
 // A slider from 0 to 100 with no starting value: templates/judging/parts/slider.html.
 
-import { shortcutOf } from "./keys.js";
+import { plainKeyOf } from "./keys.js";
 
 const MOST = 100;
 // A finger that has moved this far sideways is dragging, and not scrolling the page.
@@ -8,6 +8,7 @@ const DRAG_PX = 6;
 
 class Slider {
   #typed = "";
+  #clicked = false;
 
   constructor(element) {
     this.element = element;
@@ -18,14 +19,26 @@ class Slider {
     this.box.tabIndex = -1;
     this.box.addEventListener("input", () => this.#draw());
     this.range.addEventListener("input", () => this.#set(this.range.value));
-    this.range.addEventListener("blur", () => (this.#typed = ""));
-    this.range.addEventListener("keydown", (event) => this.type(event));
+    this.range.addEventListener("blur", () => {
+      this.#typed = "";
+      this.#clicked = false;
+    });
+    this.range.addEventListener("keydown", (event) => {
+      // After a click, a digit may be meant for the next question. The page decides.
+      if (!this.#clicked || !/^\d$/.test(plainKeyOf(event))) this.type(event);
+    });
     this.#followPointer();
     this.#draw();
   }
 
   get isSet() {
     return this.box.validity.valid;
+  }
+
+  /** What is wrong with the number in the box, if there is one. */
+  get complaint() {
+    const { valid, valueMissing, badInput } = this.box.validity;
+    return valid || (valueMissing && !badInput) ? "" : this.element.dataset.outOfRange;
   }
 
   focus() {
@@ -38,9 +51,10 @@ class Slider {
 
   /** Takes a digit, also with an IME on, or Backspace or Delete. Other keys are left alone. */
   type(event) {
-    const digit = /^\d$/.exec(shortcutOf(event))?.[0];
+    const digit = /^\d$/.exec(plainKeyOf(event))?.[0];
     let typed;
-    if (digit) typed = Number(this.#typed + digit) > MOST ? digit : String(Number(this.#typed + digit));
+    // A number that is too large is shown, and refused. The next digit starts again.
+    if (digit) typed = this.#typed.length > 2 ? digit : String(Number(this.#typed + digit));
     else if (event.key === "Backspace" && this.box.value) typed = this.box.value.slice(0, -1);
     else if (event.key === "Delete") typed = "";
     else return;
@@ -49,6 +63,7 @@ class Slider {
     this.focus();
     this.#set(typed);
     this.#typed = typed;
+    this.#clicked = false;
   }
 
   #set(value) {
@@ -88,6 +103,7 @@ class Slider {
       press = null;
       moveTo(event);
       this.range.focus({ preventScroll: true });
+      this.#clicked = true;
     });
     track.addEventListener("pointercancel", () => (press = null));
     // A press would take the focus away from the range.

@@ -33,13 +33,18 @@ export function remove(key) {
 }
 
 export function keysStartingWith(start) {
+  const keys = new Set(inMemory.keys());
   try {
-    return Object.keys(localStorage)
-      .filter((key) => key.startsWith(prefix + start))
-      .map((key) => key.slice(prefix.length));
+    for (const key of Object.keys(localStorage)) if (key.startsWith(prefix)) keys.add(key.slice(prefix.length));
   } catch {
-    return [];
+    // Nothing is stored.
   }
+  return [...keys].filter((key) => key.startsWith(start));
+}
+
+/** Calls `listener` with each key that another tab writes or removes. */
+export function watch(listener) {
+  addEventListener("storage", ({ key }) => key?.startsWith(prefix) && listener(key.slice(prefix.length)));
 }
 
 export function survivesReload(key) {

@@ -1,12 +1,16 @@
-// A page of several questions: answers typed one after another, and a check before they are sent.
-// The server checks again.
+// A page of several questions: answers clicked or typed one after another, and a check before they
+// are sent. The server checks again.
+//
+// A question has `element`, `isSet`, `focus()`, `markInvalid(invalid)` and `type(event)`, and may
+// have a `complaint` about what it holds. Choice and Slider (judge/slider.js) are the two kinds.
 
-import { shortcutOf } from "../judge/keys.js";
+import { isHeldOrBounced, shortcutOf } from "../judge/keys.js";
 
-/** A row of radio buttons. A slider (judge/slider.js) is the other kind of question. */
+/** A row of radio buttons. */
 export class Choice {
   constructor(element) {
     this.element = element;
+    element.tabIndex = -1;
   }
 
   get value() {
@@ -17,8 +21,10 @@ export class Choice {
     return this.value !== undefined;
   }
 
+  /** The row and not a button, whose ring would look like a suggestion, and which ↓ would move. */
   focus() {
-    (this.element.querySelector(":checked") ?? this.element.querySelector("input")).focus();
+    this.element.focus({ preventScroll: true });
+    this.element.scrollIntoView({ block: "nearest" });
   }
 
   markInvalid(invalid) {
@@ -35,55 +41,102 @@ export class Choice {
   }
 }
 
-const criterionOf = (question) => Number(question.element.closest("[data-criterion]").dataset.criterion);
+const criterionOf = (question) => Number(question.element.closest("[data-criterion]")?.dataset.criterion ?? 0);
 
-/** `conflicts` gives the answered questions that cannot stand, and `conflict` says why. */
-export function enhanceBoard(form, unordered, { conflicts = () => [], conflict = "" } = {}) {
+/**
+ * `conflicts` gives the answered questions that cannot stand, and `conflict` says why. With
+ * `debounced`, a key that comes again at once on its release answers nothing.
+ */
+export function enhanceBoard(form, unordered, { conflicts = () => [], conflict = "", debounced = false } = {}) {
   const error = form.querySelector(".actions .error");
   const save = form.querySelector(".actions .primary");
   // Typing goes along one criterion, then along the next.
   const questions = [...unordered].sort((a, b) => criterionOf(a) - criterionOf(b));
-  const firstOpen = () => questions.find((each) => !each.isSet);
+  const questionAt = (target) => questions.find((each) => each.element.contains(target));
+  const isOpen = (question) => !question.isSet;
+  // Where a typed answer goes. Null once all have been passed, so that a stray key changes nothing.
+  let current = null;
+  // Once the judge has been told what is missing, it stays marked until it is there.
+  let complained = false;
   form.noValidate = true;
 
-  function check({ complete }) {
+  function pointAt(question) {
+    current = question ?? null;
+    for (const each of questions) each.element.classList.toggle("current", each === current);
+  }
+
+  // The next that is open. One who is revising a full screen goes down it in order.
+  function after(question, wasOpen) {
+    const later = questions.slice(questions.indexOf(question) + 1);
+    return wasOpen ? (later.find(isOpen) ?? questions.find(isOpen)) : later[0];
+  }
+
+  function check() {
     const conflicting = conflicts();
-    const missing = complete ? questions.filter((each) => !each.isSet) : [];
-    const faults = [...conflicting, ...missing];
+    const wrong = questions.filter((each) => each.complaint);
+    const missing = complained ? questions.filter(isOpen) : [];
+    const faults = [...conflicting, ...wrong, ...missing];
     for (const question of questions) question.markInvalid(faults.includes(question));
     if (conflicting.length) error.textContent = conflict;
-    else error.textContent = missing.length ? form.querySelector(".board").dataset.missing : "";
+    else if (wrong.length) error.textContent = wrong[0].complaint;
+    else error.textContent = missing.length ? form.querySelector("[data-missing]").dataset.missing : "";
+    complained = missing.length > 0;
     return faults;
   }
 
-  if (!error.textContent) check({ complete: false });
-  form.addEventListener("input", () => check({ complete: false }));
+  pointAt(questions.find(isOpen) ?? questions[0]);
+  if (!error.textContent) check();
+  form.addEventListener("input", check);
+  form.addEventListener("focusin", ({ target }) => questionAt(target) && pointAt(questionAt(target)));
+
+  // A click answers a question as a key does, so what is typed next goes to the one after it.
+  let pressed = null;
+  form.addEventListener(
+    "pointerdown",
+    ({ target }) => {
+      const question = target.matches("[type=number]") ? null : questionAt(target);
+      pressed = question && { question, wasOpen: isOpen(question) };
+    },
+    true,
+  );
+  form.addEventListener("click", ({ target, detail }) => {
+    const answers = detail > 0 && target.closest("label, .track");
+    if (answers && pressed?.question.isSet) pointAt(after(pressed.question, pressed.wasOpen));
+  });
 
   form.addEventListener("submit", (event) => {
-    const [fault] = check({ complete: true });
+    complained = true;
+    const [fault] = check();
     if (!fault) return;
     event.preventDefault();
+    pointAt(fault);
     fault.focus();
   });
 
+  function moveTo(question) {
+    pointAt(question);
+    (question ?? save).focus();
+  }
+
   form.closest("main").addEventListener("keydown", (event) => {
-    if (event.defaultPrevented || event.target.matches("textarea")) return;
-    const focused = questions.find((each) => each.element.contains(event.target));
+    // A paused screen is hidden, and takes no answer.
+    if (event.defaultPrevented || form.hidden || event.target.matches("textarea")) return;
+    const slider = event.target.closest(".slider") && questionAt(event.target);
     if (event.key === "Enter") {
       if (event.target.matches("button, summary, a")) return;
       event.preventDefault();
-      if (event.repeat) return;
       // A number has no last digit, so Enter ends it.
-      const next = event.target.closest(".slider") && focused.isSet && firstOpen();
-      if (next) next.focus();
+      const next = slider?.isSet && questions.find(isOpen);
+      if (next) moveTo(next);
       else form.requestSubmit(save);
     } else if (event.target.matches("[type=number]")) {
       return;
     } else if (event.key === "Backspace") {
-      (focused ? questions[Math.max(0, questions.indexOf(focused) - 1)] : questions.at(-1)).focus();
-    } else if (!event.repeat && event.target !== save) {
-      const question = focused ?? firstOpen() ?? questions[0];
-      if (question.type(event)) (questions[questions.indexOf(question) + 1] ?? save).focus();
+      moveTo(current ? questions[Math.max(0, questions.indexOf(current) - 1)] : questions.at(-1));
+    } else if (!(debounced ? isHeldOrBounced(event) : event.repeat)) {
+      const question = current ?? slider;
+      const wasOpen = question && isOpen(question);
+      if (question?.type(event)) moveTo(after(question, wasOpen));
     }
   });
 }

@@ -3,7 +3,8 @@
 /** As the server counts: the code points of the NFC form, line breaks aside. */
 export const length = (text) => [...text.normalize("NFC").replace(/[\r\n]/g, "")].length;
 
-/** Shows the running count, and holds back an answer outside the limit. Gives its setter. */
+/** Shows the running count, and holds back an answer outside the limit. Gives its setter, which
+ * takes null while the count is not known. The server then has the last word. */
 export function keepTally(form, { exact = false } = {}) {
   const tally = form.querySelector(".tally");
   const standing = tally.querySelector(".standing");
@@ -21,6 +22,11 @@ export function keepTally(form, { exact = false } = {}) {
 
   // An IME's reading is longer than the word that it becomes, so it raises no alarm.
   return (used, { composing = false } = {}) => {
+    tally.classList.toggle("counting", used === null);
+    if (used === null) {
+      fits = true;
+      return;
+    }
     const over = used > limit && !composing;
     fits = used <= limit && used >= (exact ? limit : 1);
     tally.querySelector("output").textContent = used;

@@ -12,8 +12,10 @@ function giveKey(button, key) {
 export function enhance(form) {
   const shownAt = performance.now();
   form.addEventListener("submit", (event) => {
-    if (event.submitter?.hidden || performance.now() - shownAt < TOO_SOON_MS) event.preventDefault();
+    // Enter in the tick for "unsure" names no grade.
+    const lacksGrade = form.querySelector(".choices") && !event.submitter?.name;
+    if (lacksGrade || performance.now() - shownAt < TOO_SOON_MS) event.preventDefault();
   });
-  giveKey(form.querySelector('.moves [name="position"]:not([value=""])'), "z");
+  giveKey(form.querySelector("[data-back]"), "z");
   if (form.querySelector(".review")) giveKey(form.querySelector(".actions .primary"), "n");
 }

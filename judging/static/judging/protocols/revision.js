@@ -9,8 +9,9 @@ function change(tag, text) {
 }
 
 export function enhance(form) {
-  const { text: area, unchanged } = form.elements;
-  const { original, untouched } = form.querySelector(".desk").dataset;
+  const { text: area, unchanged, emptied } = form.elements;
+  const words = form.querySelector(".desk").dataset;
+  const { original } = words;
   const error = form.querySelector(".error");
   const shown = openResult(form);
   const before = piecesOf(original);
@@ -26,6 +27,11 @@ export function enhance(form) {
   function update() {
     unchanged.disabled = area.value !== original;
     if (unchanged.disabled) unchanged.checked = false;
+    // Each of the two ticks has the place while it applies.
+    const isEmptied = original.trim() !== "" && area.value.trim() === "";
+    emptied.checked &&= isEmptied;
+    emptied.labels[0].hidden = !isEmptied;
+    unchanged.labels[0].hidden = isEmptied;
     cancelAnimationFrame(frame);
     frame = requestAnimationFrame(draw);
   }
@@ -33,9 +39,10 @@ export function enhance(form) {
   area.addEventListener("input", update);
   form.addEventListener("input", () => (error.textContent = ""));
   form.addEventListener("submit", (event) => {
-    if (area.value !== original || unchanged.checked) return;
+    const isUntouched = area.value === original && !unchanged.checked;
+    if (!isUntouched && (emptied.labels[0].hidden || emptied.checked)) return;
     event.preventDefault();
-    error.textContent = untouched;
+    error.textContent = isUntouched ? words.untouched : words.emptied;
   });
   saveByKey(form);
   update();

@@ -1,12 +1,15 @@
 // Error spans: marks in the text, a row for each beside it, and the score. The server checks again.
 
-import { shortcutOf } from "../judge/keys.js";
+import { plainKeyOf, shortcutOf } from "../judge/keys.js";
 import { Marking } from "../judge/marking.js";
 import { slice } from "../judge/offsets.js";
 import { enhanceSliders } from "../judge/slider.js";
+import { UndoableList } from "../judge/undo.js";
 
 const ROOMY = matchMedia("(min-height: 30rem) and (min-width: 60rem)");
 const SEVERITY_KEYS = { n: "minor", j: "major" };
+// Letters this close together spell one category's name.
+const SPELLING_MS = 1000;
 
 const isOmission = (mark) => mark.start === null;
 const inTextOrder = (a, b) => isOmission(a) - isOmission(b) || a.start - b.start || a.end - b.end;
@@ -22,7 +25,7 @@ class Errors {
     this.say = say;
     this.panel = form.querySelector(".errors");
     this.words = this.panel.dataset;
-    this.field = form.elements.marks;
+    this.kept = new UndoableList(form.elements.marks, () => this.#restore());
     this.list = this.panel.querySelector("ol");
     this.omit = this.panel.querySelector(".omit");
     const text = form.querySelector(".current .output .prose");
@@ -32,6 +35,7 @@ class Errors {
       onSelect: (span) => this.#add({ ...span, text: slice(this.marking.text, span) }),
       onActivate: (span) => this.focus(span.mark),
       onRemove: (span) => this.#remove(span.mark),
+      onUndo: () => this.kept.undo(),
     });
     text?.addEventListener("focusin", (event) => {
       const drawn = [...this.#drawn.values()];
@@ -39,8 +43,7 @@ class Errors {
       if (span) this.#activate(span.mark);
     });
     this.omit.addEventListener("click", () => this.#add({ start: null, end: null, text: "" }));
-    for (const mark of readMarks(this.field.value)) this.#addRow(mark);
-    this.#draw();
+    this.#restore();
     this.panel.hidden = false;
   }
 
@@ -81,15 +84,26 @@ class Errors {
     else this.focusText();
   }
 
+  #restore() {
+    const hadFocus = this.panel.contains(document.activeElement);
+    this.list.replaceChildren();
+    this.#rows.clear();
+    for (const mark of this.kept.items) this.#addRow(mark);
+    this.#draw();
+    if (hadFocus) this.focusText();
+  }
+
+  /** Says whether that made a new mark. */
   #add(span) {
-    let mark = this.marks.find((each) => !isOmission(each) && !inTextOrder(each, span));
-    if (!mark) {
-      if (this.#rows.size >= this.words.most) return this.say(this.words.tooMany);
-      mark = { ...span, severity: "", category: "" };
+    const known = this.marks.find((each) => !isOmission(each) && !inTextOrder(each, span));
+    const mark = known ?? { ...span, severity: "", category: "" };
+    if (!known) {
+      if (this.#rows.size >= this.words.most) return void this.say(this.words.tooMany);
       this.#addRow(mark);
       this.#changed();
     }
     this.focus(mark);
+    return !known;
   }
 
   #remove(mark) {
@@ -120,10 +134,7 @@ class Errors {
       this.#changed();
     });
     row.addEventListener("focusin", () => this.#activate(mark));
-    row.querySelector(".remove").addEventListener("click", (event) => {
-      // The second click of a double click would land on the row that has moved up.
-      if (event.detail < 2) this.#remove(mark);
-    });
+    row.querySelector(".remove").addEventListener("click", () => this.#remove(mark));
     row.addEventListener("keydown", (event) => {
       const leaves = event.key === "Escape" || (event.key === "Enter" && !event.target.matches("button"));
       if (event.key === "Delete" && !event.repeat) this.#remove(mark);
@@ -162,16 +173,7 @@ class Errors {
 
   #changed() {
     this.#draw();
-    this.field.value = JSON.stringify(this.marks);
-    this.field.dispatchEvent(new Event("input", { bubbles: true }));
-  }
-}
-
-function readMarks(json) {
-  try {
-    return [...JSON.parse(json)];
-  } catch {
-    return [];
+    this.kept.set(this.marks);
   }
 }
 
@@ -192,6 +194,16 @@ export function enhance(form) {
   showDocument(form.querySelector(".document"));
   (form.querySelector(".marking") ?? errors.omit).dataset.focus = "";
 
+  // Letters look for a category until the menu has one. Then the page's own keys work again.
+  let speltAt = -Infinity;
+  function keyInMenu(event) {
+    const key = plainKeyOf(event);
+    const isSpelling = !event.target.value || event.timeStamp - speltAt < SPELLING_MS;
+    if (!/^[a-z]$/.test(key ?? "") || !isSpelling) return key;
+    speltAt = event.timeStamp;
+    return null;
+  }
+
   let complained = false;
   function check() {
     const faults = errors.unanswered();
@@ -199,13 +211,14 @@ export function enhance(form) {
       field.setAttribute("aria-invalid", faults.some(({ element }) => field.contains(element)));
     }
     slider.markInvalid(!slider.isSet);
-    if (!slider.isSet) faults.push({ element: slider, message: errors.words.noScore });
+    if (!slider.isSet) faults.push({ element: slider, message: slider.complaint || errors.words.noScore });
     error.textContent = faults[0]?.message ?? "";
     complained = faults.length > 0;
     return faults[0];
   }
 
-  form.addEventListener("input", () => (complained ? check() : (error.textContent = "")));
+  form.addEventListener("input", () => (complained ? check() : (error.textContent = slider.complaint)));
+  form.addEventListener("focusin", () => (speltAt = -Infinity));
   form.addEventListener("submit", (event) => {
     const fault = check();
     if (!fault) return;
@@ -215,7 +228,8 @@ export function enhance(form) {
 
   form.closest("main").addEventListener("keydown", (event) => {
     if (event.defaultPrevented) return;
-    const key = event.target === slider.box ? null : shortcutOf(event);
+    const inMenu = event.target.matches("select");
+    const key = inMenu ? keyInMenu(event) : event.target === slider.box ? null : shortcutOf(event);
     if (event.key === "Enter") {
       // In the text, Enter marks a selection, so one press too many must not end the trial.
       const hasOwnUse = event.target.matches("button, summary, .marking");
@@ -225,6 +239,9 @@ export function enhance(form) {
     } else if (key in SEVERITY_KEYS) {
       event.preventDefault();
       if (!event.repeat) errors.setSeverity(SEVERITY_KEYS[key]);
+    } else if (key === errors.omit.dataset.key) {
+      event.preventDefault();
+      if (!event.repeat) errors.omit.click();
     } else if (/^\d$/.test(key)) {
       slider.type(event);
     }

@@ -1,16 +1,39 @@
 // Writing: the live count of a free summary, or the marking of parts and the summary they make.
 
 import { Marking } from "../judge/marking.js";
+import { attempt } from "../judge/server.js";
+import { UndoableList } from "../judge/undo.js";
 import { keepTally, length, openResult, saveByKey } from "./desk.js";
+
+const COUNT_AFTER_MS = 300;
+const COUNT_AGAIN_MS = 3000;
+
+/** Only the server knows where a sentence ends, so it is asked whenever the typing rests. */
+function sentenceCounter(form, count) {
+  const { text: area, assignment } = form.elements;
+  let timer;
+
+  async function ask() {
+    const text = area.value;
+    const { size, status } = await attempt({ step: "measure", assignment: assignment.value, text });
+    if (!area.isConnected || area.value !== text) return;
+    if (status !== undefined) timer = setTimeout(ask, COUNT_AGAIN_MS);
+    else if (Number.isInteger(size)) count(size);
+  }
+
+  return () => {
+    clearTimeout(timer);
+    count(area.value.trim() ? null : 0);
+    if (area.value.trim()) timer = setTimeout(ask, COUNT_AFTER_MS);
+  };
+}
 
 function enhanceFree(form, count) {
   const area = form.elements.text;
-  const byLines = "lines" in form.querySelector(".desk").dataset;
-
-  function update(event) {
-    const lines = area.value.split("\n").filter((line) => line.trim());
-    count(byLines ? lines.length : length(area.value), { composing: event?.isComposing });
-  }
+  const update =
+    "sentences" in form.querySelector(".desk").dataset
+      ? sentenceCounter(form, count)
+      : (event) => count(length(area.value), { composing: event?.isComposing });
 
   area.addEventListener("input", update);
   area.addEventListener("compositionend", update);
@@ -45,27 +68,28 @@ function enhanceParts(form, count) {
   const text = panel.querySelector(".prose");
   const summary = openResult(form);
   const characters = [...text.textContent];
-  let parts = JSON.parse(field.value || "[]");
+  const kept = new UndoableList(field, show);
 
-  const remove = (span) => change(parts.filter(([start]) => start !== span.start));
+  const remove = (span) => change(kept.items.filter(([start]) => start !== span.start));
   const marking = new Marking(text, {
     markLabel: field.dataset.mark,
-    onSelect: ({ start, end }) => change(merged([...parts, [start, end]])),
+    onSelect: ({ start, end }) => change(merged([...kept.items, [start, end]])),
     onActivate: remove,
     onRemove: remove,
+    onUndo: () => kept.undo(),
   });
 
   function show() {
+    const parts = kept.items;
     marking.draw(parts.map(([start, end]) => ({ start, end, label: field.dataset.remove })));
     summary.textContent = joined(characters, parts, field.dataset);
     count(length(summary.textContent));
   }
 
-  function change(next) {
-    parts = next;
-    field.value = JSON.stringify(parts);
+  function change(parts) {
+    const changed = kept.set(parts);
     show();
-    field.dispatchEvent(new Event("input", { bubbles: true }));
+    return changed;
   }
 
   // The box for copied parts serves a page without scripts.
