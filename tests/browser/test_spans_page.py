@@ -12,29 +12,11 @@ from judging.services.freezing import open_study
 from judging.services.studies import draft_study, find_campaign
 from judging.services.tables import answers_table
 from tests.browser.admin_page import sign_in
-from tests.browser.judging_page import begin, link, save, wait_for_trial
+from tests.browser.judging_page import begin, drag_over, link, save, wait_for_trial
 from tests.factories import SYSTEMS, make_campaign, make_organizer, make_study
 
 FAMILY = "👨\u200d👩\u200d👧"
 HARD = f"𠮷野家 {FAMILY} cafe\u0301 <b>\n\nمَرحبا بالعالم"
-# Finds words by the browser's own means, so that the page's offsets play no part.
-BOX_OF = """(prose, words) => {
-    const walker = document.createTreeWalker(prose, NodeFilter.SHOW_TEXT);
-    while (!walker.nextNode().data.includes(words));
-    const range = new Range(), start = walker.currentNode.data.indexOf(words);
-    range.setStart(walker.currentNode, start);
-    range.setEnd(walker.currentNode, start + words.length);
-    return range.getBoundingClientRect().toJSON();
-}"""
-
-
-def drag_over(page, words):
-    box = page.locator(".marking").evaluate(BOX_OF, words)
-    middle = box["top"] + box["height"] / 2
-    page.mouse.move(box["left"] + 1, middle)
-    page.mouse.down()
-    page.mouse.move(box["right"] - 1, middle, steps=2)
-    page.mouse.up()
 
 
 def press(page, keys):
