@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metrics.automatic.corpus import Panel, Shared
-from metrics.automatic.items import Text, plain
+from metrics.automatic.items import Text, plain, split
 from metrics.automatic.ngrams import Overlap
 from metrics.automatic.tokenizers import Tokenizer
 from metrics.text import Language, Passage
@@ -28,7 +28,7 @@ class Batch(Shared):
         self.outputs = [[item.outputs[name] for name in self.systems] for item in self.items]
         self.references = [list(item.references.values()) for item in self.items]
         self.words = cache(self.corpus.language.words)
-        self._split = cache(_split)
+        self._split = cache(split)
 
     @cached_property
     def has_reference(self) -> NDArray[np.bool_]:
@@ -65,10 +65,6 @@ def batches(panel: Panel) -> Iterator[Batch]:
         if size >= BATCH_CHARACTERS or stop == len(panel.items):
             yield Batch(panel, start, stop)
             start, size = stop, 0
-
-
-def _split(text: str, language: Language) -> Passage:
-    return Passage(text, language.sentence_spans(text))
 
 
 def _overlap(batch: Batch, tokenizer: Tokenizer) -> Overlap:

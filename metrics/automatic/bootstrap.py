@@ -162,7 +162,13 @@ class Bootstrap:
         for each in series:
             families.setdefault(str(each.metric), []).append(each)
         pairs = [pair for family in families.values() for pair in combinations(family, 2)]
-        estimates = self._estimates(pairs)
+        tested = [(one, other) for one, other in pairs if one.is_comparable_with(other)]
+        found = dict(zip(tested, self._estimates(tested), strict=True))
+        note = _(
+            "The two were not scored against the same references, so they are not compared. "
+            "A reference is never scored against itself."
+        )
+        estimates = [found.get(pair, (math.nan, Estimate(note=note), 0)) for pair in pairs]
         names = np.array([str(one.metric) for one, _other in pairs])
         adjusted = np.array([estimate.p for _value, estimate, _units in estimates])
         for name in families:
@@ -206,8 +212,6 @@ class Bootstrap:
 
 
 def _caveat(one: Series, other: Series) -> str:
-    if one.is_reference or other.is_reference:
-        return _("A reference is not scored against itself, so the two may not be comparable.")
     if not np.array_equal(one.counted_rows, other.counted_rows):
         return _("The two are compared on the items that both have.")
     return ""

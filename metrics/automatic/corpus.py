@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from metrics.automatic.background import Background
-from metrics.automatic.items import Item, check_items, plain
+from metrics.automatic.items import Item, check_items, plain, split
 from metrics.automatic.progress import Progress
 from metrics.automatic.remarks import Remarks
 from metrics.automatic.tokenizers import Vocabulary
@@ -55,10 +55,11 @@ class Corpus:
         background: Background | Iterable[str] | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self.language = get_language(language)
         self.source_language = get_language(source_language or language)
         self.items = list(items)
         check_items(self.items)
+        references = [plain(text) for item in self.items for text in item.references.values()]
+        self.language = get_language(language).as_written_in(references)
         self.systems = list(dict.fromkeys(name for item in self.items for name in item.outputs))
         self.reference_names = _reference_names(self.items)
         self.vocabulary = Vocabulary()
@@ -138,9 +139,9 @@ class Panel(Shared):
         self.rows = np.array(rows)
         # A system that is a reference has a panel to itself.
         self.is_reference = systems[0] in corpus.reference_names
-        self.items = [self._without_own_reference(corpus.items[row]) for row in rows]
+        self.items = [self.without_own_reference(corpus.items[row]) for row in rows]
 
-    def _without_own_reference(self, item: Item) -> Item:
+    def without_own_reference(self, item: Item) -> Item:
         own = self.systems[0]
         if own not in item.references:
             return item
@@ -153,13 +154,14 @@ class Panel(Shared):
 
     @cached_property
     def sentence_signature(self) -> str:
-        """Whether sentences came with the texts, or from Hantei's rules over sentencex."""
-        from importlib.metadata import version
-
-        splitter = f"sentencex-{version('sentencex')}"
-        kinds = {
-            "given" if isinstance(text, Passage) else splitter
+        """The splitter that gives these sentences, or `given` where others came with the texts."""
+        language = self.corpus.language
+        texts = [
+            text
             for item in self.items
             for text in (*item.references.values(), *map(item.outputs.get, self.systems))
-        }
-        return "+".join(sorted(kinds))
+        ]
+        passages = [text for text in texts if isinstance(text, Passage)]
+        if all(each.spans == split(each.text, language).spans for each in passages):
+            return language.sentence_signature
+        return "given" if len(passages) == len(texts) else f"given+{language.sentence_signature}"

@@ -1,5 +1,6 @@
 """What is scored: items, each with its references and the systems' outputs."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,10 @@ from typing import Any
 
 from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
-from metrics.text import Passage
+from metrics.text import Language, Passage
+
+# A space after the mark of repetition or of abbreviation ends nothing.
+_GAP = re.compile("(?<=[\u0e01-\u0eff])(?<![ๆฯໆຯ]) +(?=[\u0e01-\u0e2e\u0e40-\u0e44\u0e81-\u0ec4])")
 
 # A Passage brings its own sentences; a string is split by the rules of its language.
 Text = str | Passage
@@ -28,6 +32,16 @@ class Item:
     source: Text | None = None
     # Items with one parent are one document, and are resampled together.
     parent: Hashable = None
+
+
+def split(text: str, language: Language) -> Passage:
+    """A text that came without its sentences. Thai and Lao end one with a space, and no stop."""
+    spans = []
+    for start, end in language.sentence_spans(text):
+        gaps = [place for gap in _GAP.finditer(text, start, end) for place in gap.span()]
+        places = [start, *gaps, end]
+        spans += zip(places[::2], places[1::2], strict=True)
+    return Passage(text, spans)
 
 
 def plain(text: Text) -> str:

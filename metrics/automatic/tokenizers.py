@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from metrics.automatic.porter import stem
 from metrics.text import Language
 from metrics.text.characters import Span
+from metrics.text.scripts import UNSPACED
 
 Split = Callable[[str], list[str]]
 
@@ -44,6 +45,7 @@ _DASH_AFTER_DIGIT = re.compile("-(?<=[0-9]-)")
 _MARK_AFTER_WORD = regex.compile(r"(\P{N})(\p{P})")
 _MARK_BEFORE_WORD = regex.compile(r"(\p{P})(\P{N})")
 _ANY_SYMBOL = regex.compile(r"(\p{S})")
+_UNSPACED = regex.compile(rf"({UNSPACED}\p{{M}}*)", regex.VERSION1)
 _ASCII_WORD = re.compile("[a-z0-9]+")
 
 
@@ -57,6 +59,9 @@ class Tokenizer:
 
     def facts(self, language: Language) -> dict[str, str]:
         """What a signature must say of it, beyond the parameters that chose it."""
+        if self.scheme in ("intl", "mixed"):
+            # Their classes of characters are those of this package's version of Unicode.
+            return {"words": f"regex-{regex.__version__}"}
         return {"words": language.signature} if self.scheme == "words" else {}
 
     def pieces(self, text: str, words: Split) -> list[str]:
@@ -75,7 +80,7 @@ class Tokenizer:
         """Where each token is in the text, for a scheme that leaves its tokens as written."""
         tokens = [token for piece in self.pieces(text, words) for token in self.split_piece(piece)]
         origins = [(place, place + 1) for place in range(len(text))]
-        if self.scheme == "13a":
+        if self.scheme in ("13a", "mixed"):
             text = text.rstrip()
             for old, new in _REWRITES_13A:
                 origins = _rewritten(origins, text.split(old), len(old), len(new))
@@ -118,6 +123,11 @@ def _split_13a(piece: str) -> list[str]:
     return [piece] if piece.isalnum() else _part_stops(" ".join(_SYMBOL.split(f" {piece} ")))
 
 
+def _split_mixed(piece: str) -> list[str]:
+    """As 13a, but a character of a script without spaces is a token, with its marks."""
+    return [part for token in _split_13a(piece) for part in _UNSPACED.split(token) if part]
+
+
 def _tokens_zh(text: str) -> list[str]:
     return _part_stops(" ".join(_SYMBOL_OR_HAN.split(text.strip())))
 
@@ -144,6 +154,7 @@ def _whole(piece: str) -> list[str]:
 # How each scheme cuts a text (None: into its language's words), and how it splits a piece.
 _SCHEMES: dict[str, tuple[Split | None, Split]] = {
     "13a": (_pieces_13a, _split_13a),
+    "mixed": (_pieces_13a, _split_mixed),
     "zh": (_tokens_zh, _whole),
     "intl": (_tokens_intl, _whole),
     "none": (str.split, _whole),

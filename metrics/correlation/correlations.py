@@ -84,8 +84,9 @@ class Correlator:
             self._condition.systems,
             self._condition.comparisons,
         )
+        apart = self._condition.apart(metric)
         resampled = self._resamples.of(
-            systems[systems["metric"] == name].set_index("system")["value"],
+            systems[systems["metric"] == name].set_index("system")["value"].drop(apart),
             metric.rows["system"],
             self._judged.documents_of(metric.rows),
             metric.statistics,
@@ -94,7 +95,8 @@ class Correlator:
         pairs = pairs[pairs["measure"] == name]
         # A lead that is the same in every document has no t. It gets the sign test, as people's.
         pairs = pairs.assign(p=pairs["p"].fillna((0.5 ** (pairs["n"] - 1)).where(pairs["n"] > 1)))
-        return _Side(resampled, self.scores[name], pairs, metric.rule.sign)
+        outputs = np.where(self._judged.outputs["system"].isin(apart), np.nan, self.scores[name])
+        return _Side(resampled, outputs, pairs, metric.rule.sign)
 
     def _people(self, criterion: str, measure: Measure) -> _Side:
         results, pairs, rows = (

@@ -63,9 +63,13 @@ def about_scores(condition: Condition) -> Iterator[str]:
     systems = condition.systems
     if names := list(systems["system"][systems["is_reference"]].unique()):
         yield _(
-            "A reference is scored against the other references only, which lowers its scores: "
-            "%(names)s."
+            "A reference is scored against the other references only, so it is not tested against "
+            "any system: %(names)s."
         ) % {"names": _listed(names)}
+    if any(map(condition.apart, condition.metrics)):
+        yield _("For the same reason, references are left out of the correlations.")
+    if names := [str(each.rule) for each in condition.metrics if each.rule.sign < 0]:
+        yield _("Lower is taken as better for %(names)s.") % {"names": _listed(names)}
     yield from (note for note in systems["note"].unique() if note)
 
 

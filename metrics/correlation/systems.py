@@ -1,6 +1,6 @@
 """Systems' scores, intervals and comparisons, from a scores table alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,13 +40,25 @@ class MetricRows:
 
 
 class Condition:
-    """The scores of one condition. Items are resampled in the order in which they first occur."""
+    """The scores of one condition.
 
-    def __init__(self, name: str, rows: pd.DataFrame, seed: int, resamples: int = RESAMPLES):
+    Items are resampled in the order of their keys, or of their documents' `positions`, so that
+    the draws do not depend on which system's rows come first.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        rows: pd.DataFrame,
+        seed: int,
+        resamples: int = RESAMPLES,
+        positions: Mapping[str, int] | None = None,
+    ):
         self.name = name
-        items = rows.groupby(["parent", "document", "topic"], sort=False, observed=True)
+        order = [rows["document"].map(positions)] if positions else []
+        items = rows.groupby([*order, "parent", "document", "topic"], observed=True, dropna=False)
         rows = rows.assign(item=items.ngroup())
-        keys = rows.drop_duplicates("item")
+        keys = rows.drop_duplicates("item").sort_values("item")
         # One document under several topics is still one document.
         documents = [
             (parent, "" if parent else document)
@@ -56,6 +68,12 @@ class Condition:
         by_metric = rows[rows["value"].notna()].groupby("metric", sort=False, observed=True)
         self.metrics = [MetricRows.of(part) for _name, part in by_metric]
         self._series = [series for each in self.metrics for series in _series(each)]
+
+    def apart(self, metric: MetricRows) -> list[str]:
+        """References whose scores cannot be set beside the systems'. With no system, none."""
+        family = [each for each in self._series if each.metric is metric.rule]
+        names = [each.system for each in family if each.has_own_references]
+        return names if len(names) < len(family) else []
 
     @cached_property
     def systems(self) -> pd.DataFrame:

@@ -1,15 +1,17 @@
 """What every language can do, with the rules for those that have no module of their own."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import regex
 
 from metrics.text.characters import GRAPHEME, Span, normalize, sendable
+from metrics.text.scripts import WORDLESS, Writing, writing_of
 
 # After Unicode's word boundaries (UAX #29). Where a script has no spaces, and finding its words
 # would take a dictionary, each character stands alone.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Line_Break=Complex_Context}]"
-_LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--{WORDLESS}]"
 _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}\u00ad\u200c\u200d]*+"
 _JOINT = r"(?:_|(?<=\d)[.,٫٬](?=\d)|['’·״](?=\p{L}))"
 _WORD = rf"{_RUN}(?:{_JOINT}{_RUN})*+|[\p{{L}}\p{{N}}][\p{{M}}\p{{GCB=SpacingMark}}]*+"
@@ -23,6 +25,7 @@ class Language:
 
     tag: str
     direction: str = "ltr"
+    writing: Writing = Writing.SPACED
 
     @property
     def code(self) -> str:
@@ -33,6 +36,19 @@ class Language:
     def signature(self) -> str:
         """The versions of the tokenizer and dictionary, on which the words depend."""
         return f"unicode+regex-{regex.__version__}"
+
+    @property
+    def sentence_signature(self) -> str:
+        """The version of the lists of abbreviations, on which the sentences depend."""
+        from importlib.metadata import version
+
+        return f"sentencex-{version('sentencex')}"
+
+    def as_written_in(self, texts: Sequence[str]) -> Self:
+        """The language with the writing that these texts have, which its tag may not tell."""
+        if self.writing is Writing.UNSPACED:
+            return self
+        return replace(self, writing=writing_of(texts, expect_latin=self.code == "en"))
 
     def sentence_spans(self, text: str, *, by_lines: bool = False) -> list[Span]:
         """The start and end of each sentence, in code points, without white space around it.
@@ -45,8 +61,9 @@ class Language:
 
     def words(self, text: str) -> list[str]:
         """Every word and punctuation mark, as it is written."""
-        # Python counts a few more characters as white space than Unicode does.
-        return _TOKENS.findall(" ".join(sendable(text).split()))
+        # Python counts a few more characters as white space than Unicode does. Some writers of
+        # Khmer, Thai and Burmese put a space of no width between words, and others do not.
+        return _TOKENS.findall(" ".join(sendable(text).replace("\u200b", " ").split()))
 
     def content_words(self, text: str) -> list[str]:
         """The words that carry meaning, in order, as keys to compare and not as text to show."""

@@ -10,6 +10,7 @@ from metrics.text.chinese import Chinese
 from metrics.text.english import English
 from metrics.text.japanese import Japanese
 from metrics.text.language import Language
+from metrics.text.scripts import UNSPACED_CODES, Writing
 
 _OWN_RULES: dict[str, type[Language]] = {"ja": Japanese, "zh": Chinese, "en": English}
 _TAG = re.compile(
@@ -50,7 +51,9 @@ def get_language(tag: str) -> Language:
     written_in = script or likely.get(f"{code}_{region}") or likely.get(code, "")
     direction = "rtl" if _RIGHT_TO_LEFT.search(written_in) else "ltr"
     canonical = "-".join(filter(None, [code, script, region])) + parts["rest"]
-    return _OWN_RULES.get(code, Language)(canonical, direction)
+    is_unspaced = code in ("ja", "zh") or UNSPACED_CODES.intersection(written_in.split("_"))
+    writing = Writing.UNSPACED if is_unspaced else Writing.SPACED
+    return _OWN_RULES.get(code, Language)(canonical, direction, writing)
 
 
 def _checked_region(tag: str, code: str, script: str, region: str) -> str:

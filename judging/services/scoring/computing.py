@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext as _
 
+from judging.models import Campaign
 from judging.services.scoring.imported import imported_rows
 from judging.services.scoring.texts import Texts
 from metrics.automatic.bootstrap import RESAMPLES, SEED
@@ -75,12 +76,13 @@ def errors_by_condition(
 
 
 def conditions_of(
-    table: "pd.DataFrame", resamples: int = RESAMPLES, seed: int = SEED
+    campaign: Campaign, table: "pd.DataFrame", resamples: int = RESAMPLES, seed: int = SEED
 ) -> list["Condition"]:
     from metrics.correlation.systems import Condition
 
     parts = table.groupby("condition", sort=False)
-    return [Condition(str(name), rows, seed, resamples) for name, rows in parts]
+    positions = dict(campaign.documents.values_list("key", "position"))
+    return [Condition(str(name), rows, seed, resamples, positions) for name, rows in parts]
 
 
 def _scorable(texts: Texts, warnings: list[Problem]) -> dict[str, list[Item]]:

@@ -58,7 +58,7 @@ def campaign_table(
         return wanted(systems_table(scores, _SCORE))
     import pandas as pd
 
-    if not (conditions := conditions_of(wanted(scores.table()), resamples, seed)):
+    if not (conditions := conditions_of(campaign, wanted(scores.table()), resamples, seed)):
         raise InputError(*warnings)
     if kind == "intervals":
         return _with_condition(pd.concat(each.systems for each in conditions), Interval._fields)

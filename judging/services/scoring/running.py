@@ -153,7 +153,7 @@ def _fill(
     if not part.study:
         part.systems = [
             {name: None if value != value else value for name, value in row.items()}
-            for condition in computing.conditions_of(table)
+            for condition in computing.conditions_of(part.campaign, table)
             for row in condition.systems.to_dict("records")
         ]
 

@@ -12,13 +12,24 @@ from metrics.automatic.ngrams import ngram_totals
 from metrics.automatic.parameters import Choice, Integer, Switch
 from metrics.automatic.tokenizers import Tokenizer
 from metrics.i18n import gettext_noop
+from metrics.text import Language
+from metrics.text.scripts import Writing
+
+
+def _usual_tokens(language: Language) -> str:
+    if language.code == "zh":
+        return "zh"
+    return {Writing.UNSPACED: "char", Writing.MIXED: "mixed"}.get(language.writing, "13a")
 
 
 class OnBleuTokens(Metric):
     tokenize = Choice(
-        lambda language: {"zh": "zh", "ja": "char"}.get(language.code, "13a"),
-        ("13a", "zh", "char", "intl", "none", "words"),
-        gettext_noop("the tokens; by default zh for Chinese, char for Japanese and 13a otherwise"),
+        _usual_tokens,
+        ("13a", "zh", "char", "mixed", "intl", "none", "words"),
+        gettext_noop(
+            "the tokens; by default zh for Chinese, char for other scripts without spaces, and "
+            "13a otherwise"
+        ),
     )
     lowercase = Switch(gettext_noop("ignore case"))
 

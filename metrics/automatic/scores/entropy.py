@@ -14,6 +14,7 @@ from metrics.automatic.metric import Floats, Metric, as_mean, ratio
 from metrics.automatic.parameters import Number
 from metrics.automatic.tokenizers import Tokenizer
 from metrics.i18n import gettext_noop
+from metrics.text.scripts import Writing
 
 ONE_FRAGMENT = gettext_noop(
     "Outputs of “%(system)s” match in one fragment and have at most half the references' "
@@ -32,7 +33,8 @@ DEFAULT_BASE = 1.2
 class OnFragments(Metric):
     @property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer("words" if self.language.code in ("ja", "zh") else "13a")
+        schemes = {Writing.UNSPACED: "words", Writing.MIXED: "mixed"}
+        return Tokenizer(schemes.get(self.language.writing, "13a"))
 
     @property
     def base(self) -> float:

@@ -59,9 +59,13 @@ def _information(panel: Panel, tokenizer: Tokenizer, longest: int) -> tuple[Floa
     """The bits in the n-gram at each token of the references, by order; and each item's start.
 
     That is log2 of how often its first n - 1 tokens occur over how often it does, in all the
-    references together.
+    references together. Items that this panel's systems lack count too, or else the same output
+    would be worth more in one system than in another.
     """
-    texts = (plain(text) for item in panel.items for text in item.references.values())
+    rows = set(panel.rows.tolist())
+    lacking = [item for row, item in enumerate(panel.corpus.items) if row not in rows]
+    items = [*panel.items, *(panel.without_own_reference(each) for each in lacking if each.outputs)]
+    texts = (plain(text) for item in items for text in item.references.values())
     ids, lengths = panel.corpus.vocabulary.encode(tokenizer, texts, panel.corpus.language.words)
     positions = np.flatnonzero(ids)
     information = np.zeros((longest, len(positions)))

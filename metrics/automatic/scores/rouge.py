@@ -14,6 +14,7 @@ from metrics.automatic.tokenizers import Tokenizer
 from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop
+from metrics.text.scripts import Writing
 
 # What is shared, by item, system and reference; the outputs' sizes; the references' sizes.
 Sizes = tuple[NDArray, NDArray, NDArray]
@@ -24,7 +25,7 @@ class Rouge(Metric):
         "f", ("f", "precision", "recall"), gettext_noop("of the reference with the best F")
     )
     tokenize = Choice(
-        lambda language: "ascii" if language.code == "en" else "words",
+        lambda each: "ascii" if (each.code, each.writing) == ("en", Writing.SPACED) else "words",
         ("ascii", "words"),
         gettext_noop("runs of a-z and 0-9 (the default for English), or the language's words"),
     )

@@ -166,9 +166,12 @@ def _all_of(*steps: Callable[[], Any]) -> list[Any]:
 
 
 def _by_item(scores: Scores, material: Material) -> Iterator[Sequence[Any]]:
-    yield ("system", *material.key_columns, "metric", "value", "signature")
+    # Without the mark, `analyze --scores` would test a reference against the systems.
+    references = {each.system for each in scores.series if each.is_reference}
+    marks = ["is_reference"] if references else []
+    yield ("system", *material.key_columns, "metric", "value", "signature", *marks)
     for system, key, *rest in scores.by_item():
-        yield (system, *material.key_cells(key), *rest)
+        yield (system, *material.key_cells(key), *rest, *[system in references] * len(marks))
 
 
 def describe_metrics() -> str:

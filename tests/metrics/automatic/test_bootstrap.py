@@ -115,12 +115,6 @@ def test_an_interval_stays_within_the_scores_range():
     assert (row.low, row.high) == (0, 1)
 
 
-def test_a_reference_is_marked_as_not_comparable():
-    references = {"a": SYSTEMS["a"], "r": REFERENCE}
-    notes = [row.note for row in run(reference=references).comparisons()]
-    assert ["may not be comparable" in note for note in notes] == [True, True, False]
-
-
 def test_equal_systems_rarely_have_a_winner():
     random = np.random.default_rng(0)
     parents = np.repeat(range(8), [1, 2, 2, 3, 3, 5, 6, 8])
