@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 from judging.admin.jobs import redirect_to_job
 from judging.admin.pages import ActionPage, OpenedStudyPage, admin_url
 from judging.admin.registry import STUDY_PAGES
+from judging.admin.staleness import Fact, Facts
 from judging.services.jobs import start_job
 from metrics.errors import Problem
 
@@ -51,6 +52,16 @@ class RescorePage(ActionPage, OpenedStudyPage):
             ),
             _("The present scores cannot be brought back. To keep them, export the study first."),
         ]
+
+    def shown(self) -> Facts:
+        from judging.services.scoring import current_metrics
+        from judging.services.scoring.inputs import reloaded, revisions
+
+        campaign = reloaded(self.study.campaign)
+        return {
+            "texts": Fact(_("The campaign’s texts or grades"), revisions(campaign), None),
+            "metrics": Fact(_("Metrics"), current_metrics(campaign)),
+        }
 
     def obstacles(self) -> list[Problem]:
         cause = _("Nothing that the study is scored with has changed in the campaign.")

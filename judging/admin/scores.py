@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 from django.utils.translation import gettext_lazy
@@ -15,8 +15,10 @@ from judging.admin.pages import CampaignPage, admin_url, download, route, whole_
 from judging.admin.score_explanations import ExplanationPage
 from judging.admin.score_form import MetricsForm
 from judging.admin.score_tables import grouped, position_tables, signatures, system_grids
+from judging.admin.staleness import Facts, facts_of
 from judging.models import Study
 from judging.services.jobs import start_job
+from judging.services.jobs.starting import awaited_arguments
 from metrics.formats.writing import csv_bytes
 
 if TYPE_CHECKING:
@@ -41,6 +43,16 @@ class _WithScores(CampaignPage):
 
 class ScoresPage(_WithScores):
     template_name = "admin/scores/campaign.html"
+
+    def shown(self) -> Facts | None:
+        return facts_of(form) if (form := self._form()) else {}
+
+    def is_acting(self) -> bool:
+        """Only the form of metrics can undo what someone else has chosen."""
+        return self.request.POST.keys().isdisjoint(("study", "again"))
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        return self.render_to_response(self.get_context_data(form=self._form(data)))
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         context = {"form": self._form(), "scores": self.scores, **context}
@@ -81,7 +93,10 @@ class ScoresPage(_WithScores):
     def _metrics(self) -> list[str]:
         from judging.services.scoring import current_metrics
 
-        return current_metrics(self.campaign)
+        # A choice whose job is still waiting counts as made.
+        awaited = [each.get("metrics") for each in awaited_arguments(self.campaign, "score")]
+        current = current_metrics(self.campaign)
+        return current and [current, *filter(None, awaited)][-1]
 
 
 class ScoresDownload(_WithScores):

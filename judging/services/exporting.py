@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from django.utils.translation import gettext as _
 from judging.models import Study
 from judging.models.scores import ScoreInputs
 from judging.services import withholding
+from judging.services.breakdowns import PLAIN, Views
 from judging.services.controls.export import checks_table
 from judging.services.controls.records import study_records
 from judging.services.describing import describe_study
@@ -52,7 +54,9 @@ class _Moment:
         return FileSet("answers", files, _MARKS, sometimes=("checks.csv", "scores.csv"))
 
 
-def export_study(study: Study, folder: Path, *, tables_only: bool = False) -> "Written":
+def export_study(
+    study: Study, folder: Path, *, tables_only: bool = False, views: Views = PLAIN
+) -> "Written":
     """Replaces an earlier export in the folder, whole or not at all.
 
     Answers that cannot be analyzed are exported without a report: `files` is then empty.
@@ -64,18 +68,24 @@ def export_study(study: Study, folder: Path, *, tables_only: bool = False) -> "W
     require_opened(study)
     try:
         moment, scores = _with_scores(study)
+        answers = moment.answers = views.applied(moment.answers, study)
+        protocol = study.rules.analysis
         written = write_report(
-            analyze(moment.answers, study.rules.analysis, seed=study.seed),
+            analyze(answers, protocol, seed=study.seed, by=views.by, convention=views.convention),
             folder,
             scores=scores,
             # As `analyze --study` reads it, so that both write the same report.
             study=json.loads(json.dumps(moment.description)),
             tables_only=tables_only,
+            keep=views.files,
             beside=[moment.file_set()],
         )
     except FolderError:
         raise
     except InputError as error:
+        # A mistaken option must not cost an earlier export its results.
+        if views:
+            raise
         moment = _without_scores(study)
         cause = _("The answers are exported, but could not be analyzed: %(cause)s")
         remarks = write_folder(folder, moment.file_set(), report_set({}))
@@ -123,6 +133,9 @@ def _read(study: Study) -> _Moment:
     study = Study.objects.select_related("campaign").get(pk=study.pk)
     records, is_secret = study_records(study), withholding.answers_are_in_use(study)
     description, notes = describe_study(study, records), []
+    description["versions"] = study.frozen.get("text_tools", {}) | {
+        name: version(name) for name in ("numpy", "scipy")
+    }
     files: dict[str, Content] = {
         "submissions.jsonl": list(_json_lines(submission_records(study))),
         "plan.csv": csv_bytes(plan_table(study)),

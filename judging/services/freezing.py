@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from judging.models import Assignment, Event, Organizer, Participant, Study, Trial
+from judging.models import Assignment, Campaign, Event, Organizer, Participant, Study, Trial
 from judging.models.study import DESIGN_FIELDS
 from judging.protocols.plan import Plan, Seat
 from judging.services.bulk import Rows
@@ -18,16 +18,29 @@ from judging.services.plans import plan_of
 from judging.services.study_corpus import corpus_version
 from judging.services.withholding import discard_revealing_exports
 from metrics.errors import InputError, Problem
+from metrics.text import get_language
+
+# What a study records on opening, though no judge sees it.
+_UNSEEN = ("campaign_revision", "text_tools")
 
 
-def open_study(study: Study, organizer: Organizer | None = None) -> Study:
-    """Freezes a draft, or reopens a closed study. An open one stays as it is."""
+def open_study(
+    study: Study, organizer: Organizer | None = None, *, shown: list[Any] | None = None
+) -> Study:
+    """Freezes a draft, or reopens a closed study. An open one stays as it is.
+
+    `shown` is the `plan_inputs` that the organizer confirmed, and no other draft is frozen.
+    """
     while True:
         study = _reloaded(study)
         if study.simulated or not study.is_draft:
             return _reopen(study, organizer)
+        if shown is not None and plan_inputs(study) != shown:
+            cause = _("The study or its texts changed while it was being opened.")
+            raise InputError(Problem(cause, _("Check it, and open it again.")))
         # Planning comes before the transaction, which on SQLite would hold up other studies'
         # judges. So it counts only if nothing that it read has changed since.
+        _require_current_grades(study)
         frozen = FrozenPlan(study, plan_of(study))
         with transaction.atomic():
             if plan_inputs(_reloaded(study, lock=True)) == plan_inputs(study):
@@ -71,7 +84,16 @@ def frozen_context(study: Study, plan: Plan) -> dict[str, Any]:
         "output_language": study.campaign.language,
         "source_language": study.campaign.source_language or study.campaign.language,
         "campaign_revision": study.campaign.revision,
+        "text_tools": _text_tools(study.campaign),
     }
+
+
+def _text_tools(campaign: Campaign) -> dict[str, str]:
+    """The versions on which baselines, limits and the numbers of sentences depend."""
+    language = get_language(campaign.source_language or campaign.language)
+    by_lines = campaign.sentences == Campaign.Splitting.LINES
+    sentences = "lines" if by_lines else language.sentence_signature
+    return {"sentences": sentences, "words": language.signature}
 
 
 class FrozenPlan:
@@ -142,6 +164,14 @@ def assignments_for(
         )
 
 
+def _require_current_grades(study: Study) -> None:
+    # Imported late, since the grading chain opens studies itself.
+    from judging.services.grading.selecting import require_current
+
+    if set_name := study.settings.get("set"):
+        require_current(study.campaign, set_name)
+
+
 @transaction.atomic
 def _reopen(study: Study, organizer: Organizer | None) -> Study:
     study = _reloaded(study, lock=True)
@@ -169,7 +199,7 @@ def plan_inputs(study: Study) -> list[Any]:
 def _fingerprint(study: Study, plan: Plan, context: dict[str, Any]) -> str:
     """Equal for two studies exactly when their judges see the same things in the same order."""
     digest = hashlib.sha256()
-    shown = {name: value for name, value in context.items() if name != "campaign_revision"}
+    shown = {name: value for name, value in context.items() if name not in _UNSEEN}
     heading = [
         study.protocol,
         study.rules.version,
@@ -178,6 +208,11 @@ def _fingerprint(study: Study, plan: Plan, context: dict[str, Any]) -> str:
         study.controls,
         study.recruitment,
     ]
-    for part in (heading, *map(vars, plan.trials), *map(vars, plan.seats)):
+    # Documents' fields are for the analysis, and change nothing that is judged.
+    trials = (
+        vars(trial) | {"secret": {k: v for k, v in trial.secret.items() if k != "about"}}
+        for trial in plan.trials
+    )
+    for part in (heading, *trials, *map(vars, plan.seats)):
         digest.update(json.dumps(part, sort_keys=True).encode())
     return digest.hexdigest()

@@ -19,7 +19,9 @@ from judging.services.scoring.choosing import current_metrics, has_imported_scor
 from judging.services.scoring.imported import match_imported
 from judging.services.scoring.parts import Part, discard_unused_parts, read_background, read_part
 from judging.services.scoring.texts import Place, Texts, only_reference, outputs_at
+from judging.services.system_names import names_in
 from metrics.automatic.background import Background
+from metrics.automatic.parameters import escape
 from metrics.automatic.progress import Progress
 from metrics.errors import Problem
 from metrics.text import Passage, get_language
@@ -66,6 +68,13 @@ def take_inputs(
             return taken
 
 
+def metrics_for(campaign: Campaign, names: dict[str, str]) -> list[str]:
+    """The campaign's metrics, with a renamed reference under the name that the study knows."""
+    spelled = {f"reference={escape(now)}": f"reference={escape(old)}" for now, old in names.items()}
+    settings = (metric.split(":") for metric in current_metrics(campaign))
+    return [":".join(spelled.get(each, each) for each in parts) for parts in settings]
+
+
 def reloaded(campaign: Campaign) -> Campaign:
     return Campaign.objects.select_related("background").get(pk=campaign.pk)
 
@@ -82,10 +91,11 @@ def _take(
     taken = Taken(ScoreInputs(revisions=revisions(campaign), language=campaign.language))
     if not study.rules.compares_systems:
         return taken
-    taken.row.metrics = current_metrics(campaign)
+    names = names_in(study)
+    taken.row.metrics = metrics_for(campaign, names)
     if not taken.row.metrics and not has_imported_scores(campaign):
         return taken
-    texts, faults = _shown_texts(campaign, _real_trials(study, trials))
+    texts, faults = _shown_texts(campaign, _real_trials(study, trials), names)
     if imported := match_imported(texts):
         taken.put("imported", Part.of(imported))
     if taken.row.metrics:
@@ -116,11 +126,12 @@ def _shown(trials: Iterable[Trial]) -> dict[Place, dict[str, str]]:
     return dict(texts)
 
 
-def _shown_texts(campaign: Campaign, trials: list[Trial]) -> tuple[Texts, dict[str, int]]:
+def _shown_texts(
+    campaign: Campaign, trials: list[Trial], names: dict[str, str]
+) -> tuple[Texts, dict[str, int]]:
     """The outputs as the judges see them beside the campaign's texts, and how many differ."""
     shown, parents = _shown(trials), {trial.document: trial.parent for trial in trials}
     corpus = load_corpus(campaign, Q(key__in=parents) if len(parents) <= _MOST_KEYS else None)
-    names = dict(_names_in_study(corpus, shown))
     corpus = _renamed(corpus, names)
     split, by_lines = get_language(campaign.language).sentence_spans, campaign.sentences == "lines"
     outputs: dict[Place, dict[str, Passage]] = {place: {} for place in shown}
@@ -141,24 +152,6 @@ def _shown_texts(campaign: Campaign, trials: list[Trial]) -> tuple[Texts, dict[s
     unscored = [names.get(name, name) for name in only_reference(campaign)]
     found = Texts(campaign, corpus, outputs, parents, unscored, is_frozen=True, names=names)
     return found, {"changed": changed, "rewritten": len(rewritten)}
-
-
-def _names_in_study(
-    corpus: Corpus, shown: dict[Place, dict[str, str]]
-) -> Iterator[tuple[str, str]]:
-    """A system that was renamed after the study opened is known by its texts."""
-    systems = dict.fromkeys(system for texts in shown.values() for system in texts)
-    newcomers = [name for name in corpus.systems if name not in systems]
-    for old in [name for name in systems if name not in corpus.systems]:
-        own = [(place, texts[old]) for place, texts in shown.items() if old in texts]
-        agreeing = {
-            new: sum(getattr(corpus.output(new, *at), "text", None) == text for at, text in own)
-            for new in newcomers
-        }
-        # Most of them, since some may have been corrected as well.
-        if agreeing and 2 * agreeing[best := max(agreeing, key=agreeing.__getitem__)] > len(own):
-            newcomers.remove(best)
-            yield best, old
 
 
 def _renamed(corpus: Corpus, names: dict[str, str]) -> Corpus:

@@ -16,9 +16,9 @@ from django.utils.translation import gettext_lazy
 from judging.models import Organizer, Study
 from judging.models.scores import ScoreInputs
 from judging.protocols.plan import Trial
-from judging.services.scoring.choosing import current_metrics
-from judging.services.scoring.inputs import Taken, reloaded, revisions, take_inputs
+from judging.services.scoring.inputs import Taken, metrics_for, reloaded, revisions, take_inputs
 from judging.services.scoring.parts import Part, read_part
+from judging.services.system_names import names_in
 from metrics.automatic.names import available_metrics
 from metrics.human.wording import listing
 
@@ -65,7 +65,7 @@ def settled_inputs(study: Study) -> ScoreInputs:
         if imported:
             taken.put("imported", Part.of(imported))
     if taken.row.references:
-        taken.row.metrics = current_metrics(campaign) or taken.row.metrics
+        taken.row.metrics = metrics_for(campaign, names_in(study)) or taken.row.metrics
     return _settle(study, kept, taken) if taken.row.has_scores else kept
 
 
@@ -93,7 +93,7 @@ def changes_since(study: Study) -> list[str]:
     kept, campaign = stored_inputs(study), reloaded(study.campaign)
     if not study.rules.compares_systems:
         return []
-    metrics, changed = current_metrics(campaign), set()
+    metrics, changed = metrics_for(campaign, names_in(study)), set()
     if revisions(campaign) != kept.revisions:
         weighs = _uses_background(kept.metrics if kept.is_settled else metrics)
         now = _digests_now(study, weighs, (study.created_at, *revisions(campaign)))

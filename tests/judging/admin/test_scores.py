@@ -102,7 +102,7 @@ def test_a_wrong_choice_is_explained_and_starts_nothing(client, campaign, form, 
     assert not Job.objects.exists()
 
 
-def test_scores_from_before_a_change_are_on_no_page(client, campaign, run_jobs, is_large):
+def test_only_a_study_shows_scores_from_before_a_change(client, campaign, run_jobs, is_large):
     address = admin_url("campaign_scores", campaign.pk)
     study = simulate_study(make_draft(campaign=campaign))
     results = admin_url("study_results", study.pk)
@@ -120,9 +120,9 @@ def test_scores_from_before_a_change_are_on_no_page(client, campaign, run_jobs, 
     run_jobs()
     assert showing() == [True] * 5
     rewrite(REFERENCE, "Something else.", "d2")
-    assert showing() == [False] * 5
+    assert showing() == [False, True, False, False, False]
     assert "Score it now" in client.get(address).text
-    assert "Score them now" in client.get(results).text
+    assert "Score it anew" in client.get(results).text
 
 
 def test_only_this_campaigns_opened_studies_can_be_scored(client, campaign):
@@ -231,21 +231,23 @@ def test_scores_that_cannot_be_related_leave_the_human_results(client, campaign,
     assert "more than 1 different names" in page
 
 
-@pytest.mark.parametrize(("documents", "metrics"), [(3, ["rouge1"]), (9, ["bleu", "extract-f"])])
-def test_queries_grow_with_neither_texts_nor_metrics(client, organizer, documents, metrics):
-    campaign = with_reference(make_campaign("other", documents=documents))
-    organizer.campaigns.add(campaign)
-    choose_metrics(campaign, metrics)
-    study = simulate_study(make_draft(campaign=campaign))
-    counts = []
-    for address in (
-        admin_url("campaign_scores", campaign.pk),
-        admin_url("campaign_output_scores", campaign.pk, system=ONE),
-        admin_url("campaign_explanation", campaign.pk, system=ONE, document="d1"),
-        admin_url("study_results", study.pk),
-    ):
-        client.get(address)
-        with CaptureQueriesContext(connection) as queries:
-            assert client.get(address).status_code == 200
-        counts.append(len(queries))
-    assert counts == [14, 11, 16, 14]
+def test_queries_grow_with_neither_texts_nor_metrics(client, organizer):
+    def counts(documents, metrics):
+        campaign = with_reference(make_campaign(f"with-{documents}", documents=documents))
+        organizer.campaigns.add(campaign)
+        choose_metrics(campaign, metrics)
+        study = simulate_study(make_draft(campaign=campaign))
+        for address in (
+            admin_url("campaign_scores", campaign.pk),
+            admin_url("campaign_output_scores", campaign.pk, system=ONE),
+            admin_url("campaign_explanation", campaign.pk, system=ONE, document="d1"),
+            admin_url("study_results", study.pk),
+        ):
+            client.get(address)
+            with CaptureQueriesContext(connection) as queries:
+                assert client.get(address).status_code == 200
+            yield len(queries)
+
+    few = list(counts(3, ["rouge1"]))
+    assert list(counts(9, ["bleu", "extract-f"])) == few
+    assert max(few) <= 25

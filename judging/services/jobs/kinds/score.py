@@ -28,6 +28,11 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
     return {"summary": _("The scores are ready.")}
 
 
+def overwrites(job: Job) -> bool:
+    """Run again, it would put back an old choice of metrics."""
+    return "metrics" in job.arguments
+
+
 def next_step(job: Job) -> NextStep:
     if job.study_id:
         url = reverse("admin:judging_study_results", args=[job.study_id]) + "#scores"

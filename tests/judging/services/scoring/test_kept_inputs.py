@@ -154,11 +154,13 @@ def test_a_renamed_reference_is_not_scored_against_itself(load):
     study = make_study(campaign=campaign, size=3, participants=1)
     before = study_scores(study)
     for old, new in (("ref", "human"), ("one", "first")):
-        campaign.systems.filter(key=old).update(key=new)
+        former = [{"key": old, "until": campaign.revision + 1}]
+        campaign.systems.filter(key=old).update(key=new, former_keys=former)
     raise_revision(campaign)
     assert changes_since(study) == []
-    choose_metrics(campaign, ["rouge1"])
+    choose_metrics(campaign, ["rouge1", "cosine:reference=human"])
     assert rescore_study(study)
+    assert values(study_scores(study), "cosine:reference=ref") == values(before, "cosine")
     for metric in ("rouge1", "comet"):
         assert values(study_scores(study), metric) == values(before, metric)
 
