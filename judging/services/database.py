@@ -2,6 +2,8 @@
 
 import contextlib
 from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -18,6 +20,8 @@ from judging.services.backups.writing import back_up
 from judging.services.data_folder import private_folder
 from judging.services.locks import holding
 from metrics.errors import InputError, Problem
+
+_STAMP = "%Y%m%d-%H%M%S"
 
 
 def prepare_database() -> None:
@@ -81,5 +85,11 @@ def back_up_before_migrating(plan: list[Any], **signal: Any) -> None:
     """Also when `migrate` is run by hand. A PostgreSQL server has its own keeper and backups."""
     applied = MigrationRecorder(connection).applied_migrations()
     if plan and connection.vendor == "sqlite" and any(app == "judging" for app, _name in applied):
-        stamp = timezone.now().strftime("%Y%m%d-%H%M%S")
+        stamp = timezone.now().strftime(_STAMP)
         back_up(private_folder("backups") / f"before-upgrade-{stamp}.zip")
+
+
+def automatic_backups(since: datetime) -> list[Path]:
+    earliest = f"before-upgrade-{since.astimezone(UTC):{_STAMP}}.zip"
+    made = (settings.HANTEI_DATA / "backups").glob("before-upgrade-*.zip")
+    return sorted(each for each in made if each.name >= earliest)

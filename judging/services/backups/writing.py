@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from django.conf import settings
-from django.db import connection, models, transaction
+from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign
 from judging.services.backups import archive
+from judging.services.snapshots import snapshot
 from metrics import __version__
 from metrics.errors import InputError, Problem
 
@@ -59,7 +60,7 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _write(file: IO[bytes]) -> dict[str, int]:
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped, _snapshot():
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped, snapshot():
         loader = MigrationLoader(connection)
         migrations = sorted(loader.applied_migrations.keys() & loader.graph.nodes.keys())
         tables = {
@@ -90,25 +91,6 @@ def _write_table(zipped: zipfile.ZipFile, name: str, model: type[models.Model]) 
             member.write(lines.encode(errors="surrogatepass"))
             count += len(batch)
     return {"columns": columns, "rows": count}
-
-
-@contextlib.contextmanager
-def _snapshot() -> Iterator[None]:
-    """Every query in the block sees the database as the first one did, and holds up no writer."""
-    if connection.in_atomic_block:
-        yield
-    elif connection.vendor == "postgresql":
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            yield
-    else:
-        # Not `atomic`, which is set up to take the write lock.
-        with connection.cursor() as cursor:
-            cursor.execute("BEGIN DEFERRED")
-            try:
-                yield
-            finally:
-                cursor.execute("ROLLBACK")
 
 
 def _require_replaceable(path: Path) -> None:

@@ -29,8 +29,8 @@ def find_assessment(campaign: Campaign, key: str) -> Study | None:
 
 def assessment_of(study: Study) -> Study | None:
     """An assessment itself, or the one that an adjudication settles."""
-    if study.protocol == "assessment":
-        return study
+    if study.protocol != "adjudication":
+        return study if study.protocol == "assessment" else None
     return find_assessment(study.campaign, study.settings["study"])
 
 

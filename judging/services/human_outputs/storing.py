@@ -53,6 +53,13 @@ def make_outputs(
         return changes
 
 
+def remove_outputs(study: Study, outputs: list[Output]) -> None:
+    """Of those that were made of this study's answers. Call it within a transaction."""
+    raise_revision(study.campaign)
+    _store_outputs(Changes(study.campaign, "", removed=outputs), {})
+    _tidy_systems(study)
+
+
 def _store_systems(
     study: Study, changes: Changes, reference: bool | None
 ) -> tuple[dict[str, System], bool]:

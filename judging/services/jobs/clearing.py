@@ -12,6 +12,7 @@ from judging.services.importing.storing import clear_unfinished_import
 from judging.services.jobs.files import delete_file, workspaces
 from judging.services.jobs.liveness import job_lock
 from judging.services.simulating import clear_unfinished_dry_runs
+from judging.services.wiping import wipe
 
 KEPT_DAYS = 14
 # A file has no job while it is being stored, which never takes this long.
@@ -32,6 +33,7 @@ def clear_away() -> None:
             rows.delete()
     clear_unfinished_dry_runs()
     clear_unfinished_import()
+    wipe()
     for file in JobFile.objects.filter(job=None, upload=None, created_at__lt=now - _STORING_TIME):
         delete_file(file)
     for folder in workspaces().glob("*"):

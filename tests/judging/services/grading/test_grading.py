@@ -156,9 +156,9 @@ def test_a_study_loads_only_the_documents_of_its_pool(campaign):
     campaign.documents.create(key="unfound", text="Far away.", position=7)
     study = make_study("assessment", campaign, depth=2)
     assert "unfound" not in corpus_for(study, study.settings).documents
-    assert [(trial.document, trial.secret) for trial in plan_of(study).trials] == [
-        ("d1", {"rank": 1}),
-        ("d2", {"rank": 2}),
+    assert [(trial.document, trial.secret["rank"]) for trial in plan_of(study).trials] == [
+        ("d1", 1),
+        ("d2", 2),
     ]
     with pytest.raises(InputError, match=r"no search run called “defualt”.*default"):
         make_study("assessment", campaign, "typo", run="defualt")

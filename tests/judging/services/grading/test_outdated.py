@@ -56,6 +56,7 @@ def test_a_final_judges_correction_reaches_the_set_the_selection_and_the_task(fi
         lambda: select(campaign, TOP_FOUR),
         lambda: draft_duplicate_review(campaign, "assessed"),
         lambda: draft_task_b(campaign, "selected"),
+        lambda: open_study(task),
     ):
         with pytest.raises(InputError, match="is out of date"):
             attempt()

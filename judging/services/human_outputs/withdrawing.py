@@ -1,0 +1,133 @@
+"""Finding one judge's summaries wherever they went, and withdrawing them from frozen studies."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+
+from judging.models import Answer, Event, Organizer, Output, Participant, Study, Trial
+from judging.protocols.summarizing import Summarizing
+from judging.protocols.withdrawn import WITHDRAWN_AT, blacked_out
+
+_AT_A_TIME = 500
+
+
+@dataclass
+class Summaries:
+    """Empty for a judge whose study makes no summaries."""
+
+    author: Participant
+    # By document: each version that they saved, since a study may have frozen an earlier one.
+    texts: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    # The campaign's outputs that are theirs, also those that an import has corrected since.
+    outputs: list[Output] = field(default_factory=list)
+
+    @cached_property
+    def all_texts(self) -> set[str]:
+        return {text for each in self.texts.values() for text in each}
+
+    @cached_property
+    def showings(self) -> dict[Study, list[Trial]]:
+        """The frozen trials that show one of them, each already blacked out but not yet saved."""
+        found: dict[Study, list[Trial]] = defaultdict(list)
+        if not self.texts:
+            return found
+        studies = self.author.study.campaign.studies.exclude(state=Study.State.DRAFT)
+        for study in studies.exclude(pk=self.author.study_id):
+            # A segment's output is also shown round the other segments of its document.
+            near = Q(document__in=self.texts) | ~Q(parent="")
+            for trial in study.trials.filter(near).iterator():
+                items = [
+                    [system, self._hidden(trial, system, text)] for system, text in trial.items
+                ]
+                context = self._hidden_in(trial.context)
+                if (items, context) != (trial.items, trial.context):
+                    trial.items, trial.context = items, context
+                    found[study].append(trial)
+        return found
+
+    def _hidden(self, trial: Trial, system: str, text: str) -> str:
+        """A limit may have cut it. Another's extract of the same sentences is not theirs."""
+        if system.endswith(" (degraded)"):
+            intact = system.removesuffix(" (degraded)")
+            is_theirs = (intact, trial.document) in {
+                (each.system.key, each.document.key) for each in self.outputs
+            }
+        else:
+            theirs = self.texts.get(trial.document, ())
+            is_theirs = bool(system and text) and any(each.startswith(text) for each in theirs)
+            others = self._others.get((system, trial.document), ())
+            is_theirs = is_theirs and not any(each.startswith(text) for each in others)
+        return blacked_out(text) if is_theirs else text
+
+    def _hidden_in(self, context: Any, key: str = "") -> Any:
+        if isinstance(context, dict):
+            return {
+                name: value if name == "source" else self._hidden_in(value, name)
+                for name, value in context.items()
+            }
+        if isinstance(context, list):
+            return [self._hidden_in(each, key) for each in context]
+        is_theirs = key in ("text", "output") and context in self.all_texts
+        return blacked_out(context) if is_theirs else context
+
+    @cached_property
+    def _others(self) -> dict[tuple[str, str], list[str]]:
+        campaign = self.author.study.campaign
+        outputs = Output.objects.filter(system__campaign=campaign, document__key__in=self.texts)
+        mine, found = {each.pk for each in self.outputs}, defaultdict(list)
+        for pk, *place, text in outputs.values_list("pk", "system__key", "document__key", "text"):
+            if pk not in mine:
+                found[tuple(place)].append(text)
+        return found
+
+
+def summaries_of(participant: Participant) -> Summaries:
+    study, summaries = participant.study, Summaries(participant)
+    if not isinstance(study.rules, Summarizing):
+        return summaries
+    made = Output.objects.filter(
+        system__campaign=study.campaign,
+        origin__study=study.key,
+        origin__participant=participant.key,
+    )
+    summaries.outputs = list(made.select_related("system", "document"))
+    for output in summaries.outputs:
+        summaries.texts[output.document.key].add(output.text)
+    for document, text in _every_version(participant, study.rules):
+        summaries.texts[document].add(text)
+    return summaries
+
+
+def withdraw(study: Study, trials: list[Trial], organizer: Organizer | None = None) -> None:
+    """Stores a study's `showings`. Nothing else ever changes a frozen trial."""
+    now = timezone.now().isoformat()
+    for trial in trials:
+        trial.context.setdefault(WITHDRAWN_AT, now)
+    # The base managers, since the usual ones let no frozen row change.
+    Trial._base_manager.bulk_update(trials, ["items", "context"], batch_size=_AT_A_TIME)
+    for trial in trials:
+        # A corrected output is still mostly the text that was corrected.
+        edited = Answer.objects.filter(assignment__trial=trial, payload__has_key="text")
+        for pk, payload in edited.values_list("pk", "payload"):
+            hidden = payload | {"text": blacked_out(payload["text"])}
+            Answer._base_manager.filter(pk=pk).update(payload=hidden)
+    details = {"trials": len(trials)}
+    study.events.create(action=Event.Action.WITHDREW, organizer=organizer, details=details)
+
+
+def _every_version(participant: Participant, rules: Summarizing) -> Iterator[tuple[str, str]]:
+    answers = Answer.objects.filter(assignment__participant=participant, assignment__trial__role="")
+    settings = participant.study.frozen["settings"]
+    for answer in answers.select_related("assignment__trial"):
+        trial, rows = answer.assignment.trial.planned(), []
+        for given in rules.observations(answer.payload, answer.payload_version):
+            seen = rules.completed(given, trial, trial.items[0], settings)
+            details = dict(zip(rules.detail_columns, seen.details, strict=True))
+            rows.append(SimpleNamespace(value=seen.value, **details))
+        yield trial.document, rules.summary(trial, rows).text
