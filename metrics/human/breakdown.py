@@ -4,42 +4,34 @@ Each group is analyzed as the whole table is, so this serves every protocol that
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from metrics.human import tables, wording
+from metrics.human import grouped, tables, wording
 from metrics.human.analysis import Breakdown
-from metrics.human.columns import as_plain, codes, document_codes
-from metrics.human.fields import FEW_DOCUMENTS, Groups
+from metrics.human.columns import codes, document_codes
+from metrics.human.fields import Groups
 from metrics.human.protocol import Finding, Protocol, Section, Summary
 from metrics.i18n import gettext as _
-from metrics.stats import groups as stats
-from metrics.stats.estimate import ALPHA, Blank, BoundedMeans, Codes, Estimate, Flags
+from metrics.stats.estimate import ALPHA
+from metrics.stats.groups import absent
 
 _PAIR = ["condition", "criterion", "measure", "system_a", "system_b"]
 _DEPENDENCE = [
     *("dependence", "dependence_low", "dependence_high"),
     *("dependence_p", "dependence_p_adjusted", "depends"),
 ]
-Claim = Callable[[Finding], Estimate | None]
 
 
-@dataclass(frozen=True)
-class _Part:
+class _Part(NamedTuple):
     """One group's share of a section."""
 
     level: str
     section: Section
-    # Where its systems stand among the whole section's.
-    places: Codes
-    answers: int
-    documents: int
-    judges: set[int]
-    # The documents and, where they are what is sampled, the topics.
-    units: set[tuple[str, int]]
+    group: grouped.Group
 
 
 def break_down(
@@ -58,20 +50,23 @@ def break_down(
     contrasts, small = [], set()
     for section in (_complete(each, keys) for each in pooled.sections):
         parts = list(_parts(section, summaries, answers, keys))
-        small |= {part.level for part in parts if part.documents < FEW_DOCUMENTS}
-        tested = {key: _tested(parts, key) for key in keys}
+        if not parts:
+            continue
+        members = [part.group for part in parts]
+        small |= {part.level for part in parts if part.group.is_small}
+        own = {key: [part.section.findings[key] for part in parts] for key in keys}
+        tested = {key: grouped.tested(members, own[key]) for key in keys}
         for place, part in enumerate(parts):
             findings = {key: each[place] for key, each in tested.items()}
             sections[part.level].append(replace(part.section, findings=findings))
-        if parts:
-            means = {key: _mean(section, parts, key) for key in keys}
-            sections[""].append(replace(section, findings=means))
-        if parts and len(section.systems) > 1:
+        means = {key: grouped.mean(members, own[key], section.findings[key]) for key in keys}
+        sections[""].append(replace(section, findings=means))
+        if len(section.systems) > 1:
             contrasts += [_dependence(section, parts, key, tested[key]) for key in keys]
 
     def joined(tabulate: Callable[[Summary], pd.DataFrame]) -> pd.DataFrame:
         made = {level: tabulate(replace(whole, sections=own)) for level, own in sections.items()}
-        frames = [as_plain(each).assign(by=by, level=level) for level, each in made.items()]
+        frames = [each.assign(by=by, level=level) for level, each in made.items()]
         frame = pd.concat([each for each in frames if len(each)] or frames[-1:], ignore_index=True)
         return frame[["by", "level", *frame.columns[:-2]]]
 
@@ -94,8 +89,8 @@ def _complete(section: Section, keys: list[str]) -> Section:
     """With blanks for a measure that its answers cannot give, such as errors without spans."""
     count, other = len(section.systems), next(iter(section.findings.values()))
     nothing = Finding(
-        stats.absent((count,)),
-        stats.absent((count, count)),
+        absent((count,)),
+        absent((count, count)),
         other.test,
         other.population,
         other.interval_population,
@@ -110,7 +105,7 @@ def _parts(
         {
             "judge": codes(answers, "participant"),
             "document": document_codes(answers),
-            "topic": np.where(answers["topic"] != "", codes(answers, "topic"), -1),
+            "topic": codes(answers, "topic"),
         },
         answers.index,
     )
@@ -123,111 +118,27 @@ def _parts(
         own = clusters.loc[used.index]
         for section in summary.sections:
             if (section.condition, section.criterion) == (whole.condition, whole.criterion):
-                yield _Part(
-                    level,
-                    _complete(section, keys),
+                group = grouped.Group(
                     pd.Index(whole.systems).get_indexer(section.systems),
                     len(own),
                     own["document"].nunique(),
                     set(own["judge"]),
                     {(kind, code) for kind in kinds for code in own[kind].unique()},
                 )
-
-
-def _tested(parts: list[_Part], key: str) -> list[Finding]:
-    """Each claim's tests are one family over all groups, of which small ones take no part."""
-    findings = [part.section.findings[key] for part in parts]
-
-    def family(claim: Claim) -> list[Estimate]:
-        own = [claim(each) or stats.absent(each.differences.value.shape) for each in findings]
-        return stats.in_one_family(
-            [
-                each if part.documents >= FEW_DOCUMENTS else stats.untested(each, Blank.SMALL_GROUP)
-                for each, part in zip(own, parts, strict=True)
-            ]
-        )
-
-    claims = map(family, (_broadest, _for_these_judges, _for_new_judges))
-    return [
-        replace(each, differences=broadest, these_judges=narrower, new_judges=wider)
-        for each, broadest, narrower, wider in zip(findings, *claims, strict=True)
-    ]
-
-
-def _broadest(finding: Finding) -> Estimate:
-    return finding.differences
-
-
-def _for_these_judges(finding: Finding) -> Estimate:
-    return finding.for_these_judges
-
-
-def _for_new_judges(finding: Finding) -> Estimate | None:
-    return finding.for_new_judges
-
-
-def _mean(whole: Section, parts: list[_Part], key: str) -> Finding:
-    pooled, findings = whole.findings[key], [part.section.findings[key] for part in parts]
-    sizes = np.array([part.answers for part in parts])
-
-    def overlap(members: list[set[Any]]) -> Flags:
-        return np.array([[not first.isdisjoint(other) for other in members] for first in members])
-
-    by_units = overlap([part.units for part in parts])
-    by_any = by_units | overlap([part.judges for part in parts])
-
-    def mean(claim: Claim, holds_for: str) -> Estimate:
-        shape = (claim(pooled) or pooled.differences).value.shape
-        spread = [
-            stats.among(own, part.places, len(whole.systems))
-            if (own := claim(each))
-            else stats.untested(
-                stats.among(each.differences, part.places, len(whole.systems)), Blank.ONE_JUDGE
-            )
-            for each, part in zip(findings, parts, strict=True)
-        ]
-        linked = by_units if "these judges" in holds_for else by_any
-        return stats.equal_weight_mean(
-            spread, claim(pooled) or stats.absent(shape), sizes / sizes.sum(), linked
-        )
-
-    def scores(claim: Claim) -> Estimate:
-        means, like = mean(claim, pooled.interval_population), claim(pooled)
-        if isinstance(like, BoundedMeans):
-            return BoundedMeans.within(means, like.minimum, like.maximum)
-        return means
-
-    narrower, wider = mean(_for_these_judges, "these judges"), mean(_for_new_judges, "")
-    # A group's own interval may hold for its few judges alone.
-    holds_for = max(
-        (each.interval_population for each in [pooled, *findings]),
-        key=lambda claim: "these judges" in claim,
-    )
-    return replace(
-        pooled,
-        scores=scores(lambda each: each.scores),
-        adjusted=scores(lambda each: each.standing),
-        interval_population=holds_for,
-        differences=narrower if "these judges" in pooled.population else wider,
-        these_judges=narrower,
-        new_judges=wider,
-    )
+                yield _Part(level, _complete(section, keys), group)
 
 
 def _dependence(
     whole: Section, parts: list[_Part], key: str, tested: list[Finding]
 ) -> pd.DataFrame:
     systems = np.array(whole.systems, dtype=object)
-    spread = [
-        stats.among(each.differences, part.places, len(systems))
-        for each, part in zip(tested, parts, strict=True)
-    ]
+    found = grouped.dependence([part.group for part in parts], tested, len(systems))
     a, b = np.triu_indices(len(systems), 1)
     pair = dict(
         zip(_PAIR, (whole.condition, whole.criterion, key, systems[a], systems[b]), strict=True)
     )
     frames = []
-    for part, contrast, adjusted in zip(parts, *stats.dependence(spread), strict=True):
+    for part, contrast, adjusted in zip(parts, *found, strict=True):
         numbers = (contrast.value, contrast.low, contrast.high, contrast.p, adjusted)
         own = {name: each[a, b] for name, each in zip(_DEPENDENCE, numbers, strict=False)}
         frames.append(pd.DataFrame({"level": part.level, **pair, **own}))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
+from scipy import special
 
 from metrics.stats.estimate import Blank, Codes, Estimate, Flags, Floats, ratio
 from metrics.stats.multiplicity import holm
@@ -100,8 +101,17 @@ def equal_weight_mean(
         np.min([each.units for each in groups], axis=0),
         reasons,
     )
+    mean = replace(mean, flip_p=_checked_like(pooled, mean))
     unmeasured = np.isnan(mean.value) & ~lacking
     return mean.withheld(lacking, Blank.NOT_IN_EVERY_GROUP).withheld(unmeasured, Blank.NOT_LINKED)
+
+
+def _checked_like(pooled: Estimate, mean: Estimate) -> Floats:
+    """Where a check, such as the sign-flip test, shrinks the pooled t, the mean's shrinks alike."""
+    checked = -special.stdtrit(pooled.df, pooled.flip_p / 2)
+    shrinkage = np.minimum(ratio(checked * pooled.se, np.abs(pooled.value)), 1)
+    p = 2 * special.stdtr(mean.df, -shrinkage * np.abs(mean.value) / mean.se)
+    return np.where(mean.unanimous, pooled.flip_p, p)
 
 
 def dependence(groups: Sequence[Estimate]) -> tuple[list[Estimate], Floats]:
