@@ -23,7 +23,7 @@ from judging.services.tables import answers_table
 from tests.crowd import EVERYTHING, Visitor
 from tests.factories import Judge, make_campaign, make_organizer, make_study
 
-THEIRS = "Quillwort grows by the old mill pond, and in the weir."
+THEIRS = "Quillwort is by a pond, in the weir."
 
 
 def everything_stored():
