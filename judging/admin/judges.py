@@ -104,7 +104,10 @@ class _ReasonForm(forms.Form):
 class RevokePage(_JudgeAction):
     question = gettext_lazy("Revoke the link of %(judge)s?")
     explanation = [
-        gettext_lazy("The link stops working at once. The answers given so far still count."),
+        gettext_lazy(
+            "The link stops working at once. The answers given so far still count, unless they "
+            "break the study’s rules."
+        ),
         gettext_lazy("You can issue a new link later."),
     ]
     button = gettext_lazy("Revoke the link")

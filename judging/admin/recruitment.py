@@ -70,7 +70,9 @@ class _RecruitmentPage(StudyPage):
 @STUDY_PAGES.add("recruitment/", "recruitment", tab=lambda study: not study.simulated)
 class RecruitmentPage(_RecruitmentPage):
     def get_template_names(self) -> list[str]:
-        return [f"admin/recruitment/{'form' if self.study.is_draft else 'people'}.html"]
+        # What was typed stays on the page, even if a colleague has opened the study meanwhile.
+        is_form = self.study.is_draft or self.request.method == "POST"
+        return [f"admin/recruitment/{'form' if is_form else 'people'}.html"]
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if self.study.is_draft:
@@ -78,9 +80,6 @@ class RecruitmentPage(_RecruitmentPage):
         return self._show(**self._people())
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        if not self.study.is_draft:
-            messages.warning(request, _("A study that has opened cannot change. Clone it."))
-            return redirect(request.path)
         form = RecruitmentForm(self.study.recruitment, request.POST)
         if (table := form.table()) is not None:
             draft = copy.copy(self.study)

@@ -38,20 +38,27 @@ def unfinished_exclusions(study: Study) -> list[Exclusion]:
     if not has_rules(study):
         return []
     unfinished = study.participants.filter(answered__gt=0, answered__lt=F("total"))
-    judges = tuple(unfinished.filter(replacement=None))
-    version = study.state, *((j.answered, j.last_answer_at, j.revoked_at) for j in judges)
+    versions = {
+        judge: (study.state, judge.answered, judge.last_answer_at, judge.revoked_at)
+        for judge in unfinished.filter(replacement=None)
+    }
+    # The dashboard asks every few seconds, so only those who have moved are read again.
+    known = _known_breaches(study.pk, study.created_at)
+    found = {judge: known.get(judge.pk, (None, (False, False))) for judge in versions}
+    for record in records_of(study, [each for each in found if found[each][0] != versions[each]]):
+        judge = record.participant
+        found[judge] = known[judge.pk] = versions[judge], breaches(study, record)
     return [
         Exclusion(participant=judge, reason=RULE_REASONS[broken], by_rule=True)
-        for judge, broken in zip(judges, _breaches_of(study, judges, version), strict=True)
+        for judge, (_version, broken) in found.items()
         if any(broken)
     ]
 
 
-@functools.lru_cache(maxsize=8)
-def _breaches_of(
-    study: Study, judges: tuple[Participant, ...], _version: Hashable
-) -> list[tuple[bool, bool]]:
-    return [breaches(study, record) for record in records_of(study, judges)]
+@functools.lru_cache(maxsize=16)
+def _known_breaches(*_study: Hashable) -> dict[int, tuple[Hashable, tuple[bool, bool]]]:
+    """By judge: what their breaches rested on, and the breaches."""
+    return {}
 
 
 def apply_rules(study: Study, finished: Sequence[Participant]) -> None:

@@ -33,7 +33,7 @@ def test_a_replaced_judge_is_not_told_that_they_were_away():
     study = crowd()
     judge = Visitor(study, "ann").start().answer()
     free = participants.replace(judge.participant, "Careless")
-    assert "The researcher has decided this" in judge.show().html
+    assert "The organizer has decided this" in judge.show().html
     assert "long time away" not in judge.html
     assert states(study) == ("replaced", "replaced")
     with pytest.raises(InputError, match="Nobody has taken"):
@@ -63,7 +63,7 @@ def test_those_whom_closing_cuts_off_are_told_what_to_do_and_never_become_idle()
     study.refresh_from_db()
     idle(busy.participant, 101)
     idle(gone.participant, 161)
-    assert "Message the researcher on the platform about payment" in busy.show().html
+    assert "Message the organizer on the platform about payment" in busy.show().html
     assert states(study) == ("cut_off", "cut_off")
     assert people_of(study)[1].outcome == "abandoned"
 

@@ -33,7 +33,7 @@ def test_an_id_alone_leads_to_no_link_code_or_parameter(claim):
         for step in ("agree", "decline", "reconsider", "resume")
     ]
     for reply in replies:
-        assert (reply.status_code, "message the researcher" in reply.text) == (403, True)
+        assert (reply.status_code, "message the organizer" in reply.text) == (403, True)
         assert not any(s in reply.text for s in (judge.participant.token, "C0DE", "her-session"))
     assert Arrival.objects.values().first() == hers
 
