@@ -1,6 +1,7 @@
 """Error spans, and the cell of an answers table that lists one answer's."""
 
 import json
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -9,7 +10,9 @@ from metrics.formats.cells import clean_key, shorten
 from metrics.formats.tables.values import cell_text
 from metrics.i18n import gettext as _
 
+# With the two exceptions below, the weights of Freitag et al. (2021) and of WMT since.
 WEIGHTS = {"minor": 1, "major": 5}
+MINOR_PUNCTUATION, NON_TRANSLATION = 0.1, 25
 # Between a category and its subcategory, as in WMT's MQM files: Accuracy/Omission.
 CATEGORY_SEPARATOR = "/"
 
@@ -36,7 +39,12 @@ class Span(NamedTuple):
         return severity if severity in WEIGHTS else ""
 
     @property
-    def weight(self) -> int:
+    def weight(self) -> float:
+        kinds = [re.sub("[^a-z]", "", k) for k in self.category.lower().split(CATEGORY_SEPARATOR)]
+        if self.counts_as and "nontranslation" in kinds:
+            return NON_TRANSLATION
+        if self.counts_as == "minor" and "punctuation" in kinds:
+            return MINOR_PUNCTUATION
         return WEIGHTS.get(self.counts_as, 0)
 
     def within(self, output: str) -> "Span":
@@ -49,8 +57,9 @@ def in_text_order(spans: Iterable[Span]) -> list[Span]:
     return sorted(spans, key=lambda s: (s.is_omission, s.start or 0, s.end or 0, *s[2:]))
 
 
-def weighted_errors(spans: Iterable[Span]) -> int:
-    return sum(span.weight for span in spans)
+def weighted_errors(spans: Iterable[Span]) -> float:
+    """Rounded, since tenths do not add up exactly."""
+    return round(sum(span.weight for span in spans), 1)
 
 
 def spans_cell(spans: Iterable[Span]) -> str:

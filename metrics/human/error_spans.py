@@ -28,7 +28,7 @@ def span_table(answers: pd.DataFrame) -> pd.DataFrame:
             name: np.array([getattr(span, name) for span in marks], dtype=object)
             for name in ("severity", "category", "text", "counts_as")
         },
-        "weight": np.array([span.weight for span in marks], dtype=int),
+        "weight": np.array([span.weight for span in marks], dtype=float),
     }
     order = [*_ANSWER, "start", "end", "severity", "category", "text"]
     return owners.assign(**columns).sort_values(order, ignore_index=True)

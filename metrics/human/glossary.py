@@ -31,7 +31,7 @@ _POPULATIONS = {
     "topics": gettext_noop("The results hold for topics like these, whoever the judges are."),
 }
 
-# A test's name is one of these, then any of the last four, joined by +.
+# A test's name is one of these, then any of those from "position" on, joined by +.
 _TESTS = {
     "two_way_jackknife": gettext_noop(
         "A t-test whose variance comes from a jackknife over both judges and documents or topics."
@@ -52,6 +52,14 @@ _TESTS = {
     "sign_flip": gettext_noop(
         "The p-value is the larger of that test's and a sign-flip test's over documents, "
         "because the answers take few values."
+    ),
+    "tastes": gettext_noop(
+        "The variance also holds how much judges differ in their liking for a system, estimated "
+        "from all the systems together."
+    ),
+    "rare_failures": gettext_noop(
+        "The p-value is raised to the chance that the leader, which is near the top of the scale, "
+        "has rare failures that the study missed."
     ),
     "shared_trials": gettext_noop("It uses only the trials that show both systems."),
     "log": gettext_noop("It compares logarithms, and so tests a ratio."),

@@ -1,4 +1,6 @@
-"""Measures that are plain means: over the judges of each output, and then over the outputs.
+"""Measures that are means: over the judges of each output, and then over the outputs.
+
+Systems are compared on means that are adjusted for the documents and judges that each one met.
 
 An analysis adds a column to its answers for each measure, and then calls, in this order,
 `voices`, `sections_of_means` and `output_means`. Both of the last two take `measures`, which maps
@@ -7,17 +9,27 @@ their minimum or maximum, as counts of errors and high scores do, and whose inte
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from metrics.human.analysis import Measure
 from metrics.human.columns import codes, document_codes, names
-from metrics.human.protocol import OUTPUT, Finding, Section, sample_sizes, sections_of
-from metrics.stats.estimate import BoundedMeans, Codes, Floats
+from metrics.human.protocol import (
+    OUTPUT,
+    Finding,
+    Section,
+    jackknife_terms,
+    population,
+    sample_sizes,
+    sections_of,
+)
+from metrics.stats.adjusted import AdjustedMeans, Design
+from metrics.stats.ceilings import missed_failures_p
+from metrics.stats.estimate import BoundedMeans, Codes, Estimate, Flags, Floats, cross
 from metrics.stats.flips import is_coarse
-from metrics.stats.jackknife import jackknife_means, judges_are_fixed
+from metrics.stats.jackknife import jackknife_means
 
 
 def z_scores(answers: pd.DataFrame) -> pd.Series:
@@ -61,28 +73,27 @@ def section_of_means(
     *,
     coarse: bool | None = None,
     bounded: Sequence[Measure] = (),
+    scale: tuple[float, float] | None = None,
 ) -> Section:
-    """Each system's means with their jackknife, and the columns `n`, `judges` and `documents`.
+    """Each system's means and their comparisons, and the columns `n`, `judges` and `documents`.
 
     `rows` are one condition's and criterion's part of `voices`. A NaN leaves its row out of that
     measure alone, and segments with one parent are one document. `coarse` says whether the
     answers take so few values that t needs the sign-flip check; by default each column tells.
+    `scale` is that of the first measure, if the others are made from it and share its failures.
     """
     system, judge = codes(rows, "system"), codes(rows, "participant")
-    document, output = document_codes(rows), codes(rows, *OUTPUT)
+    document, item = document_codes(rows), codes(rows, "topic", "parent", "document")
     bounds = {each.key: (each.minimum, each.maximum) for each in bounded}
+    answers = _Answers(system, judge, document, item)
     findings = {
-        key: finding_of_means(
-            rows[column].to_numpy(float),
-            system,
-            judge,
-            document,
-            output,
-            coarse=coarse,
-            bounds=bounds.get(key),
-        )
+        key: answers.finding(rows[column].to_numpy(float), coarse, bounds.get(key))
         for key, column in measures.items()
     }
+    if scale:
+        first = next(iter(measures))
+        p = answers.failures_p(rows[measures[first]].to_numpy(float), findings[first], scale)
+        findings = {key: _allowing_for_failures(each, p) for key, each in findings.items()}
     sizes = sample_sizes(system, judge, document)
     sizes["n"] = np.bincount(system, rows["n"]).astype(np.intp)
     return Section(condition, criterion, names(rows["system"]), findings, sizes)
@@ -97,26 +108,88 @@ def finding_of_means(
     *,
     coarse: bool | None = None,
     bounds: tuple[float, float] | None = None,
+    unit: str = "document",
 ) -> Finding:
-    """One measure of `section_of_means`, on plain arrays."""
-    known = ~np.isnan(values)
-    fixed = judges_are_fixed(system, judge, document)
-    jackknife, other = (
-        jackknife_means(
-            values[known],
-            system[known],
-            judge[known],
-            document[known],
-            item=output[known],
-            systems=int(system.max()) + 1,
-            these_judges=these_judges,
-            coarse=is_coarse(len(np.unique(values[known]))) if coarse is None else coarse,
-        )
-        for these_judges in (fixed, not fixed)
+    """One measure of `section_of_means`, on plain arrays.
+
+    `output` tells apart a system's segments of a document, which are taken in the order of their
+    codes: each system's first segment is one item, and so on.
+    """
+    run = cross(document, system)
+    segment = cross(run, output)
+    first = np.full(run.max() + 1, len(run))
+    np.minimum.at(first, run, segment)
+    answers = _Answers(system, judge, document, cross(document, segment - first[run]), unit)
+    return answers.finding(values, coarse, bounds)
+
+
+@dataclass
+class _Answers:
+    """Who judged what. Measures that are known for the same answers share one `Design`."""
+
+    system: Codes
+    judge: Codes
+    document: Codes
+    item: Codes
+    unit: str = "document"
+    _latest: tuple[Flags, Design] | None = None
+
+    def finding(
+        self, values: Floats, coarse: bool | None, bounds: tuple[float, float] | None
+    ) -> Finding:
+        known, systems = ~np.isnan(values), int(self.system.max()) + 1
+        arrays = [each[known] for each in (self.system, self.judge, self.document, self.item)]
+        if not known.any():
+            nothing = jackknife_means(values[known], *arrays[:3], systems=systems)
+            return Finding.by_jackknife(nothing, self.unit)
+        if self._latest is None or not np.array_equal(self._latest[0], known):
+            self._latest = known, Design(*arrays, systems)
+        if coarse is None:
+            coarse = is_coarse(len(np.unique(values[known])))
+        found = _finding(self._latest[1].fit(values[known], coarse=coarse), self.unit)
+        if not bounds or not -np.inf < bounds[0] < bounds[1]:
+            return found
+        scores, adjusted = (BoundedMeans.within(e, *bounds) for e in (found.scores, found.standing))
+        found = replace(found, scores=scores, adjusted=adjusted)
+        if np.isinf(bounds[1]):
+            return found
+        return _allowing_for_failures(found, self.failures_p(values, found, bounds))
+
+    def failures_p(self, values: Floats, finding: Finding, scale: tuple[float, float]) -> Floats:
+        known = ~np.isnan(values)
+        output, gaps = cross(self.system, self.item), finding.differences.value
+        return missed_failures_p(values[known], self.system[known], output[known], gaps, scale)
+
+
+def _finding(means: AdjustedMeans, unit: str) -> Finding:
+    few = means.plain.these_judges
+    these, new = (means.differences(these_judges=each) for each in (True, False))
+    test, holds_for = jackknife_terms(means.judges_fitted, unit)[0], population(few, unit)
+    if means.judges_fitted and not few:
+        test += "+tastes"
+    return Finding(
+        means.plain.intervals(),
+        these if few else new,
+        test,
+        holds_for,
+        holds_for,
+        adjusted=means.intervals(),
+        these_judges=None if few else these,
+        new_judges=new if few else None,
     )
-    finding = Finding.by_jackknife(jackknife)
-    if fixed:
-        finding = replace(finding, new_judges=other.differences())
-    if bounds and -np.inf < bounds[0] < bounds[1]:
-        return replace(finding, scores=BoundedMeans.within(finding.scores, *bounds))
-    return finding
+
+
+def _allowing_for_failures(finding: Finding, least: Floats) -> Finding:
+    """The finding with no p-value under `least`."""
+
+    def checked(pairs: Estimate) -> Estimate:
+        return replace(pairs, flip_p=np.where(least > pairs.p, least, pairs.flip_p))
+
+    raised = least > finding.differences.p
+    return replace(
+        finding,
+        differences=checked(finding.differences),
+        these_judges=finding.these_judges and checked(finding.these_judges),
+        new_judges=finding.new_judges and checked(finding.new_judges),
+        near_ceiling=raised if finding.near_ceiling is None else raised | finding.near_ceiling,
+    )

@@ -7,6 +7,8 @@ import pandas as pd
 
 from metrics.human.analysis import Measure
 from metrics.human.glossary import describe_blank, describe_statistic
+from metrics.human.protocol import Summary
+from metrics.human.segments import look_like_segments
 from metrics.i18n import gettext as _
 from metrics.i18n import ngettext
 
@@ -60,6 +62,15 @@ def about_the_table(facts: dict[str, Any]) -> Iterator[str]:
             "%(count)d rows have no value, and are left out.",
             count,
         ) % {"count": count}
+
+
+def about_segments(summary: Summary) -> Iterator[str]:
+    if summary.sections and look_like_segments(summary.used):
+        yield _(
+            "The items look like segments of longer documents. Are they? If so, name each one's "
+            "document in a column “parent” and analyze again: segments that pass for documents "
+            "give false winners."
+        )
 
 
 def about_times(answers: pd.DataFrame) -> Iterator[str]:

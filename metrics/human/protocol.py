@@ -39,6 +39,8 @@ class Finding:
     # The claim that `differences` do not make: the narrower one, or that of too few judges.
     these_judges: Estimate | None = None
     new_judges: Estimate | None = None
+    # The pairs whose p-value is that of the check for rare failures.
+    near_ceiling: Flags | None = None
 
     @property
     def standing(self) -> Estimate:

@@ -127,7 +127,10 @@ def _comparisons(section: Section, measure: Measure) -> pd.DataFrame:
     test = np.where(pairs.unanimous[a, b], "sign_test", finding.test).astype(object)
     if finding.on_shared_trials is not None:
         test[finding.on_shared_trials[a, b]] += "+shared_trials"
-    test[~np.isnan(pairs.flip_p[a, b])] += "+sign_flip"
+    check = np.where(np.isnan(pairs.flip_p), "", "+sign_flip").astype(object)
+    if finding.near_ceiling is not None:
+        check[finding.near_ceiling] = "+rare_failures"
+    test += check[a, b]
     ratios = np.full((3, len(a)), np.nan)
     if measure.logarithmic:
         test += "+log"

@@ -42,8 +42,8 @@ class Estimate:
     """Arrays of one shape: a value for each system, or at [a, b] the difference a − b.
 
     `units` counts the independent clusters behind a value. Where `blank` gives a reason there is
-    no standard error, and so no interval. `flip_p` is the sign-flip test's p-value, or NaN where
-    t needs no such check.
+    no standard error, and so no interval. `flip_p` is the p-value of a check on t, such as the
+    sign-flip test, or NaN where t needs none.
     """
 
     value: Floats
@@ -108,7 +108,7 @@ class Estimate:
     def p(self) -> Floats:
         """Two-sided, against zero: by t, or by the sign test where the clusters are unanimous.
 
-        Where the sign-flip test gives a larger p-value than t, that is the one.
+        Where a check gives a larger p-value than t, that is the one.
         """
         by_t = 2 * special.stdtr(self.df, -np.abs(self.value) / self.se)
         p = np.where(self.unanimous, np.minimum(0.5 ** (self.units - 1), 1), by_t)

@@ -22,6 +22,7 @@ from metrics.human.protocol import (
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop, ngettext
 from metrics.stats.agreement import Agreement, kendall_w, krippendorff_alpha
+from metrics.stats.ceilings import likely_scale
 from metrics.stats.flips import is_coarse
 
 _MEAN = Measure("mean", gettext_noop("Mean rating"), True, gettext_noop("points"), primary=True)
@@ -43,7 +44,8 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
     scale = answers.groupby("criterion", observed=True)["value"].transform("nunique")
     lowest, highest = answers.reindex(columns=_ENDS).to_numpy(float).T
     points = np.fmax(scale, highest - lowest + 1)
-    judged = voices(answers.assign(z=z, scale=scale, points=points), ["z", "scale", "points"])
+    more = {"z": z, "scale": scale, "points": points, "lowest": lowest, "highest": highest}
+    judged = voices(answers.assign(**more), more)
     mean = _MEAN
     if len(answers) and not np.isnan([lowest, highest]).any():
         mean = replace(mean, minimum=float(lowest.min()), maximum=float(highest.max()))
@@ -65,6 +67,7 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
                 rows,
                 _COLUMNS,
                 bounded=[mean],
+                scale=_ends(rows),
                 coarse=is_coarse(rows["scale"].max()),
             )
             for condition, criterion, rows in sections_of(judged)
@@ -76,6 +79,12 @@ def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
         notes=list(_notes(facts, answers["system"].nunique())),
         facts=facts,
     )
+
+
+def _ends(rows: pd.DataFrame) -> tuple[float, float] | None:
+    if rows[["lowest", "highest"]].isna().any(axis=None):
+        return likely_scale(rows["value"].to_numpy())
+    return rows["lowest"].min(), rows["highest"].max()
 
 
 def _notes(facts: dict[str, int], systems: int) -> Iterator[str]:

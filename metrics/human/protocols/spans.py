@@ -22,7 +22,7 @@ from metrics.human.wording import listing, quoted
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop, ngettext
 from metrics.stats.agreement import Agreement, krippendorff_alpha
-from metrics.stats.estimate import Blank
+from metrics.stats.estimate import Blank, Floats
 
 _ERRORS = "weighted_errors"
 _WEIGHTED = Measure(
@@ -51,14 +51,44 @@ def _spans_column(table: Table, column: str, problems: list[Problem]) -> Any:
     return respelled.to_numpy()
 
 
+def _score_column(table: Table, column: str, problems: list[Problem]) -> Floats:
+    """Where no row has a score, one with marks is still an answer. It gets Appraise's 0."""
+    scores = columns.number(table, column, problems)
+    if not np.isnan(scores).all():
+        return scores
+    marked = _spans_column(table, "spans", []) != ""
+    return np.where(marked | ~np.isnan(columns.number(table, _ERRORS, [])), 0, np.nan)
+
+
+def _has_no_scores(table: pd.DataFrame) -> bool:
+    """Tools with no slider write 0 throughout, or MQM's score, which is the errors negated."""
+    counted = table[table["value"].notna() & ~table["excluded"]]
+    scores, errors = counted["value"], counted[_ERRORS]
+    is_made_up = (scores == 0).all() or np.allclose(scores, -errors)
+    return bool(is_made_up and errors.notna().any())
+
+
 def _summarize(answers: pd.DataFrame, table: pd.DataFrame) -> Summary:
-    parsed = {cell: parse_spans(cell) for cell in set(answers["spans"]) - {""}}
-    totals = answers["spans"].map({cell: weighted_errors(spans) for cell, spans in parsed.items()})
-    answers = answers.assign(**{_ERRORS: answers[_ERRORS].fillna(totals.astype(float))})
-    summary = rating.PROTOCOL.summarize(answers.assign(**_scale(answers)), table)
+    parsed = {cell: parse_spans(cell) for cell in set(table["spans"]) - {""}}
+    totals = table["spans"].map({cell: weighted_errors(spans) for cell, spans in parsed.items()})
+    table = table.assign(**{_ERRORS: table[_ERRORS].fillna(totals.astype(float))})
+    answers = answers.assign(**{_ERRORS: table[_ERRORS].loc[answers.index]})
+    if unscored := _has_no_scores(table):
+        answers = answers.dropna(subset=_ERRORS)
+        answers = answers.assign(value=0 - answers[_ERRORS])
+        table = table.assign(value=0 - table[_ERRORS])
+    scale = {} if unscored else _scale(answers)
+    summary = rating.PROTOCOL.summarize(answers.assign(**scale), table)
     mean, *others = summary.measures
-    measures = (replace(mean, label=gettext_noop("Mean score")), *others)
-    summary = replace(summary, measures=measures, details={}, shown={})
+    mean = replace(mean, label=gettext_noop("Mean score"))
+    if unscored:
+        mean = replace(mean, label=gettext_noop("MQM score"), primary=False, maximum=0)
+        note = _(
+            "No score was given, so weighted errors are the primary measure. The MQM score is "
+            "the same number with a minus sign."
+        )
+        summary = replace(summary, notes=[note, *summary.notes])
+    summary = replace(summary, measures=(mean, *others), details={}, shown={})
     if len(answers) and answers[_ERRORS].isna().all():
         note = _("The answers have no error spans, so only their scores are analyzed.")
         return replace(summary, notes=[*summary.notes, note])
@@ -89,7 +119,9 @@ def _with_weighted_errors(summary: Summary, answers: pd.DataFrame) -> Summary:
     by_judge = judged.groupby("participant", observed=True)[[_ERRORS]].mean()
     return replace(
         summary,
-        measures=(*summary.measures, _WEIGHTED),
+        measures=(*summary.measures, _WEIGHTED)
+        if any(each.primary for each in summary.measures)
+        else (replace(_WEIGHTED, primary=True), *summary.measures),
         sections=[replace(own, findings=own.findings | more.findings) for own, more in sections],
         judged=summary.judged.assign(**{_ERRORS: judged[_ERRORS]}),
         item_scores=summary.item_scores.assign(**{_ERRORS: output_means(judged, measure)[_ERRORS]}),
@@ -188,6 +220,11 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
         "Weighted errors count 1 for a minor error and 5 for a major one, and are averaged like "
         "the scores."
     )
+    if settings.get("scheme", "mqm") == "mqm":
+        yield _(
+            "Where errors have categories, a minor error of punctuation counts 0.1 and a "
+            "non-translation 25."
+        )
 
 
 PROTOCOL = Protocol(
@@ -198,7 +235,7 @@ PROTOCOL = Protocol(
     criteria=lambda: {"score": _("Judges’ score")},
     summarize=_summarize,
     agreement=_agreement,
-    columns={"spans": _spans_column, _ERRORS: columns.amount},
+    columns={"value": _score_column, "spans": _spans_column, _ERRORS: columns.amount},
     allows_repeats=True,
     terms={
         "weighted_errors_alpha": gettext_noop("Krippendorff's alpha on weighted errors (interval)"),

@@ -1,0 +1,166 @@
+"""Systems' means as they would be had all met the same documents and the same judges.
+
+`Design` holds who judged what, and serves any number of measures. `Design.fit` gives one's
+`AdjustedMeans`, with the comparisons for these judges and for new ones.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from metrics.stats.effects import Contrasts, Effects, of_pairs, sums
+from metrics.stats.estimate import (
+    Blank,
+    Codes,
+    Estimate,
+    Flags,
+    Floats,
+    cross,
+    distinct,
+    magnitude,
+    without_rounding,
+)
+from metrics.stats.jackknife import FEW_JUDGES, Jackknife, jackknife_means
+from metrics.stats.tastes import Added, Tastes, by_jackknife
+
+# Past these, judges' effects would take too much memory or time, and judges count as a sample.
+MOST_JUDGES = 4000
+_MOST_WORK = 1e11
+# The variance of leniency over that of the rest, as assumed in choosing whether to fit it.
+_LENIENCY = 0.5
+
+
+class Design:
+    """Codes from 0, one for each answer. A judge answers an output, a system's item, only once."""
+
+    def __init__(
+        self,
+        system: Codes,
+        judge: Codes,
+        document: Codes,
+        item: Codes,
+        systems: int,
+    ) -> None:
+        self.system, self.judge, self.document = system, cross(judge), cross(document)
+        self.item, self.systems = cross(self.document, item), systems
+        self._tastes = None
+        self.effects = Effects(system, self.item, self.document, None, systems)
+        if self._can_fit_judges():
+            full = Effects(system, self.item, self.document, self.judge, systems)
+            if self._is_more_precise(full):
+                self.effects, self._tastes = full, Tastes(full, system, self.judge)
+
+    def _can_fit_judges(self) -> bool:
+        judges = distinct(self.document, self.judge).astype(float)
+        work = np.bincount(self.document) @ judges**2
+        return self.judge.max() < MOST_JUDGES and (work < _MOST_WORK or judges.max() < 100)
+
+    def _is_more_precise(self, full: Effects) -> bool:
+        """Not where most judges saw one system or gave an answer or two: little would be left."""
+        plain = self.effects
+        linked = plain.linked & ~np.eye(self.systems, dtype=bool)
+        if not linked.any():
+            return True
+        shares = sums(self.judge, plain.root) @ plain.weights
+        without = of_pairs(
+            (1 + _LENIENCY) * plain.weights.T @ plain.weights + _LENIENCY * shares.T @ shares
+        )
+        fitted = of_pairs(full.inverse[: self.systems, : self.systems])
+        gains = full.linked & linked & (fitted <= without)
+        return bool(2 * gains.any(axis=1).sum() >= linked.any(axis=1).sum())
+
+    def fit(self, values: Floats, *, coarse: bool = False) -> "AdjustedMeans":
+        """`coarse` says that the values are points of a short scale."""
+        effects, scale = self.effects, magnitude(values)
+        few = self._tastes is not None and self.judge.max() + 1 < FEW_JUDGES
+        plain = self._means(values, slice(None), these_judges=few)
+        leads = effects.weights.T @ (effects.root * (values - values.mean()))
+        scores = effects.averaging @ np.nan_to_num(plain.scores) + leads
+        scores = plain.scores + without_rounding(scores - plain.scores, scale)
+        residuals = without_rounding(effects.residuals(values), scale)
+        left_out = effects.left_out(residuals)
+        deviations = without_rounding(sums(self.document, left_out) @ effects.weights, scale)
+        if self._tastes:
+            added = self._tastes.added(residuals, left_out)
+        else:
+            added = by_jackknife(effects, self.system, self.judge, residuals)
+        cleaned = None
+        if coarse and (shared := distinct(self.item, self.system)[self.item] > 1).any():
+            like = scores[self.system] + residuals / effects.root
+            cleaned = self._means(like, shared, these_judges=True, coarse=True)
+        return AdjustedMeans(
+            plain=plain,
+            scores=scores,
+            contrasts=effects.contrasts,
+            deviations=deviations,
+            set_deviations=plain.deviations() @ effects.averaging.T,
+            added=added,
+            judges=distinct(self.system, self.judge, self.systems),
+            noise=float(residuals @ left_out / max(len(values) - self.item.max() - 1, 1)),
+            judges_fitted=self._tastes is not None,
+            tastes_show=self._tastes is None or self._tastes.show,
+            cleaned=cleaned,
+        )
+
+    def _means(self, values: Floats, rows: Flags | slice, **options: bool) -> Jackknife:
+        arrays = (each[rows] for each in (values, self.system, self.judge, self.document))
+        return jackknife_means(*arrays, item=self.item[rows], systems=self.systems, **options)
+
+
+@dataclass(frozen=True)
+class AdjustedMeans:
+    """A system's score is the mean of the systems that it is linked with, plus its lead."""
+
+    # The means as they are.
+    plain: Jackknife
+    scores: Floats
+    contrasts: Contrasts
+    # At [document, system], what leaving out the document takes from the lead, and from that mean.
+    deviations: Floats
+    set_deviations: Floats
+    added: Added
+    # How many each system has.
+    judges: Codes
+    # The variance of a residual.
+    noise: float
+    judges_fitted: bool
+    tastes_show: bool
+    # The means of the values less their items' and judges' effects, for the sign-flip test.
+    cleaned: Jackknife | None
+
+    def intervals(self) -> Estimate:
+        """Each score, with the plain mean's error and any that the adjustment adds to it."""
+        plain = self.plain.intervals()
+        if np.array_equal(self.scores, plain.value, equal_nan=True):
+            return plain
+        before = np.sum(self.plain.deviations() ** 2, axis=0)
+        after = np.sum((self.set_deviations + self.deviations) ** 2, axis=0)
+        after += self.noise * self.contrasts.unseen.diagonal()
+        se = np.sqrt(plain.se**2 + np.maximum(after - before, 0))
+        return replace(plain, value=self.scores, se=se)
+
+    def differences(self, *, these_judges: bool) -> Estimate:
+        """At [a, b], a's score less b's. Judges without effects are a sample in either claim."""
+        contrasts = self.contrasts
+        variance = contrasts.correction * of_pairs(self.deviations.T @ self.deviations)
+        documents = np.nan_to_num(contrasts.effective_documents).round(9)
+        df = np.maximum(documents - 1, 1)
+        units = np.minimum(np.minimum.outer(*[self.plain.documents] * 2), np.ceil(documents))
+        blanks = {Blank.ONE_DOCUMENT: contrasts.hang_on_one_document}
+        if not (these_judges and self.judges_fitted):
+            fewest = np.minimum.outer(self.judges, self.judges)
+            blanks[Blank.ONE_JUDGE] = (fewest < 2) | (not self.tastes_show)
+            variance, df = self._for_new_judges(variance, df)
+            units = np.minimum(units, fewest)
+        gaps = np.subtract.outer(self.scores, self.scores)
+        found = Estimate.of(
+            without_rounding(gaps, magnitude(self.scores)), variance, df, units, blanks
+        )
+        if self.cleaned:
+            found = replace(found, flip_p=np.where(found.blank == "", self.cleaned.flips, np.nan))
+        return found.withheld(~contrasts.linked & ~np.isnan(gaps), Blank.NOT_LINKED)
+
+    def _for_new_judges(self, variance: Floats, df: Floats) -> tuple[Floats, Floats]:
+        """Never less variance or more degrees of freedom, so that this claim implies the other."""
+        most = self.added.degrees_of_freedom(variance, df)
+        return variance + self.added.variance, np.fmin(df, np.maximum(most, 1)).round(9)
