@@ -25,7 +25,7 @@ from metrics.stats.tastes import Added, Tastes, by_jackknife
 
 # Past these, judges' effects would take too much memory or time, and judges count as a sample.
 MOST_JUDGES = 4000
-_MOST_WORK = 1e11
+_MOST_WORK = 3e9
 # The variance of leniency over that of the rest, as assumed in choosing whether to fit it.
 _LENIENCY = 0.5
 
@@ -61,10 +61,9 @@ class Design:
         linked = plain.linked & ~np.eye(self.systems, dtype=bool)
         if not linked.any():
             return True
-        shares = sums(self.judge, plain.root) @ plain.weights
-        without = of_pairs(
-            (1 + _LENIENCY) * plain.weights.T @ plain.weights + _LENIENCY * shares.T @ shares
-        )
+        judges = sums(self.judge, plain.root)
+        shares = (judges @ plain.design - judges @ plain.items.T @ plain.by_item) @ plain.inverse
+        without = of_pairs((1 + _LENIENCY) * plain.inverse + _LENIENCY * (shares.T @ shares))
         fitted = of_pairs(full.inverse[: self.systems, : self.systems])
         gains = full.linked & linked & (fitted <= without)
         return bool(2 * gains.any(axis=1).sum() >= linked.any(axis=1).sum())

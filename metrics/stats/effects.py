@@ -87,7 +87,7 @@ class Contrasts:
             if rows.shape[1] ** 2 < systems:
                 squares += _squares_of_small(self.weights, rows)
                 continue
-            for part in _split(rows, systems**2):
+            for part in batches(rows, systems**2):
                 weights = self.weights[part]
                 squares += np.sum(of_pairs(weights.mT @ weights) ** 2, axis=0)
         return ratio(self.variance**2, squares)
@@ -96,7 +96,7 @@ class Contrasts:
 def _squares_of_small(all_weights: Floats, rows: Codes) -> Floats:
     """The same sum multiplied out, so that many small documents need no matrix each."""
     total = np.zeros((all_weights.shape[1],) * 2)
-    for part in _split(rows, rows.shape[1] ** 2 * len(total)):
+    for part in batches(rows, rows.shape[1] ** 2 * len(total)):
         weights = all_weights[part]
         own = np.sum(weights**2, axis=1)
         mixed = (weights * own[:, None]).reshape(-1, len(total)).T @ weights.reshape(-1, len(total))
@@ -106,7 +106,8 @@ def _squares_of_small(all_weights: Floats, rows: Codes) -> Floats:
     return total
 
 
-def _split(rows: Codes, entries_each: int) -> Iterator[Codes]:
+def batches(rows: Codes, entries_each: int) -> Iterator[Codes]:
+    """The rows in parts, so that no matrix made from one takes much memory."""
     step = max(BATCH // max(entries_each, 1), 1)
     return (rows[start : start + step] for start in range(0, len(rows), step))
 
@@ -140,29 +141,27 @@ class Effects:
 
     def _inverse(self) -> Floats:
         """A generalized inverse of the normal equations, made in place since it may be large."""
-        size = self.design.shape[1]
-        normal = (self.design.T @ self.design).toarray(order="F")
+        size, by_effect = self.design.shape[1], self.by_item.T.tocsr()
+        parts = [slice(each[0], each[-1] + 1) for each in batches(np.arange(size), size)]
+        normal = (self.design.T @ self.design).toarray(order="C")
         tolerance = _NOTHING * normal.max() / 100
-        for part in _split(np.arange(size), size):
-            normal[:, part] -= (self.by_item.T @ self.by_item[:, part]).toarray()
+        for part in parts:
+            normal[part] -= (by_effect[part] @ self.by_item).toarray()
         if normal.max() <= tolerance:
             return np.zeros((size, size))
-        factor, order, rank, _info = lapack.dpstrf(normal, tol=tolerance, overwrite_a=True)
+        # Pivoting puts last the effects that others determine, and those are left at zero.
+        factor, order, rank, _info = lapack.dpstrf(normal.T, tol=tolerance, overwrite_a=True)
+        free, back = np.arange(rank, size), np.argsort(order)
         factor[rank:], factor[:, rank:] = 0, 0
-        free = np.arange(rank, size)
         factor[free, free] = 1
-        inverse = lapack.dpotri(factor, overwrite_c=True)[0]
+        inverse = lapack.dpotri(factor, overwrite_c=True)[0].T
         inverse[free, free] = 0
-        back = np.argsort(order)
-        for part in _split(np.arange(size), size):
-            inverse[part] = np.where(
-                part[:, None] > np.arange(size), inverse.T[part], inverse[part]
-            )
-        for part in _split(np.arange(size), size):
-            inverse[:, part] = inverse[:, part][back]
-        for part in _split(np.arange(size), size):
-            inverse[part] = inverse[part][:, back]
-        return inverse.T
+        for part in parts:
+            rows = np.tril(inverse[part], part.start) + np.triu(inverse[:, part].T, part.start + 1)
+            inverse[part] = rows.take(back, axis=1)
+        for part in parts:
+            inverse[:, part] = inverse[back, part]
+        return inverse
 
     @cached_property
     def linked(self) -> Flags:
@@ -184,7 +183,9 @@ class Effects:
         solved = solved - solved @ self.averaging.T
         solved[:, self.totals == 0] = 0
         weights = self.design @ solved
-        weights -= self.items.T @ (self.by_item @ solved)
+        for part in batches(np.arange(self.systems), len(weights)):
+            columns = slice(part[0], part[-1] + 1)
+            weights[:, columns] -= self.items.T @ (self.by_item @ solved[:, columns])
         return weights
 
     @cached_property
@@ -220,7 +221,9 @@ class Effects:
         return [
             self._hats(rows)
             for size in np.unique(sizes)
-            for rows in _split(order[sizes == size].reshape(-1, size), 4 * size**2)
+            for rows in batches(
+                order[sizes == size].reshape(-1, size), size * max(4 * size, self.systems)
+            )
         ]
 
     def _hats(self, rows: Codes) -> _Documents:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from metrics.stats.effects import BATCH, Effects, of_pairs, sums
+from metrics.stats.effects import BATCH, Effects, batches, of_pairs, sums
 from metrics.stats.estimate import ROUNDING, Codes, Floats, cross, ratio
 
 # Each round weighs the cells by the variance that the last one found.
@@ -111,27 +111,38 @@ class Tastes:
         effects = self._effects
         own, foretold = (self._worth * (self._unit_sums @ each) for each in (residuals, left_out))
         moves = sums(effects.document, left_out) @ effects.design
-        documents = moves.shape[0]
         table = sparse.csr_array(
-            (foretold, (self._cell, self._document)), shape=(len(self._size), documents)
+            (foretold, (self._cell, self._document)), shape=(len(self._size), moves.shape[0])
         )
         # Each unit times its cell's residual in the fit without that document. Noise adds nothing
         # to this on average.
         rest = np.bincount(self._cell, own)[self._cell] - foretold
         products = np.bincount(self._cell, foretold * rest) + self._through_fit(table, moves)
         variances = self._estimate(products, own @ foretold / max(self._noise.sum(), ROUNDING))
-        cells, units = self._cell_sums @ effects.weights, self._unit_sums @ effects.weights
-
-        def across_documents(of_system: Floats) -> Floats:
-            """What tastes with these variances add to each pair, less what documents have seen."""
-            scale = of_system[self._system, None]
-            whole = cells.T @ (cells * scale) - units.T @ (units * scale[self._cell])
-            return np.maximum(of_pairs(whole), 0) * documents / max(documents - 1, 1)
-
-        variance, pooled, apart = map(across_documents, variances)
+        variance, pooled, apart = self._across_documents(np.array(variances))
         df = float(np.nansum(ratio(self._reach, self._size**2)))
         # The errors of a pair's two systems are independent, so half of the square is theirs.
         return Added(variance, df, (pooled**2, apart**2 / 2))
+
+    def _across_documents(self, variances: Floats) -> Floats:
+        """For each row of systems' variances, what such tastes add to each pair's variance.
+
+        Leaving out documents has already seen each unit's own part.
+        """
+        effects, repeated = self._effects, np.flatnonzero(np.isin(self._cell, self._repeated))
+        found = np.zeros((len(variances), effects.systems, effects.systems))
+        for sign, matrix, rows, system in (
+            (1, self._cell_sums, self._repeated, self._system),
+            (-1, self._unit_sums, repeated, self._system[self._cell]),
+        ):
+            for part in batches(rows, effects.systems):
+                weights = matrix[part] @ effects.weights
+                for total, variance in zip(found, variances, strict=True):
+                    if variance.any():
+                        scaled = weights * np.sqrt(variance[system[part], None])
+                        total += sign * (scaled.T @ scaled)
+        documents = effects.document.max() + 1
+        return np.maximum(of_pairs(found), 0) * documents / max(documents - 1, 1)
 
     def _estimate(self, products: Floats, total: float) -> _Variances:
         """Cells count by their precision. `total` is the variance of a unit, taste included."""
