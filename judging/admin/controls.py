@@ -132,10 +132,10 @@ class ItemPage(StudyPage):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if kwargs["kind"] not in (PRACTICE, KNOWN):
             raise Http404
-        # A page whose item has been removed meanwhile still gives back what was typed.
+        # A page whose item was removed meanwhile, or whose study was opened, gives back what was typed.
         if "number" in kwargs and not self.stored and FIELD not in request.POST:
             raise Http404
-        if not self.study.is_draft:
+        if not self.study.is_draft and FIELD not in request.POST:
             return _frozen(self)
         try:
             self.shape = shape_of(self.study)

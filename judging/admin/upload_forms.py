@@ -189,14 +189,19 @@ class ReviewForm(forms.Form):
             "wide_field": None,
             "system_field": None,
         }
-        if part.get("system") is not None:
+        is_lined = part["role"] in ("system", "reference")
+        if is_lined or part.get("system") is not None:
+            attributes = {"dir": "auto"}
+            if is_lined:
+                about = _("System of %(file)s") % {"file": part["label"]}
+                attributes |= {"aria-label": about, "placeholder": _("As the file")}
             self.fields[f"system-{number}"] = forms.CharField(
                 label=_("These are the outputs of"),
-                help_text=_("The system’s name, as results will show it."),
-                initial=part["system"],
+                help_text="" if is_lined else _("The system’s name, as results will show it."),
+                initial=part.get("system") or "",
                 max_length=KEY_LENGTH,
                 required=False,
-                widget=forms.TextInput(attrs={"dir": "auto"}),
+                widget=forms.TextInput(attrs=attributes),
             )
             shown["system_field"] = self[f"system-{number}"]
         if part["role"] not in TABLES:

@@ -200,7 +200,12 @@ def _left_out(parts: list[Part]) -> Iterator[Problem]:
             yield Problem(
                 _("This is left out."), _("If it is needed, choose what to read it as."), part.label
             )
-        elif part.unused:
+            continue
+        if part.role == "outputs" and part.system and not part.is_chosen:
+            cause = _("This is read as the outputs of “%(system)s”.") % {"system": part.system}
+            remedy = _("If it holds corrected documents, read it as “Documents”.")
+            yield Problem(cause, remedy, part.label)
+        if part.unused:
             cause = _("These columns are not used: %(names)s.")
             cause %= {"names": ", ".join(map(shorten, part.unused[:20]))}
             yield Problem(cause, "", part.label)

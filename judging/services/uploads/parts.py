@@ -101,7 +101,7 @@ def sort_out(
             part.preview = _preview(part, encoding) if part.role else None
         if part.role in TABLES:
             _match_columns(part, choices)
-            part.system = _system_of(part, choices)
+        part.system = _system_of(part, choices)
     return parts
 
 
@@ -151,6 +151,8 @@ def _is_preview_of(text: str, shown: str) -> bool:
 
 
 def _system_of(part: Part, choices: Mapping[str, Any]) -> str | None:
+    if part.role in ("system", "reference"):
+        return choices.get("systems", {}).get(part.label) or None
     has_texts = not {"text", "sentences"}.isdisjoint(part.columns)
     if part.role != "outputs" or "system" in part.columns or not has_texts:
         return None
@@ -215,6 +217,7 @@ def _found(parts: list[Part]) -> Found:
         systems=lines["system"],
         parents=next(iter(lines["parents"]), None),
         names={part.file.path: part.file.name for part in parts},
+        system_of={part.file.path: part.system for part in parts if part.system},
     )
 
 

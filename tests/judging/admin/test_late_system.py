@@ -42,6 +42,7 @@ def test_other_texts_for_stored_documents_are_a_systems_outputs(upload, campaign
     step = upload({"late.csv": LATE.replace("text", heading)})
     assert step.roles == {"late.csv": "outputs"}
     assert step.page.context["form"]["system-0"].value() == "late"
+    assert "If it holds corrected documents" in step.page.text
     step.choose(menus={"These are the outputs of": "newcomer"}).confirm()
     assert outputs_of("newcomer") == [f"Summary {n}." for n in range(1, 5)]
     assert sources(campaign) == before
@@ -53,6 +54,12 @@ def test_a_file_that_is_named_for_its_table_needs_the_systems_name(upload):
     assert "Type the system’s name" in step.page.text
     step.choose(menus={"These are the outputs of": "typed"}).confirm()
     assert len(outputs_of("typed")) == 4
+
+
+def test_a_line_aligned_file_can_be_given_its_systems_name(upload):
+    step = upload({"hyp.txt": "One.\nTwo.\nThree.\nFour.\n"})
+    step.choose(menus={"These are the outputs of": "team/v1.2"}).confirm()
+    assert outputs_of("team/v1.2") == ["One.", "Two.", "Three.", "Four."]
 
 
 def test_more_documents_are_still_documents(upload, campaign):

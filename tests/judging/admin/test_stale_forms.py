@@ -114,6 +114,39 @@ def test_what_was_typed_survives_the_opening_of_the_draft(client, draft):
     assert tab.form.data["instructions"] == ["An hour’s work"]
 
 
+def test_an_item_and_a_consent_form_survive_it_too(client, draft):
+    item = Tab(client, admin_url("study_control_new", draft.pk, "known"))
+    consent = Tab(client, admin_url("study_recruitment", draft.pk))
+    open_study(draft)
+    assert item.send(source="My own source.").form.data["source"] == ["My own source."]
+    assert consent.send(consent="Do you agree?").form.data["consent"] == ["Do you agree?"]
+    assert (stored(draft).controls, stored(draft).recruitment) == ({}, {})
+
+
+def test_their_questions_are_kept_unless_mine_replace_them_knowingly(tabs, draft):
+    mine, theirs = tabs("study_recruitment", draft.pk)
+    late = Tab(mine.client, mine.address).send(add="questionnaire")
+    theirs.send(add="questionnaire").send(**{"questionnaire-0-question": "Your age?"})
+    assert "Your age?" in mine.send(consent="Agree?").changes["Questionnaire"][1]
+    mine.send()
+    recruitment = stored(draft).recruitment
+    assert recruitment["consent"] == "Agree?"
+    assert "Your age?" in str(recruitment["questionnaire"])
+    late.send(**{"questionnaire-0-question": "Your job?"})
+    assert "Yours would replace this" in late.page.text
+    assert stored(draft).recruitment == recruitment
+
+
+def test_metrics_that_they_ticked_stay_ticked(tabs, campaign, run_jobs):
+    campaign.systems.filter(key=SYSTEMS[0]).update(is_reference=True)
+    mine, theirs = tabs("campaign_scores", campaign.pk)
+    theirs.send(chrf="on")
+    assert mine.send(bleu="on").changes == {"chrf": ("No", "Yes")}
+    mine.send()
+    run_jobs()
+    assert {"bleu", "chrf"} <= set(campaign.chosen_metrics.values_list("name", flat=True))
+
+
 def test_rules_of_checks_are_merged(tabs, draft):
     mine, theirs = tabs("study_controls", draft.pk)
     theirs.send(repeats="1")
