@@ -13,7 +13,7 @@ from judging.admin.pages import ActionPage, OpenedStudyPage, StudyPage, admin_ur
 from judging.admin.staleness import Fact, Facts
 from judging.services.completion import completion_of
 from judging.services.drafts import free_key
-from judging.services.freezing import close_study, open_study
+from judging.services.freezing import close_study, open_study, plan_inputs
 from judging.services.jobs import start_job
 from judging.services.outlines import outline_of
 from judging.services.simulating import delete_study
@@ -37,6 +37,7 @@ class OpenPage(ActionPage, StudyPage):
     def shown(self) -> Facts | None:
         if not self.study.is_draft:
             return None
+        self.plan_inputs = plan_inputs(self.study)
         texts = Fact(_("The campaign’s texts or grades"), corpus_version(self.study), None)
         return design_facts(self.study) | {"texts": texts}
 
@@ -50,7 +51,7 @@ class OpenPage(ActionPage, StudyPage):
         return []
 
     def perform(self, values: dict[str, Any]) -> HttpResponse:
-        open_study(self.study, self.organizer)
+        open_study(self.study, self.organizer, shown=self.plan_inputs)
         message = _("The study is open. Give each judge their own link.")
         if self.study.recruitment.get("crowd"):
             message = _("The study is open. Publish its link.")

@@ -62,7 +62,7 @@ def route_of(address):
 def test_each_route_that_takes_a_form_guards_it_or_needs_no_guard(pages):
     _client, forms = pages
     guarded = {route_of(address) for address, form in forms if FIELD in form.data}
-    assert {route_of(address) for address, _form in forms} - guarded <= UNGUARDED
+    assert {route_of(address) for address, _form in forms} - guarded - UNGUARDED == set()
     assert guarded.isdisjoint(UNGUARDED)
     assert guarded >= {"study_edit", "study_open", "campaign_scores", "organizer_change"}
 

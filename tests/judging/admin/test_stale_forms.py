@@ -6,6 +6,7 @@ from django.utils import translation
 
 from judging.admin.pages import admin_url
 from judging.models import Campaign, Study
+from judging.services import freezing
 from judging.services.freezing import open_study
 from judging.services.revisions import raise_revision
 from tests.factories import SYSTEMS, make_campaign, make_draft, make_organizer
@@ -105,6 +106,19 @@ def test_opening_is_refused_once_the_texts_behind_the_plan_have_changed(client, 
     assert stored(draft).is_draft
     tab.send()
     assert stored(draft).is_open
+
+
+def test_nor_does_it_open_on_texts_that_arrive_while_it_is_being_opened(client, draft, monkeypatch):
+    tab, plan_of = Tab(client, admin_url("study_open", draft.pk)), freezing.plan_of
+
+    def beside_an_import(study):
+        monkeypatch.undo()
+        raise_revision(stored(draft.campaign))
+        return plan_of(study)
+
+    monkeypatch.setattr(freezing, "plan_of", beside_an_import)
+    assert "changed while it was being opened" in tab.send().page.text
+    assert stored(draft).is_draft
 
 
 def test_what_was_typed_survives_the_opening_of_the_draft(client, draft):

@@ -3,10 +3,12 @@
 import pytest
 
 from judging.admin.pages import admin_url
-from judging.models import ImportedScore, Output
+from judging.models import ImportedScore, Output, Study
+from judging.services.freezing import close_study
 from judging.services.importing import add_baseline, import_campaign
 from judging.services.plans import plan_of
-from judging.services.renaming import rename_system
+from judging.services.renaming import remove_system, rename_system
+from judging.services.scoring import study_scores
 from judging.services.scoring.choosing import choose_metrics
 from judging.services.studies import clone_study
 from judging.services.system_names import names_in
@@ -78,6 +80,22 @@ def test_each_study_knows_a_system_by_the_name_that_it_had_then(campaign, system
     assert names_in(second) == {"third name": "second name", OLD: OTHER}
     campaign.systems.create(key=OTHER, position=99)
     assert names_in(first)[OTHER] not in SYSTEMS
+
+
+def test_a_closed_studys_scores_outlive_a_renaming_and_a_removal(campaign, system):
+    def scores():
+        table = study_scores(Study.objects.get(pk=study.pk))
+        return table.set_index(["system", "document", "metric"])["value"].sort_index().to_dict()
+
+    campaign.systems.filter(key=OTHER).update(is_reference=True)
+    for number, document in enumerate(campaign.documents.all()):
+        ImportedScore.objects.create(system=system, document=document, metric="m", value=number)
+    study = close_study(make_study("ranking", campaign))
+    before = scores()
+    assert before[OLD, "d2", "m"] == 1
+    rename_system(campaign.systems.get(key=OTHER), "gold")
+    remove_system(system)
+    assert scores() == before
 
 
 def test_old_files_make_no_twin_but_other_texts_may_take_the_name(campaign, system, tmp_path):
