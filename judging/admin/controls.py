@@ -132,7 +132,7 @@ class ItemPage(StudyPage):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if kwargs["kind"] not in (PRACTICE, KNOWN):
             raise Http404
-        # A page whose item was removed meanwhile, or whose study was opened, gives back what was typed.
+        # What was typed is given back even if the item was removed, or the study opened.
         if "number" in kwargs and not self.stored and FIELD not in request.POST:
             raise Http404
         if not self.study.is_draft and FIELD not in request.POST:
@@ -151,7 +151,7 @@ class ItemPage(StudyPage):
         return {"item": Fact(name, self.stored)} if "number" in self.kwargs else {}
 
     def show_again(self, data: QueryDict) -> HttpResponse:
-        if not self.changes:
+        if not self.changed_meanwhile:
             return self._show(self._form(data))
         # Items go by their place alone, so the one that is there now may be quite another.
         kind = self.kwargs["kind"]

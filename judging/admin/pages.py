@@ -33,7 +33,7 @@ class Page(TemplateView):
     # What to do after a refusal for being out of date, if not to check the form and save again.
     stale_advice: "_StrOrPromise" = ""
     # By name, the facts that are no longer as the posted form's page showed them.
-    changes: Mapping[str, staleness.Change] = {}
+    changed_meanwhile: Mapping[str, staleness.Change] = {}
     _seen = ""
 
     @property
@@ -64,7 +64,7 @@ class Page(TemplateView):
             self._seen = staleness.hidden_field(staleness.record_of(facts))
             found = staleness.Comparison(facts, request.POST)
             if found.changes or is_redraw:
-                self.changes = found.changes
+                self.changed_meanwhile = found.changes
                 return self.show_again(found.data)
         elif is_redraw:
             return redirect(request.get_full_path())
@@ -76,7 +76,7 @@ class Page(TemplateView):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         shared = admin.site.each_context(self.request) | {"title": self.title, "tab": self.tab}
-        guard = {"seen": self._seen, "changed_meanwhile": self.changes}
+        guard = {"seen": self._seen, "changed_meanwhile": self.changed_meanwhile}
         return super().get_context_data(**shared | guard | context)
 
     def back_url(self) -> str:

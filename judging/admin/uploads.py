@@ -153,7 +153,7 @@ class ReviewPage(_TakesFiles):
             messages.warning(self.request, _("Choose your files again."))
         for field in ReviewForm(self.upload):
             # The menus go by the places of files and columns, which may now be those of others.
-            is_moved = field.name not in _SETTINGS and "parts" in self.changes
+            is_moved = field.name not in _SETTINGS and "parts" in self.changed_meanwhile
             if is_moved or (field.name not in data and field.widget_type != "checkbox"):
                 data[field.name] = field.value() or ""
         return self.render_to_response(self.get_context_data(form=ReviewForm(self.upload, data)))
