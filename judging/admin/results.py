@@ -75,7 +75,7 @@ def _sections(material: "Material", measure: "Measure") -> Iterator[Row]:
         yield {
             "heading": section.label,
             "rows": list(_systems(section, rows, analysis.measures, measure, places)),
-            "is_adjusted": any(map(section.is_adjusted, analysis.measures)),
+            "adjustment": any(map(section.is_adjusted, analysis.measures)) and material.adjustment,
             "pairs": [
                 _pair(pair, places[measure.key], analysis.glossary)
                 for pair in pairs[:MOST_PAIRS].to_dict("records")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from metrics.formats.writing import csv_bytes
 from metrics.human.wording import simulated_mark
-from metrics.report import automatic, excluded, tables
+from metrics.report import automatic, breakdown, excluded, tables, wmt
 from metrics.report.figures import draw_figures
 from metrics.report.latex import latex
 from metrics.report.main_table import MainTable
@@ -54,5 +54,6 @@ def _for_a_paper(material: Material) -> Iterator[tables.Table | None]:
         if material.scores:
             yield from automatic.score_tables(material, section)
             yield automatic.correlations_table(material, section)
-    yield from excluded.tables(material)
+    for part in (breakdown, wmt, excluded):
+        yield from part.tables(material)
     yield tables.agreement_table(material)

@@ -190,17 +190,11 @@ def _about_the_adjustment(
     about = {"name": quoted(top[0]), "value": digits(raw[top[0]])}
     if not np.isclose(raw[leader], raw[top[0]], 1e-9, 0):
         yield _(
-            "That score is adjusted for the documents and judges that each system met. By raw "
-            "scores, %(leader)s would lead with %(best)s, against %(value)s for %(name)s."
+            "That score is adjusted. By raw scores, %(leader)s would lead with %(best)s, against "
+            "%(value)s for %(name)s."
         ) % (about | {"leader": quoted(str(leader)), "best": digits(raw[leader])})
     elif not brief:
-        yield (
-            _(
-                "That score is adjusted for the documents and judges that each system met. The raw "
-                "score of %(name)s is %(value)s."
-            )
-            % about
-        )
+        yield _("That score is adjusted. The raw score of %(name)s is %(value)s.") % about
 
 
 def _against_the_others(section: Section, system: str) -> Iterator[str]:

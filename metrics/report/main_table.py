@@ -164,7 +164,7 @@ class MainTable:
         elif self._is_timed:
             yield _("TIME is in seconds, and LENGTH in characters.")
         if any(column.section.is_adjusted(column.measure) for column in columns):
-            yield _("Adj. is adjusted for the documents and judges that each system met.")
+            yield material.adjustment
         if material.withheld:
             yield _("The study is unfinished, so nothing is tested and no system is marked best.")
         scores = pd.concat(self._scores(column).reindex(systems) for column in columns)

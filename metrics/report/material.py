@@ -118,6 +118,15 @@ class Material:
         return bool(self.analysis.facts.get("withheld"))
 
     @property
+    def adjustment(self) -> str:
+        """What an adjusted score is."""
+        if "rankings" in self.analysis.facts:
+            return _(
+                "Adjusted scores allow for the opponents, documents and judges that each system met."
+            )
+        return _("Adjusted scores allow for the documents and judges that each system met.")
+
+    @property
     def simulated(self) -> bool:
         return bool(self.analysis.facts["simulated"] or (self.study and self.study["simulated"]))
 

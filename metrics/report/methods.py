@@ -6,7 +6,7 @@ from metrics import __version__
 from metrics.human.wording import Digits, count, listing, names, paragraph
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop
-from metrics.report import automatic, procedure
+from metrics.report import automatic, procedure, scoring
 from metrics.report.material import Material
 
 _DEFINITIONS = {
@@ -17,9 +17,14 @@ _DEFINITIONS = {
         "Expected Wins is a system's share of wins against an opponent, ties aside, averaged over "
         "its opponents."
     ),
+    "win_rate": gettext_noop(
+        "Win rate is a system's share of wins, with a tie as half a win, averaged over the judges "
+        "of a trial, then over trials."
+    ),
     "bradley_terry": gettext_noop(
         "Bradley–Terry scores were fitted by maximum likelihood, with a tie as half a win for "
-        "each side, and are given as log-odds with a mean of zero."
+        "each side, and are given as log-odds with a mean of zero. A difference in them counts "
+        "only where that in win rate does too."
     ),
     "mean": gettext_noop("Ratings were averaged over the judges of an output, then over outputs."),
     "mean_z": gettext_noop("Z-scores were taken for each judge and criterion, and averaged alike."),
@@ -47,7 +52,7 @@ _TESTS = {
     "cell_model": gettext_noop(
         "For %(measures)s, pairs of systems were compared by t-tests from a least-squares model "
         "of the topic–system cell means, with effects of system, topic and group, and an error "
-        "variance for each system."
+        "variance for each system, shrunk toward the pooled one."
     ),
     "paired_t": gettext_noop(
         "For %(measures)s, pairs of systems were compared by paired t-tests over topics."
@@ -60,12 +65,21 @@ _TESTS = {
         "For %(measures)s, where the answers took few values, the p-value is the larger of the "
         "t-test's and that of a sign-flip test over documents."
     ),
+    "tastes": gettext_noop(
+        "For %(measures)s, the claim about new judges added a judge-by-system variance, estimated "
+        "from all systems together, with Satterthwaite's degrees of freedom."
+    ),
+    "rare_failures": gettext_noop(
+        "For %(measures)s, where the leading system was near the top of the scale, the p-value is "
+        "at least the binomial chance of having missed its rare failures."
+    ),
     "log": gettext_noop("%(measures)s was compared on a logarithmic scale."),
     "shared_trials": gettext_noop(
         "An anchor was compared with a system only on the trials that showed both."
     ),
 }
-_LATER = ("sign_test", "sign_flip", "position", "log", "shared_trials")
+_LATER = ("tastes", "sign_test", "sign_flip", "rare_failures", "position", "log", "shared_trials")
+_ON_ADJUSTED_MEANS = ("rating", "spans", "revision", "keypoints")
 
 
 def methods(material: Material) -> list[str]:
@@ -110,6 +124,16 @@ def inference(material: Material) -> Iterator[str]:
         parts = code.split("+")
         for part in parts if set(parts) <= _TESTS.keys() else [code]:
             used.setdefault(part, {})[labels[measure]] = None
+    if analysis.protocol in _ON_ADJUSTED_MEANS:
+        yield from _about_adjusted_means(set(used))
+        # With few judges, a test's name tells only of the claim about these.
+        if "document_jackknife" in used and tested["p_new_judges"].notna().any():
+            used["tastes"] = used["document_jackknife"]
+    elif used and analysis.facts.get("matched"):
+        yield _(
+            "Before two systems were compared, their outcomes were weighted to the same mix of "
+            "opponents, documents and judges."
+        )
     for code in sorted(used, key=lambda code: code in _LATER):
         sentence = _(_TESTS[code]) if code in _TESTS else _("For %(measures)s: %(test)s")
         yield sentence % {"measures": listing(used[code]), "test": analysis.glossary.get(code)}
@@ -122,6 +146,19 @@ def inference(material: Material) -> Iterator[str]:
         }
     if not used:
         yield analysis.population
+
+
+def _about_adjusted_means(tests: set[str]) -> Iterator[str]:
+    if "document_jackknife" in tests:
+        yield _(
+            "Systems were compared on means adjusted by least squares for the items and judges "
+            "that each one met."
+        )
+    if "two_way_jackknife" in tests:
+        yield _(
+            "Where the judges' leniency could not be fitted, means were adjusted by least squares "
+            "for the items alone."
+        )
 
 
 def _families(material: Material) -> Iterator[str]:
@@ -186,6 +223,7 @@ def _scores(material: Material) -> Iterator[str]:
         )
     if scores.correlations["value"].notna().any():
         yield _("They were correlated with the human results over systems and over items.")
+    yield from scoring.history(material.study)
     if signed := [signature for _metric, signature in signatures if signature]:
         yield _("Signatures: %(signatures)s.") % {"signatures": "; ".join(dict.fromkeys(signed))}
     if unsigned := [metric for metric, signature in signatures if not signature]:

@@ -11,7 +11,16 @@ from markdown_it import MarkdownIt
 from metrics import __version__
 from metrics.human.wording import count, language, simulated_mark, with_direction
 from metrics.i18n import gettext as _
-from metrics.report import automatic, datasheet, excluded, findings, procedure, tables
+from metrics.report import (
+    automatic,
+    breakdown,
+    datasheet,
+    excluded,
+    findings,
+    procedure,
+    tables,
+    wmt,
+)
 from metrics.report.caveats import caveats
 from metrics.report.figures import Figure
 from metrics.report.main_table import MainTable
@@ -97,12 +106,13 @@ class _Page:
     def parts(self) -> Iterator[dict[str, Any]]:
         """Those that only some reports have, and that are sentences and tables."""
         with_excluded = self.material.analysis.with_excluded
-        for name, part, sentences in (
-            ("excluded", excluded, with_excluded.sentences if with_excluded else []),
-        ):
+        for name, part in {"breakdown": breakdown, "wmt": wmt, "excluded": excluded}.items():
+            sentences = with_excluded.sentences if with_excluded and part is excluded else []
             shown = [self.table(table) for table in part.tables(self.material)]
             if shown or sentences:
-                yield {"id": name, "title": part.title(), "sentences": sentences, "tables": shown}
+                # A breakdown and WMT's clusters are there only because they were asked for.
+                about = {"id": name, "title": part.title(), "is_open": part is not excluded}
+                yield about | {"sentences": sentences, "tables": shown}
 
     def scores(self) -> dict[str, Any]:
         material, scores = self.material, self.material.related

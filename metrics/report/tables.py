@@ -101,10 +101,8 @@ def _about_results(material: Material, section: Section) -> Iterator[str]:
         )
     yield _("Arrows point to the better end.")
     if any(map(section.is_adjusted, analysis.measures)):
-        yield _(
-            "A score with a raw one beside it is adjusted for the documents and judges that each "
-            "system met."
-        )
+        yield _("A score with a raw one beside it is adjusted.")
+        yield material.adjustment
     if shown[[f"{measure.key}_low" for measure in analysis.measures]].notna().any(axis=None):
         yield _("Brackets hold 95%% intervals.") % {}
         yield from (analysis.glossary.get(code, "") for code in shown["population"].unique())

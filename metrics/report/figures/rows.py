@@ -129,7 +129,7 @@ def about_estimates(estimates: np.ndarray, raw: np.ndarray) -> Iterator[str]:
     if not np.isnan(estimates[:, 1]).all():
         yield _("Lines are 95%% intervals.") % {}
     if not np.isnan(raw).all():
-        yield _("Points are adjusted for documents and judges, and triangles are the raw scores.")
+        yield _("Points are adjusted scores, and triangles raw ones.")
     if (np.isnan(estimates[:, 1]) & ~np.isnan(estimates[:, 0])).any():
         yield _("A hollow point has no interval.")
     if np.isnan(estimates[:, 0]).any():

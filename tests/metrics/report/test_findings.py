@@ -52,12 +52,12 @@ def test_a_tie_at_the_top_names_every_system_in_it(rated):
 
 
 def test_the_lowest_rank_wins(rated):
-    answers = rated({"good": 70, "poor": 50})
+    answers = rated({"good": 70, "fair": 50, "poor": 30})
     screens = answers.groupby(["participant", "document"])
     answers = answers.assign(trial=screens.ngroup(), value=screens["value"].rank(ascending=False))
     result = found(answers, "ranking")
-    assert result.claims[0].sentence == "“good” did significantly better than “poor”."
-    assert result.detail == "“good” scored 1.00."
+    assert result.claims[0].sentence == "“good” did significantly better than every other system."
+    assert result.detail.startswith("“good” scored 1.00.")
 
 
 def test_a_large_gap_on_one_document_is_no_finding(rated):

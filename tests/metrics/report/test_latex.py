@@ -1,6 +1,9 @@
+import re
 import shutil
 import subprocess
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from metrics.report.latex import escape, latex
@@ -11,17 +14,23 @@ NAMES = [
     *('"q" --v !`', "^^5cinput", "α≤0.5 Łódź", "a-very-long/name_of=a.system" * 4),
 ]
 
+# The type and columns of an ACL paper.
+ACL = (
+    r"\documentclass[11pt,twocolumn]{article}\usepackage{times}"
+    r"\setlength{\textwidth}{16cm}\setlength{\columnsep}{0.6cm}"
+)
+CRITERIA = ["coherence", "consistency", "fluency", "relevance"]
+
 
 @pytest.fixture
 def compile_tables():
     if not shutil.which("pdflatex"):
-        pytest.skip("install pdflatex and booktabs (texlive-latex-recommended)")
+        pytest.skip("install texlive-latex-recommended and texlive-fonts-recommended")
 
-    def run(written):
+    def run(written, preamble=r"\documentclass[twocolumn]{article}"):
         tables = "".join(rf"\input{{{name}}}" for name in written.files if name.endswith(".tex"))
         (written.folder / "paper.tex").write_text(
-            r"\documentclass[twocolumn]{article}\usepackage{booktabs}"
-            rf"\begin{{document}}{tables}\end{{document}}"
+            rf"{preamble}\usepackage{{booktabs}}\begin{{document}}{tables}\end{{document}}"
         )
         command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "paper.tex"]
         done = subprocess.run(command, cwd=written.folder, capture_output=True, check=False)
@@ -46,6 +55,46 @@ def test_awkward_names_compile_and_fit_the_page(rated, report, compile_tables):
         if name.endswith(".tex"):
             assert written[name].count("Simulated answers") == written[name].count(r"\toprule")
             assert "XeLaTeX" not in written[name]
+
+
+@pytest.mark.parametrize(
+    ("criteria", "conditions", "floats"),
+    [
+        (CRITERIA, [""], ["table"]),
+        (["Overall fluency", "Factual accuracy", "Content coverage"], [""], ["table"]),
+        (CRITERIA, ["20%", "40%"], ["table*"]),
+        (CRITERIA, ["10%", "20%", "30%", "[" + "forty " * 12], ["table*"] * 2),
+    ],
+)
+def test_the_main_table_fits_a_column_where_it_can(
+    rated, report, compile_tables, criteria, conditions, floats
+):
+    answers = pd.concat(
+        rated({"BART-large": 50, "Pegasus": 70}, criterion=criterion, condition=condition)
+        for criterion in criteria
+        for condition in conditions
+    )
+    written = report(answers, tables_only=True)
+    assert re.findall(r"\\begin\{(table\*?)\}", written["tables/main.tex"]) == floats
+    assert written["tables/main.tex"].count(r"\textbf") == len(criteria) * len(conditions)
+    assert "Overfull" not in compile_tables(written, ACL)
+
+
+def test_task_bs_main_table_fits_a_column(report, compile_tables):
+    system, topic, document = np.indices((3, 3, 8)).reshape(3, -1)
+    answers = pd.DataFrame(
+        {
+            "system": np.array(["query-biased", "full-text", "lead"])[system],
+            "participant": (system + topic) % 3,
+            "topic": topic,
+            "document": document,
+            "grade": np.array([*"AABC"])[document % 4],
+            "value": np.random.default_rng(0).integers(0, 2, len(system)),
+        }
+    ).assign(seconds=200, length=1000, block_size=8)
+    written = report(answers, "relevance", tables_only=True)
+    assert r"\begin{table}" in written["tables/main.tex"]
+    assert "Overfull" not in compile_tables(written, ACL)
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,17 @@ def test_a_very_long_table_is_left_to_its_csv_file(rated, report, monkeypatch):
     assert sheets["notes"]["note"].str.startswith("item_scores.csv has over 23 rows").any()
 
 
+@pytest.mark.parametrize("character", ["x", "𠮷", "\x01"])
+def test_a_text_too_long_for_a_cell_is_cut_in_the_workbook_alone(rated, report, character):
+    document = f"d{character * 40_000}d"
+    written = report(rated({"a": 50, "b": 70}).replace("d0", document), tables_only=True)
+    assert document in written["item_scores.csv"]
+    sheet = openpyxl.load_workbook(written.folder / "results.xlsx")["item_scores"]
+    [cut] = {cell for row in sheet.values for cell in row if len(str(cell)) > 100}
+    assert 30_000 < len(cut.encode("utf-16-le")) / 2 <= 32_767
+    assert cut.endswith("The other files have the whole text.]")
+
+
 def test_users_text_stays_text_on_the_page_and_in_markdown(rated, report):
     answers = rated({HOSTILE: 50, "b": 70}, criterion=HOSTILE, condition=HOSTILE, excluded=0)
     answers.loc[0, ["excluded", "exclusion_reason"]] = 1, HOSTILE
