@@ -43,6 +43,14 @@ def scored(scores: ScoreAnalysis, section: Section) -> Iterator[tuple[Measure, p
         yield metric, rows.set_index("system")[_PARTS].astype(float)
 
 
+def scored_apart(scores: ScoreAnalysis, metric: str) -> list[str]:
+    """The references, which have one reference fewer than the systems to be scored against."""
+    rows = scores.systems[scores.systems["metric"] == metric]
+    is_reference = rows["is_reference"].astype(bool)
+    is_level = is_reference.all() or "reference=" in metric
+    return [] if is_level else rows["system"][is_reference].tolist()
+
+
 def correlations(material: Material, section: Section) -> pd.DataFrame:
     """With the primary measure. The metric that orders the systems most as people do is first."""
     rows = section.rows_of(material.related.correlations)

@@ -122,7 +122,8 @@ class Material:
         """What an adjusted score is."""
         if "rankings" in self.analysis.facts:
             return _(
-                "Adjusted scores allow for the opponents, documents and judges that each system met."
+                "Adjusted scores allow for the opponents, documents and judges that each "
+                "system met."
             )
         return _("Adjusted scores allow for the documents and judges that each system met.")
 

@@ -59,7 +59,8 @@ def metrics(material: Material, section: Section, fonts: Fonts) -> Iterator[Draw
     ranked = automatic.correlations(material, section)["metric"].unique()
     chosen = [scored[name] for name in ranked if name in scored][:MOST_METRICS]
     for (metric, across), slug in zip(chosen, slugs([m.key for m, _v in chosen]), strict=True):
-        for drawing in _scatter(material, section, fonts, f"metric-{slug}", metric, across):
+        alike = across.drop(automatic.scored_apart(material.scores, metric.key), errors="ignore")
+        for drawing in _scatter(material, section, fonts, f"metric-{slug}", metric, alike):
             yield drawing._replace(automatic=True)
 
 

@@ -45,3 +45,10 @@ def test_standard_scores_are_named_as_papers_name_them(answers, report):
     table = report(few, scores=scores, tables_only=True)["tables/scores-fluency.tex"]
     for name in ("ROUGE-L", "bleu", "BLEU"):
         assert table.count(f"& {name} ") == 1
+
+
+def test_a_reference_is_no_point_among_the_systems(answers, report):
+    few = answers[answers["system"] < "s4"]
+    scores = scores_for(few, "m")
+    written = report(few, scores=scores.assign(is_reference=(scores["system"] == "s3") * 1))
+    assert {"s0", "s1", "s2", "s3"} - set(written.labels("metric-m-fluency")) == {"s3"}

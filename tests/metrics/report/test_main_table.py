@@ -103,6 +103,7 @@ def test_a_gap_that_judges_disagree_on_holds_for_these_judges_only(judges):
 
 def test_a_system_that_had_the_easy_documents_does_not_lead():
     # On the 20 documents that both have, “a” scores 60 and “b” 58. On the other 20 it scores 40.
+    # A third of all outputs are of those, so adjusting takes 20 / 3 from each shared score.
     def value(system, judge, document):
         return 60 - 20 * (document >= 20) - system * (2 + (document % 2 - 0.5) * (judge + 1))
 
@@ -111,8 +112,8 @@ def test_a_system_that_had_the_easy_documents_does_not_lead():
     lines, caption, [found] = shown(answers)
     assert [[line[0], line[1].rstrip("†‡"), line[3]] for line in lines] == [
         ["System", "Adj.", "Raw"],
-        ["a", "*50.0", "50.0"],
-        ["b", "48.0", "58.0"],
+        ["a", "*53.3", "50.0"],
+        ["b", "51.3", "58.0"],
     ]
     assert "Adjusted scores allow for the documents and judges" in caption
     assert found.claims[0].sentence == "“a” did significantly better than “b”."

@@ -66,13 +66,13 @@ def test_without_a_study_nothing_is_said_of_the_design(rated, report):
     assert "shared out and shown?** [To be filled in" in written["datasheet.md"]
 
 
-def test_files_of_an_earlier_run_are_named_and_kept(rated, report):
+def test_files_of_an_earlier_run_are_replaced(rated, report):
     first = report(rated({"a": 50}, documents=2))
     other = analyze(rated({"a": 50}, criterion="style"), "rating")
     second = write_report(other, first.folder, tables_only=True)
     assert not [name for name in second.files if name.endswith((".html", ".pdf", ".svg"))]
-    assert "report.html, tables/results-fluency.tex" in second.notes[-1]
-    assert (first.folder / "report.html").exists()
+    assert not (first.folder / "report.html").exists()
+    assert not (first.folder / "tables/results-fluency.tex").exists()
 
 
 def test_a_new_protocol_needs_nothing_of_the_report(rated, tmp_path):
