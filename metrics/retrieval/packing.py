@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from metrics.retrieval.index import Catalog, Index, Postings
 
 # Raise it whenever the pieces or the weights change, so that stored indexes are built anew.
-FORMAT = 1
+FORMAT = 2
 
 _POSTINGS_IN_A_SHARD = 20_000
 _HEADER = struct.Struct("<Q")

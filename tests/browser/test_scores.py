@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from judging.admin.pages import admin_url
+from judging.services.scoring import choose_metrics
 from judging.services.simulating import simulate_study
 from tests.factories import SYSTEMS, make_campaign, make_draft, make_organizer
 
@@ -55,3 +56,12 @@ def test_from_choosing_metrics_to_one_output_and_to_a_study(
 
     page.goto(admin_url("study_results", study.pk))
     check("Agreement with people")
+
+    choose_metrics(campaign, ["chrf"], replace=True)
+    page.reload()
+    page.get_by_role("link", name="Score it anew").click()
+    check("Score this study anew?")
+    page.get_by_role("button", name="Score it anew").click()
+    page.wait_for_url("**/job/**")
+    run_jobs()
+    expect(page.get_by_role("columnheader", name="chrf")).to_be_attached()

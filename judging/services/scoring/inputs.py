@@ -13,6 +13,7 @@ from judging.corpus import Corpus, Document, OutputKey
 from judging.models import Campaign, Study
 from judging.models.scores import ScoreInputs
 from judging.protocols.plan import Trial
+from judging.protocols.withdrawn import is_blacked_out
 from judging.services.corpus import load_corpus
 from judging.services.retrieval.indexing import index_at_hand
 from judging.services.scoring.choosing import current_metrics, has_imported_scores
@@ -140,7 +141,8 @@ def _shown_texts(
         for system, text in texts.items():
             passage = corpus.output(system, *place)
             if passage is None or passage.text != text:
-                passage, changed = Passage(text, split(text, by_lines=by_lines)), changed + 1
+                passage = Passage(text, split(text, by_lines=by_lines))
+                changed += not is_blacked_out(text)
             outputs[place][system] = passage
     rewritten = {
         trial.document
@@ -210,10 +212,13 @@ def kept_texts(study: Study, inputs: ScoreInputs) -> Texts:
     corpus.documents = {key: Document(_passage(*each)) for key, each in kept["sources"].items()}
     corpus.submitted = {OutputKey(*each[:4]): _passage(*each[4:]) for each in kept["texts"]}
     spans = iter(read_part(campaign.pk, inputs.sentences))
-    outputs = {
-        place: {system: _passage(text, next(spans)) for system, text in texts.items()}
-        for place, texts in _shown(trials).items()
-    }
+    outputs = {}
+    for place, texts in _shown(trials).items():
+        shown = {system: _passage(text, next(spans)) for system, text in texts.items()}
+        # A text that its author has withdrawn has no score, which is not a score of 0.
+        outputs[place] = {
+            name: each for name, each in shown.items() if not is_blacked_out(each.text)
+        }
     warnings = list(_warnings(inputs.remarks))
     return _KeptTexts(
         campaign, corpus, outputs, parents, kept["unscored"], warnings=warnings, inputs=inputs

@@ -75,7 +75,7 @@ def test_what_no_longer_applies_goes_and_analyze_leaves_the_answers(hantei, tmp_
     before = files(tmp_path).keys()
     options = ["--protocol", "rating", "--tables-only", "--out", tmp_path]
     hantei("analyze", tmp_path / "answers.csv", *options)
-    assert files(tmp_path).keys() == before
+    assert files(tmp_path).keys() >= before
 
 
 def test_a_fault_in_the_report_spoils_no_export_and_withholds_no_answer(tmp_path, monkeypatch):

@@ -7,8 +7,9 @@ from django.apps import apps
 from django.db.models.signals import post_migrate
 from django.urls import reverse
 
-from judging.models import StoredScores
+from judging.models import StoredScores, Trial
 from judging.models.scores import ScoreInputs, ScorePart
+from judging.protocols.withdrawn import blacked_out
 from judging.services.campaigns import delete_campaign
 from judging.services.exporting import export_study
 from judging.services.freezing import close_study
@@ -206,3 +207,16 @@ def test_an_erased_reference_leaves_every_copy_and_moves_no_score(load, monkeypa
     assert not ScoreInputs.objects.get(study=unrelated).is_withdrawn
     assert rescore_study(study)
     assert not study_scores(study).equals(before)
+
+
+def test_a_withdrawn_output_keeps_its_score_and_gets_none_when_scored_anew(load):
+    study, text = judged(campaign := load()), "Cats purr. Cows moo."
+    assert forget_texts(campaign, {text}) == [study]
+    for trial in study.trials.all():
+        items = [[name, blacked_out(each) if each == text else each] for name, each in trial.items]
+        Trial._base_manager.filter(pk=trial.pk).update(items=items)
+    campaign.systems.get(key="two").outputs.filter(text=text).delete()
+    raise_revision(campaign)
+    assert values(study_scores(study), "rouge1")["two d1"] == 0.5
+    assert rescore_study(study)
+    assert values(study_scores(study), "rouge1") == {"one d1": 1, "one d2": 0.5, "two d2": 0}
