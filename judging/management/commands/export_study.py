@@ -7,7 +7,9 @@ from django.utils.translation import gettext as _
 
 from judging.management.base import StudyCommand
 from judging.models import Study
+from judging.services.breakdowns import Views
 from judging.services.exporting import export_study
+from metrics.human import read_documents, read_people
 from metrics.management.reporting import add_report_options
 
 
@@ -21,7 +23,15 @@ class Command(StudyCommand):
     def handle_study(self, study: Study, **options: Any) -> None:
         out = options["out"]
         with translation.override(options["language"]):
-            written = export_study(study, out, tables_only=options["tables_only"])
+            people, documents = options["people"], options["documents"]
+            views = Views(
+                tuple(options["by"]),
+                options["convention"] or "",
+                read_people(people) if people else {},
+                read_documents(documents) if documents else None,
+                tuple(filter(None, (people, documents))),
+            )
+            written = export_study(study, out, tables_only=options["tables_only"], views=views)
             for note in written.notes:
                 self.say(note)
             if not written.files:

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.models import Job
+from judging.services.breakdowns import Views
 from judging.services.exporting import export_study
 from judging.services.jobs import Progress, add_output, workspace
 
@@ -18,7 +19,8 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
     with workspace(job) as scratch:
         progress(_("Analyzing the answers"))
         folder, archive = scratch / "export", scratch / "export.zip"
-        notes = export_study(job.study, folder).notes
+        views = Views(tuple(job.arguments.get("by", ())), job.arguments.get("convention", ""))
+        notes = export_study(job.study, folder, views=views).notes
         files = {
             path.relative_to(folder).as_posix(): path
             for path in sorted(folder.rglob("*"))
