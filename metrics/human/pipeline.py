@@ -97,6 +97,7 @@ def _analyze(
         population=describe_population(facts["population"]),
         notes=[
             *notes.about_the_table(facts),
+            *notes.about_segments(summary),
             *people.notes(facts),
             *summary.notes,
             *notes.about_the_results(summary.measures, results, comparisons, agreement),

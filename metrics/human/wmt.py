@@ -21,6 +21,7 @@ from metrics.stats.multiplicity import clusters
 
 DOMAIN = "domain"
 PROTOCOLS = ("rating", "spans")
+_FEW_SEGMENTS = 13
 _COLUMNS = [
     *("system", "condition", "criterion", "measure", "mean", "cluster", "rank_low", "rank_high"),
     *("wins", "losses", "segments", "domains"),
@@ -78,11 +79,23 @@ def _ranked(rows: pd.DataFrame, measure: Measure) -> pd.DataFrame:
 
 def _p(domains: list[Floats]) -> float:
     """Wilcoxon's two-sided signed-rank test in each domain, combined by Stouffer's method."""
-    from scipy.stats import wilcoxon
-
     shared = [known for each in domains if len(known := each[~np.isnan(each)])]
     if not shared:
         return 1.0
-    p = np.array([wilcoxon(each).pvalue if each.any() else 1.0 for each in shared])
+    p = np.array([signed_rank_p(each) for each in shared])
     with np.errstate(invalid="ignore"):
         return float(special.ndtr(special.ndtri(p).sum() / np.sqrt(len(p))))
+
+
+def signed_rank_p(differences: Floats) -> float:
+    """As SciPy's `wilcoxon`, which takes seconds to try every sign of a few tied differences."""
+    from scipy.stats import rankdata, wilcoxon
+
+    if len(differences) > _FEW_SEGMENTS and differences.any():
+        return float(wilcoxon(differences).pvalue)
+    decided = differences[differences != 0]
+    ranks, sums = rankdata(np.abs(decided)), np.zeros(1)
+    for rank in ranks:
+        sums = np.append(sums, sums + rank)
+    found = ranks[decided > 0].sum()
+    return min(2 * float(min(np.mean(sums <= found), np.mean(sums >= found))), 1)

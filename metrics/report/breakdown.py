@@ -109,6 +109,8 @@ def _about_scores(
     if is_adjusted:
         yield _("Scores are adjusted for the documents and judges that each system met.")
     yield _("Brackets hold 95%% intervals.") % {}
+    if not material.withheld:
+        yield _("Bold marks the best score of a column.")
     yield from breakdown.notes
     if (blanks := rows[f"{material.analysis.primary.key}_blank"]).any():
         yield from map(describe_blank, sorted(set(blanks) - {""}))
@@ -126,8 +128,8 @@ def _about_scores(
         yield _("Some gaps between systems depend on the group: see the next table.")
     elif pairs["dependence_p"].notna().any():
         yield _(
-            "No gap between two systems was shown to depend on the group. That one is significant "
-            "in one group and not in another does not show it."
+            "No gap between two systems was shown to depend on the group. A gap that is "
+            "significant in one group and not in another may still be the same in both."
         )
 
 

@@ -5,6 +5,7 @@ from scipy import stats
 
 from metrics.errors import InputError
 from metrics.human import analyze, read_answers, read_documents, with_fields
+from metrics.human.wmt import signed_rank_p
 
 
 def two_groups(gaps=(0.6, 0.2), size=26):
@@ -197,6 +198,13 @@ def test_wmt_ranks_by_wins_and_losses_and_cuts_where_all_above_beat_all_below():
     ]
     with pytest.raises(InputError, match="a score for each segment"):
         analyze(pd.DataFrame(), "ranking", convention="wmt")
+
+
+def test_the_signed_rank_test_of_a_few_segments_is_scipy_s():
+    for differences in ([3, 0, 3, -1, 2, 2, 5], [1.5, -4, -2, -7, -3], [2, -2]):
+        expected = stats.wilcoxon(differences).pvalue
+        assert signed_rank_p(np.array(differences)) == pytest.approx(expected)
+    assert signed_rank_p(np.zeros(20)) == 1
 
 
 def test_wmt24_by_domain_is_what_wmt_s_own_code_gives(real_data):
