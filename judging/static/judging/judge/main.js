@@ -162,14 +162,17 @@ addEventListener(
   true,
 );
 
-takeBrowsersBack(() => {
+function goBack() {
   if (openDialog()) openDialog().close();
   else if (trial?.timed) trial.setPaused(true);
   else if (screen.querySelector("[data-back]")) screen.querySelector("[data-back]").click();
   else if (trial) screen.querySelector("[data-command=instructions]").click();
   else return screen.querySelector("main form") !== null;
   return true;
-});
+}
+
+// An organizer leaves a preview by Back.
+if (!("preview" in screen.dataset)) takeBrowsersBack(goBack);
 
 store.watch((key) => (key === "last-saved" || key.startsWith("changed:")) && showLeftUnsaved());
 document.addEventListener("visibilitychange", () => trial?.sync());
