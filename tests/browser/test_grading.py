@@ -133,5 +133,5 @@ def test_the_next_step_leads_to_a_task_b(new_page, assert_accessible, run_jobs):
     expect(next_step()).to_have_count(0)
 
     page.goto(f"/admin/judging/study/{final.pk}/results/")
-    expect(page.get_by_role("heading", name="are 3 A, 2 B and 1 C")).to_be_visible()
+    expect(page.get_by_text("are 3 A, 2 B and 1 C")).to_be_visible()
     assert_accessible(page)

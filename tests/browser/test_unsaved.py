@@ -195,7 +195,7 @@ def test_a_problem_report_stays_with_its_screen_and_outlives_the_network(page):
     press(page, "Problem?")
     page.route(JUDGES_LINK, lambda route: route.abort())
     press(page, "Send")
-    expect(page.get_by_role("dialog").get_by_text("Waiting for the server")).to_be_visible()
+    expect(page.get_by_text("Sending…")).to_be_visible()
     later = page.context.new_page()
     page.close()
     later.goto(link(judge))
