@@ -32,7 +32,7 @@ class RescorePage(ActionPage, OpenedStudyPage):
     form_class = _ReasonForm
 
     @cached_property
-    def changes(self) -> list[str]:
+    def differences(self) -> list[str]:
         from judging.services.scoring import changes_since
 
         return changes_since(self.study)
@@ -41,10 +41,10 @@ class RescorePage(ActionPage, OpenedStudyPage):
     def explanation(self) -> list[str]:  # type: ignore[override]
         from judging.services.scoring import describe_changes
 
-        if not self.changes:
+        if not self.differences:
             return []
         return [
-            describe_changes(self.changes),
+            describe_changes(self.differences),
             _(
                 "Scoring it anew takes them up. Its automatic scores and correlations may change, "
                 "and the log and the methods will say that it was scored anew. The judges’ answers "
@@ -65,7 +65,7 @@ class RescorePage(ActionPage, OpenedStudyPage):
 
     def obstacles(self) -> list[Problem]:
         cause = _("Nothing that the study is scored with has changed in the campaign.")
-        return [] if self.changes else [Problem(cause)]
+        return [] if self.differences else [Problem(cause)]
 
     def perform(self, values: dict[str, Any]) -> HttpResponse:
         from judging.services.scoring import rescore_study

@@ -141,7 +141,9 @@ def test_the_results_tab_offers_to_score_anew(load, client, run_jobs):
     assert page not in client.get(results).text
     new_reference(load)
     assert page in client.get(results).text
-    assert "the references or sources" in client.get(page).text
+    asking = client.get(page).text
+    assert "the references or sources" in asking
+    assert "Nothing was done" not in asking
     assert client.post(page).status_code == 302
     assert "Nothing that the study is scored with" in client.post(page).text
     run_jobs()
