@@ -1,33 +1,58 @@
 """Measures how often the analysis misleads, in simulated studies whose truth is known.
 
-uv run python benchmarks/calibration.py [--studies 1000] [--only WORD] [--plain t|counts]
+uv run python benchmarks/calibration.py [--studies 1000] [--only WORD] [--plain t|counts|ceiling]
 
-It prints the table in docs/statistics.md, and fails if a design misses its bounds.
+It prints the tables in docs/calibration.md, and fails if a design misses its bounds.
 """
 
 import argparse
+import math
 import sys
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 
-from support.calibration import Result, calibrate, plain_recipe
-from support.scenarios import SCENARIOS
+from support import breakdowns, headline, ratings, scenarios, task_b, tournaments
+from support.calibration import calibrate, plain_recipe
 
 HEADER = (
     *("Design", "Measure", "Holds for", "False winners", "Scores covered", "Differences covered"),
-    *("Power", "Naive false winners"),
+    *("Power", "Mixed model", "Naive false winners"),
 )
+# A line of a table, and whether its design keeps its bounds.
+Row = tuple[str, bool]
 
 
-def row(name: str, result: Result) -> str:
-    def coverage(share: float) -> str:
-        return f"{share:.1%}" + (" †" if share > 0.97 else "")
-
-    cells = (
-        *(name, result.measure, result.population, f"{result.false_winners:.1%}"),
-        *(coverage(result.scores_covered), coverage(result.differences_covered)),
-        *(f"{result.power:.0%}", f"{result.naive_false_winners:.0%}"),
-    )
+def line(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"
+
+
+def coverage(share: float) -> str:
+    return "" if math.isnan(share) else f"{share:.1%}" + (" †" if share > 0.97 else "")
+
+
+def designs(studies: int, seed: int, only: str) -> Iterator[Row]:
+    listed = [s for each in (ratings, task_b, tournaments, scenarios) for s in each.SCENARIOS]
+    for scenario in (each for each in listed if only in each.name):
+        for result in calibrate(scenario, studies, seed):
+            mixed = f"{result.mixed_power:.0%} ({result.mixed_false_winners:.1%})"
+            cells = (
+                *(scenario.name, result.measure, result.population, f"{result.false_winners:.1%}"),
+                *(coverage(result.scores_covered), coverage(result.differences_covered)),
+                *(f"{result.power:.0%}", "" if math.isnan(result.mixed_power) else mixed),
+                f"{result.naive_false_winners:.0%}",
+            )
+            yield line(cells), result.holds
+
+
+def headlines(studies: int, seed: int, only: str) -> Iterator[Row]:
+    for scenario in (each for each in headline.SCENARIOS if only in each.name):
+        for result in headline.calibrate(scenario, studies, seed):
+            yield result.row, result.holds
+
+
+def by_groups(studies: int, seed: int, only: str) -> Iterator[Row]:
+    for cells, holds in breakdowns.rows(studies, seed, only):
+        yield line(cells), holds
 
 
 def main() -> int:
@@ -37,22 +62,24 @@ def main() -> int:
     parser.add_argument("--only", default="", metavar="WORD", help="in the design's name")
     parser.add_argument(
         "--plain",
-        choices=["t", "counts"],
-        help="leave out the sign-flip test (t), or count every judge and document as one (counts)",
+        choices=["t", "counts", "ceiling"],
+        help="leave out the sign-flip test (t), count every judge and document as one (counts), "
+        "or leave out the check for rare failures (ceiling)",
     )
     options = parser.parse_args()
-    print(f"| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
+    tables = ((HEADER, designs), (headline.HEADER, headlines), (breakdowns.HEADER, by_groups))
     missed = []
     with ExitStack() as stack:
         if options.plain:
             stack.enter_context(plain_recipe(options.plain))
-        for scenario in (each for each in SCENARIOS if options.only in each.name):
-            for result in calibrate(scenario, options.studies, options.seed):
-                print(row(scenario.name, result), flush=True)
-                if not result.holds:
-                    missed.append(f"{scenario.name} ({result.measure})")
-    for name in missed:
-        print(f"Misses its bounds: {name}", file=sys.stderr)
+        for header, rows in tables:
+            for at, (row, holds) in enumerate(rows(options.studies, options.seed, options.only)):
+                if at == 0:
+                    print(f"\n{line(header)}\n{'|---' * len(header)}|")
+                print(row, flush=True)
+                missed += [] if holds else [row]
+    for row in missed:
+        print(f"Misses its bounds: {row}", file=sys.stderr)
     return bool(missed)
 
 

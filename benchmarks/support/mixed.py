@@ -36,24 +36,33 @@ def fit_mixed(
     effects = [*map(cross, random), np.arange(len(values))]
     # An effect with a level for each row cannot be told from the residual.
     free = np.array([each.max() + 1 < len(values) for each in effects[:-1]] + [True])
-    places = [np.flatnonzero(np.equal.outer(each, each)) for each in effects]
+    blocks = {k: _dummies(effects[k]) for k in np.flatnonzero(free[:-1])}
+    levels = np.hstack(list(blocks.values()))
+    owner = np.concatenate([np.full(block.shape[1], k) for k, block in blocks.items()])
+    overlaps, residual_df = levels.T @ levels, len(values) - np.linalg.matrix_rank(design)
     variances = free * values.var() / free.sum()
 
-    def spread(vector: Floats) -> Floats:
-        return np.array([np.bincount(each, vector)[each] for each in effects])
-
     for _step in range(_MOST_STEPS):
-        covariance = np.zeros(len(values) ** 2)
-        for variance, where in zip(variances, places, strict=True):
-            covariance[where] += variance
-        inverse = _inverse(covariance.reshape(len(values), -1))
-        of_effects = np.linalg.pinv(design.T @ inverse @ design, hermitian=True)
-        weights = inverse @ design @ of_effects
-        projection = inverse - weights @ (design.T @ inverse)
-        left = projection @ values
-        moved = spread(left)
-        slope = (moved @ left - [projection.ravel()[where].sum() for where in places]) / 2
-        information = moved @ projection @ moved.T / 2
+        # By Woodbury's identity the covariance's inverse is (I − levels · inner · levels′) ÷ noise.
+        noise, scale = variances[-1], np.sqrt(variances[owner] / variances[-1])
+        scales = np.outer(scale, scale)
+        inner = scales * _inverse(scales * overlaps + np.eye(len(scale)))
+        whitened = (design - levels @ (inner @ (levels.T @ design))) / noise
+        of_effects = np.linalg.pinv(design.T @ whitened, hermitian=True)
+        weights = whitened @ of_effects
+
+        def projected(vectors: Floats) -> Floats:
+            within = vectors - levels @ (inner @ (levels.T @ vectors))  # noqa: B023
+            return within / noise - weights @ (whitened.T @ vectors)  # noqa: B023
+
+        left = projected(values)
+        moved = np.array([np.bincount(each, left)[each] for each in effects])
+        own = (overlaps.diagonal() - np.sum(overlaps @ inner * overlaps, axis=1)) / noise
+        own -= np.sum((levels.T @ weights) * (levels.T @ whitened), axis=1)
+        traces = np.bincount(owner, own, len(effects))
+        traces[-1] = (residual_df - traces @ variances) / noise
+        slope = (moved @ left - traces) / 2
+        information = moved @ projected(moved.T) / 2
         moving = free & ((variances > 0) | (slope > 0))
         step = np.zeros(len(variances))
         step[moving] = np.linalg.pinv(information[np.ix_(moving, moving)]) @ slope[moving]
@@ -63,8 +72,8 @@ def fit_mixed(
         variances = np.maximum(variances + step, least)
 
     weights = weights[:, :systems]
-    totals = [_dummies(each).T @ weights for each in effects[:-1]] + [weights]
-    parts = np.array([_of_pairs(each.T @ each) for each in totals])[moving]
+    totals = [_dummies(effects[k]).T @ weights for k in np.flatnonzero(moving[:-1])] + [weights]
+    parts = np.array([_of_pairs(each.T @ each) for each in totals])
     errors = np.linalg.pinv(information[np.ix_(moving, moving)])
     variance = _of_pairs(of_effects[:systems, :systems])
     uncertainty = np.einsum("kab,kl,lab->ab", parts, errors, parts)

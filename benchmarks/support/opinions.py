@@ -61,6 +61,7 @@ class Means(Scenario):
 
     # Each with the bounds that its analysis knows of.
     measures: ClassVar[dict[str, tuple[float, float] | None]]
+    adjusts = True
 
     def study(self, layout: Layout, quality: Floats, random: Random) -> Study:
         study = super().study(layout, quality, random)

@@ -14,8 +14,7 @@ from metrics.automatic.bootstrap import Draws
 from metrics.automatic.names import parse_metrics
 from metrics.automatic.series import Series
 from metrics.human.protocol import Finding
-from metrics.stats.estimate import Codes, Floats
-from metrics.stats.jackknife import judges_are_fixed
+from metrics.stats.estimate import Codes, Estimate, Floats
 from metrics.text import get_language
 
 Random = np.random.Generator
@@ -28,6 +27,10 @@ class Study(NamedTuple):
     system: Codes
     values: Floats
     findings: dict[str, Finding]
+
+
+def _for_these_judges(findings: dict[str, Finding]) -> bool:
+    return "these judges" in next(iter(findings.values())).interval_population
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,12 @@ class Scenario:
     leaders: tuple[float, ...] = ()
     # Of judges who are the same in every study. Others are drawn anew by the world.
     leniencies: tuple[float, ...] = ()
+    # "these" or "new", to test the claim about those judges in place of the broadest one.
+    claim: str = ""
 
     measure = ""
+    # Whether equal systems' adjusted scores all estimate the mean of the whole study.
+    adjusts = False
 
     @cached_property
     def layout(self) -> Layout:
@@ -55,26 +62,49 @@ class Scenario:
     @cached_property
     def fixed(self) -> bool:
         """Whether the whole study's results hold for its own judges only."""
-        return self.workloads is None and judges_are_fixed(self.layout.system, self.layout.judge)
+        if self.claim:
+            return self.claim == "these"
+        random = np.random.default_rng(0)
+        layout = self._dealt(random)
+        return _for_these_judges(
+            self.analyze(layout, self.draw(layout, self.quality, random, True))
+        )
 
     @property
     def quality(self) -> Floats:
         return np.pad(np.array(self.leaders), (0, self.layout.system.max() + 1 - len(self.leaders)))
 
-    def run(self, quality: Floats, random: Random) -> Study:
-        layout = self.layout
-        if self.workloads is not None:
-            layout = layout.with_workloads(self.workloads, random)
+    def _dealt(self, random: Random) -> Layout:
+        if self.workloads is None:
+            return self.layout
+        return self.layout.with_workloads(self.workloads, random)
+
+    def deal(self, random: Random) -> Layout:
+        """The answers that one study gets."""
+        layout, systems = self._dealt(random), len(self.quality)
         # A study that has lost a whole system is a study of another design.
         while not np.bincount(
-            (left := layout.with_dropouts(self.dropouts, random)).system, minlength=len(quality)
+            (left := layout.with_dropouts(self.dropouts, random)).system, minlength=systems
         ).all():
             pass
-        return self.study(left, quality, random)
+        return left
+
+    def run(self, quality: Floats, random: Random) -> Study:
+        return self.study(self.deal(random), quality, random)
+
+    def pairs(self, finding: Finding) -> Estimate:
+        """The comparisons that are put to the test."""
+        named = {"these": finding.for_these_judges, "new": finding.for_new_judges}
+        return named.get(self.claim) or finding.differences
 
     def study(self, layout: Layout, quality: Floats, random: Random) -> Study:
-        values = self.draw(layout, quality, random, judges_are_fixed(layout.system, layout.judge))
-        return Study(layout.system, values, self.analyze(layout, values))
+        values = self.draw(layout, quality, random, self.fixed)
+        findings = self.analyze(layout, values)
+        # Dropouts can change whom the results hold for, and so for whom systems must be equal.
+        if not self.claim and _for_these_judges(findings) != self.fixed:
+            values = self.draw(layout, quality, random, not self.fixed)
+            findings = self.analyze(layout, values)
+        return Study(layout.system, values, findings)
 
     def draw(self, layout: Layout, quality: Floats, random: Random, these_judges: bool) -> Floats:
         found = self.world.impressions(layout, quality, random, these_judges=these_judges)
@@ -121,8 +151,7 @@ class CountedF(NormalF):
 
     def study(self, layout: Layout, quality: Floats, random: Random) -> Study:
         """The naive test is given each single answer, as right or wrong."""
-        fixed = judges_are_fixed(layout.system, layout.judge)
-        impressions = self.world.impressions(layout, quality, random, these_judges=fixed)
+        impressions = self.world.impressions(layout, quality, random, these_judges=self.fixed)
         found, wrong = simulation.as_marks(impressions, RELEVANT, OTHERS, random)
         right = np.arange(RELEVANT + OTHERS) < (found + OTHERS - wrong)[:, None]
         findings = self.analyze(layout, _f(found, wrong))
@@ -167,6 +196,7 @@ class Ratings(Scenario):
     points: int = 5
 
     measure = "Mean rating"
+    adjusts = True
 
     def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
         return simulation.as_ratings(impressions, self.points)

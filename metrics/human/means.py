@@ -10,6 +10,7 @@ their minimum or maximum, as counts of errors and high scores do, and whose inte
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ from metrics.human.protocol import (
     sections_of,
 )
 from metrics.stats.adjusted import AdjustedMeans, Design
-from metrics.stats.ceilings import missed_failures_p
+from metrics.stats.ceilings import Failures
 from metrics.stats.estimate import BoundedMeans, Codes, Estimate, Flags, Floats, cross
 from metrics.stats.flips import is_coarse
 from metrics.stats.jackknife import jackknife_means
@@ -92,7 +93,8 @@ def section_of_means(
     }
     if scale:
         first = next(iter(measures))
-        p = answers.failures_p(rows[measures[first]].to_numpy(float), findings[first], scale)
+        failures = answers.failures(rows[measures[first]].to_numpy(float), scale)
+        p = failures.p(findings[first].differences.value)
         findings = {key: _allowing_for_failures(each, p) for key, each in findings.items()}
     sizes = sample_sizes(system, judge, document)
     sizes["n"] = np.bincount(system, rows["n"]).astype(np.intp)
@@ -115,12 +117,19 @@ def finding_of_means(
     `output` tells apart a system's segments of a document, which are taken in the order of their
     codes: each system's first segment is one item, and so on.
     """
+    arrays = np.array([system, judge, document, output], dtype=np.intp)
+    return _answers(arrays.tobytes(), unit).finding(values, coarse, bounds)
+
+
+@lru_cache(maxsize=1)
+def _answers(arrays: bytes, unit: str) -> "_Answers":
+    """Simulations and measures ask about one design many times running."""
+    system, judge, document, output = np.frombuffer(arrays, dtype=np.intp).reshape(4, -1)
     run = cross(document, system)
     segment = cross(run, output)
     first = np.full(run.max() + 1, len(run))
     np.minimum.at(first, run, segment)
-    answers = _Answers(system, judge, document, cross(document, segment - first[run]), unit)
-    return answers.finding(values, coarse, bounds)
+    return _Answers(system, judge, document, cross(document, segment - first[run]), unit)
 
 
 @dataclass
@@ -142,23 +151,28 @@ class _Answers:
         if not known.any():
             nothing = jackknife_means(values[known], *arrays[:3], systems=systems)
             return Finding.by_jackknife(nothing, self.unit)
-        if self._latest is None or not np.array_equal(self._latest[0], known):
-            self._latest = known, Design(*arrays, systems)
+        if (latest := self._latest) is None or not np.array_equal(latest[0], known):
+            self._latest = latest = known, Design(*arrays, systems)
         if coarse is None:
             coarse = is_coarse(len(np.unique(values[known])))
-        found = _finding(self._latest[1].fit(values[known], coarse=coarse), self.unit)
+        found = _finding(latest[1].fit(values[known], coarse=coarse), self.unit)
         if not bounds or not -np.inf < bounds[0] < bounds[1]:
             return found
-        scores, adjusted = (BoundedMeans.within(e, *bounds) for e in (found.scores, found.standing))
-        found = replace(found, scores=scores, adjusted=adjusted)
-        if np.isinf(bounds[1]):
+        failures = self.failures(values, bounds) if np.isfinite(bounds[1]) else None
+        missed = failures.most_missed if failures else np.nan
+        found = replace(
+            found,
+            scores=BoundedMeans.within(found.scores, *bounds, missed),
+            adjusted=BoundedMeans.within(found.standing, *bounds, missed),
+        )
+        if failures is None:
             return found
-        return _allowing_for_failures(found, self.failures_p(values, found, bounds))
+        return _allowing_for_failures(found, failures.p(found.differences.value))
 
-    def failures_p(self, values: Floats, finding: Finding, scale: tuple[float, float]) -> Floats:
+    def failures(self, values: Floats, scale: tuple[float, float]) -> Failures:
         known = ~np.isnan(values)
-        output, gaps = cross(self.system, self.item), finding.differences.value
-        return missed_failures_p(values[known], self.system[known], output[known], gaps, scale)
+        arrays = (each[known] for each in (values, self.system, self.item))
+        return Failures.of(*arrays, int(self.system.max()) + 1, scale)
 
 
 def _finding(means: AdjustedMeans, unit: str) -> Finding:

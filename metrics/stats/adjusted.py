@@ -95,6 +95,7 @@ class Design:
             set_deviations=plain.deviations() @ effects.averaging.T,
             added=added,
             judges=distinct(self.system, self.judge, self.systems),
+            scale=scale,
             noise=float(residuals @ left_out / max(len(values) - self.item.max() - 1, 1)),
             judges_fitted=self._tastes is not None,
             tastes_show=self._tastes is None or self._tastes.show,
@@ -120,6 +121,8 @@ class AdjustedMeans:
     added: Added
     # How many each system has.
     judges: Codes
+    # The size of the values, beside which a gap may be mere rounding.
+    scale: float
     # The variance of a residual.
     noise: float
     judges_fitted: bool
@@ -152,9 +155,7 @@ class AdjustedMeans:
             variance, df = self._for_new_judges(variance, df)
             units = np.minimum(units, fewest)
         gaps = np.subtract.outer(self.scores, self.scores)
-        found = Estimate.of(
-            without_rounding(gaps, magnitude(self.scores)), variance, df, units, blanks
-        )
+        found = Estimate.of(without_rounding(gaps, self.scale), variance, df, units, blanks)
         if self.cleaned:
             found = replace(found, flip_p=np.where(found.blank == "", self.cleaned.flips, np.nan))
         return found.withheld(~contrasts.linked & ~np.isnan(gaps), Blank.NOT_LINKED)

@@ -4,10 +4,12 @@ Let one system always score 95, and another 100 but for one output in twenty tha
 equal, yet one study of 30 documents in five meets no failure, and t then has no doubt.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import special
 
-from metrics.stats.estimate import Codes, Floats, ratio
+from metrics.stats.estimate import ALPHA, Codes, Floats, cross, ratio
 
 # The part of the scale in which most of a system's answers must lie for it to be checked.
 _TOP = 0.1
@@ -22,27 +24,46 @@ def likely_scale(values: Floats) -> tuple[float, float] | None:
     return (1 if 1 < top < 100 and values.min() >= 1 else 0), top
 
 
-def missed_failures_p(
-    values: Floats, system: Codes, output: Codes, gaps: Floats, scale: tuple[float, float]
-) -> Floats:
-    """At [a, b], the chance that the leader would show so few failures, had it enough to tie.
+@dataclass(frozen=True)
+class Failures:
+    """A failure is an output at the bottom of the scale. Each array has a value for each system.
 
-    A failure is an output at the bottom of the scale. The leader has shown as many as would give
-    the spread of its outputs. It is NaN where the leader is not near the top.
+    A system has shown as many as would give the spread of its outputs. The rate is NaN for one
+    that is not near the top, where the spread itself says enough.
     """
-    systems, (bottom, top) = len(gaps), scale
-    near = np.bincount(system, values >= top - _TOP * (top - bottom), systems)
-    crowded = 2 * near > np.bincount(system, minlength=systems)
-    _, first, output = np.unique(output, return_index=True, return_inverse=True)
-    owner, scores = system[first], np.bincount(output, values) / np.bincount(output)
-    outputs = np.bincount(owner, minlength=systems)
-    means = ratio(np.bincount(owner, scores, systems), outputs)
-    spread = ratio(np.bincount(owner, (scores - means[owner]) ** 2, systems), outputs)
-    # Failures at a rate r, which each lose `fall`, have a variance of r · (1 − r) · fall².
-    height = means - bottom
-    rate = ratio(spread, spread + height**2)
-    needed = np.clip(rate[:, None] + ratio(gaps * (1 - rate[:, None]), height[:, None]), 0, 1)
-    seen = (outputs * rate)[:, None]
-    p = special.betainc(outputs[:, None] - seen, seen + 1, 1 - needed)
-    p = np.where(crowded[:, None] & (gaps > 0), p, np.nan)
-    return np.fmax(p, p.T)
+
+    outputs: Codes
+    rate: Floats
+    # What one failure loses.
+    fall: Floats
+
+    @classmethod
+    def of(
+        cls, values: Floats, system: Codes, item: Codes, systems: int, scale: tuple[float, float]
+    ) -> "Failures":
+        bottom, top = scale
+        near = np.bincount(system, values >= top - _TOP * (top - bottom), systems)
+        crowded = 2 * near > np.bincount(system, minlength=systems)
+        _, first, output = np.unique(cross(system, item), return_index=True, return_inverse=True)
+        owner, scores = system[first], np.bincount(output, values) / np.bincount(output)
+        outputs = np.bincount(owner, minlength=systems)
+        means = ratio(np.bincount(owner, scores, systems), outputs)
+        spread = ratio(np.bincount(owner, (scores - means[owner]) ** 2, systems), outputs)
+        # At a rate r, the mean is (1 − r) · fall above the bottom, with variance r(1 − r) · fall².
+        rate = np.where(crowded, ratio(spread, spread + (means - bottom) ** 2), np.nan)
+        return cls(outputs, rate, ratio(means - bottom, 1 - rate))
+
+    def p(self, gaps: Floats) -> Floats:
+        """At [a, b], the chance that the leader shows so few failures, had it enough to tie."""
+        outputs, rate, fall = (each[:, None] for each in (self.outputs, self.rate, self.fall))
+        needed = np.clip(rate + gaps / fall, 0, 1)
+        p = special.betainc(outputs * (1 - rate), outputs * rate + 1, 1 - needed)
+        p = np.where(gaps > 0, p, np.nan)
+        return np.fmax(p, p.T)
+
+    @property
+    def most_missed(self) -> Floats:
+        """What the most failures that fit the answers (Clopper–Pearson) would take from a mean."""
+        seen = self.outputs * self.rate
+        most = special.betaincinv(seen + 1, self.outputs - seen, 1 - ALPHA / 2)
+        return (most - self.rate) * self.fall

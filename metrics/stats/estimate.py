@@ -141,15 +141,20 @@ class BoundedMeans(Estimate):
 
     minimum: float = 0
     maximum: float = np.inf
+    # How far below a mean its interval must reach, for failures that the sample may have missed.
+    missed: Floats | float = np.nan
 
     @classmethod
-    def within(cls, means: Estimate, minimum: float, maximum: float) -> "BoundedMeans":
+    def within(
+        cls, means: Estimate, minimum: float, maximum: float, missed: Floats | float = np.nan
+    ) -> "BoundedMeans":
         parts = {field.name: getattr(means, field.name) for field in fields(Estimate)}
-        return cls(**parts, minimum=minimum, maximum=maximum)
+        return cls(**parts, minimum=minimum, maximum=maximum, missed=missed)
 
     @property
     def low(self) -> Floats:
-        return np.fmin(super().low, self._moved(-self.margin))
+        low = np.fmin(super().low, self._moved(-self.margin))
+        return np.where(self.value - self.missed < low, self.value - self.missed, low)
 
     @property
     def high(self) -> Floats:

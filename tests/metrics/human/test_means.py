@@ -18,8 +18,8 @@ def test_an_interval_is_stretched_away_from_a_bound():
     assert of_one_judge(errors).scores.high == pytest.approx([high])
     counted = of_one_judge(errors, bounds=(0, np.inf)).scores
     assert (counted.low[0], counted.high[0]) == pytest.approx((low, np.exp(high - 1)))
-    scored = of_one_judge([10 - each for each in errors], bounds=(0, 10)).scores
-    assert scored.low == pytest.approx([10 * special.expit(np.log(9) - (high - 1) / 0.9)])
+    scored = of_one_judge(errors, bounds=(0, 10)).scores
+    assert scored.high == pytest.approx([10 * special.expit((high - 1) / 0.9 - np.log(9))])
 
 
 def test_segments_that_were_dealt_together_count_once_for_who_saw_what():
