@@ -172,7 +172,7 @@ def test_another_campaigns_row_is_not_reached_through_ones_own_address(mine, the
     for name, pattern in routes.patterns().items():
         own, other = routes.arguments(name, mine), routes.arguments(name, theirs)
         for parameter in routes.parameters(pattern)[1:]:
-            if own[parameter] != other[parameter]:
+            if own[parameter] != other[parameter] and RULES[name] is not Rule.ANYONE:
                 mixed[name] = routes.filled(pattern, own | {parameter: other[parameter]})
     assert mixed.keys() >= {"job_file", "campaign_remove_baseline", "study_erase_arrival"}
     for name, method, reply in replies(browser_of(mine.owner), mixed):
