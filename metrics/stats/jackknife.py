@@ -26,8 +26,8 @@ from metrics.stats.estimate import (
 from metrics.stats.flips import MOST_DOCUMENTS, MOST_ITEMS, flip_pairs
 
 FEW_JUDGES = 10
-# Past this many entries, a matrix that is mostly filled is quicker to multiply in full.
-_SMALL = 100_000
+# A matrix with fewer entries, or one that is mostly filled, is quicker to multiply in full.
+_SMALL = 20_000
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,11 @@ class _Spread:
         shape = (systems, influence.cluster.max(initial=0) + 1)
 
         def products(entries: Floats) -> Floats:
-            matrix = sparse.csr_array((entries, place), shape=shape)
-            if 2 * len(entries) > shape[0] * shape[1] > _SMALL:
-                full = matrix.toarray()
+            if shape[0] * shape[1] < max(_SMALL, 2 * len(entries)):
+                flat = np.bincount(np.ravel_multi_index(place, shape), entries, shape[0] * shape[1])
+                full = flat.reshape(shape).astype(float, copy=False)
                 return full @ full.T
+            matrix = sparse.csr_array((entries, place), shape=shape)
             return (matrix @ matrix.T).toarray()
 
         # A cluster may move a system that it does not hold, and is then not one of its own.
