@@ -127,15 +127,18 @@ def panel(study: Study, query: QueryDict) -> dict[str, Any]:
         "pairs": design.pairs,
         "seconds_per_judge": outlooks[0].hours_per_judge * 3600,
         "by_topic": isinstance(design, GroupDesign),
-        "these_judges": outlooks[0].these_judges,
+        "one_claim": outlooks[0].these_judges == outlooks[0].new_judges,
+        "claims_differ": any(each.these_judges != each.new_judges for each in outlooks),
         "rows": [
             each._asdict()
             | {
                 "label": _DESIGNS[each.design],
-                "power": _percent(each.power),
-                "power_holm": _percent(each.power_holm),
-                "detectable": gap(each.detectable),
-                "detectable_holm": gap(each.detectable_holm),
+                "power": _percent(each.these_judges.power),
+                "power_holm": _percent(each.these_judges.power_holm),
+                "detectable": gap(each.these_judges.detectable),
+                "detectable_holm": gap(each.these_judges.detectable_holm),
+                "power_new": _percent(each.new_judges.power_holm),
+                "detectable_new": gap(each.new_judges.detectable_holm),
             }
             for each in outlooks
         ],

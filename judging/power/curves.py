@@ -1,8 +1,9 @@
 """The chance that the analysis tells two systems apart, worked out without simulating."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log1p, sqrt
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -14,6 +15,7 @@ from metrics.stats.cells import CellModel
 from metrics.stats.estimate import Floats
 from metrics.stats.flips import MOST_DOCUMENTS, MOST_ITEMS, is_coarse
 from metrics.stats.jackknife import FEW_JUDGES
+from metrics.stats.variances import Spread, pair_variances
 
 WANTED_POWER = 0.8
 # A larger plan is balanced so nearly that its counts say all that fitting it would.
@@ -21,6 +23,8 @@ _MOST_FITTED_CELLS = 1000
 # With one rank a document, the sign-flip test rejects about as often as t would without this
 # share of its degrees of freedom. Means of several ranks lose less.
 _FLIP_COST = 0.45
+# Judges get effects of their own where that leaves this share of a comparison's precision.
+_LEAST_EFFICIENCY = 2 / 3
 _QUANTILES = (np.arange(48) + 0.5) / 48
 
 
@@ -31,7 +35,6 @@ class Curve:
     error: float
     estimates: Floats
     df: float
-    these_judges: bool
     largest: float
     # A difference as the test sees it, on the scale of `error`.
     signal: Callable[[float], float] = float
@@ -56,7 +59,17 @@ class Curve:
         return high
 
 
-def curve_of(design: Design, assumed: Assumptions) -> Curve | None:
+class Curves(NamedTuple):
+    """A curve for each claim. They are one and the same where a single test serves both."""
+
+    these_judges: Curve
+    # None where there is one judge.
+    new_judges: Curve | None
+    # Whether the results lead with the claim about these judges.
+    narrow: bool
+
+
+def curves_of(design: Design, assumed: Assumptions) -> Curves | None:
     """None where no pair can be tested."""
     if not design.pairs:
         return None
@@ -67,7 +80,7 @@ def curve_of(design: Design, assumed: Assumptions) -> Curve | None:
     return _of_panel(design, assumed)
 
 
-def _of_groups(design: GroupDesign, assumed: Assumptions) -> Curve | None:
+def _of_groups(design: GroupDesign, assumed: Assumptions) -> Curves | None:
     topics, systems = design.topics, design.systems
     if topics < 2:
         return None
@@ -85,22 +98,24 @@ def _of_groups(design: GroupDesign, assumed: Assumptions) -> Curve | None:
     noise = assumed.noise_sd**2 * (BLOCK / design.texts if assumed.measure == "f" else 1)
     cell = assumed.material_sd**2 + (assumed.taste_sd**2 + noise) / design.group_size
     error = sqrt(cell * unit_variance)
-    # Satterthwaite's formula charges for the chance gap between two systems' variances, which is
-    # smaller in a small plan, where both come from much the same residuals.
-    overlap = (topics - 1) / max(systems * each, topics - 1)
-    df = 2 * each * (1 - (1 - overlap) / (topics + 1))
     # Two topics leave the cell model no residual, and the jackknife one degree of freedom.
-    return Curve(
-        error,
-        error * np.sqrt(_sampled(max(min(2 * (topics - 1), systems * each), 1))),
-        df if each > 0 else 1,
-        these_judges=topics > systems,
-        largest=largest_difference(design, assumed.measure),
-        signal=log1p if assumed.measure == "time" else float,
-    )
+    df = 1.0
+    if each > 0:
+        alike = Spread(*np.full((2, systems), each))
+        df = float(pair_variances(alike, alike if design.group_size > 1 else None)[1][0, 1])
+    largest = largest_difference(design, assumed.measure)
+    signal = log1p if assumed.measure == "time" else float
+    curve = Curve(error, error * np.sqrt(_sampled(df)), df, largest, signal)
+    if topics <= systems:
+        return Curves(curve, curve, narrow=False)
+    # A judge meets a system again, and the claim about new judges is tested as that of ratings.
+    rated = RatingDesign(topics, systems, 0, 1, design.judges, design.group_size, points=101)
+    found = _of_ratings(rated, replace(assumed, noise_sd=sqrt(noise)))
+    wider = found and found.new_judges and replace(found.new_judges, largest=largest, signal=signal)
+    return Curves(curve, wider, narrow=True)
 
 
-def _of_panel(design: PanelDesign, assumed: Assumptions) -> Curve | None:
+def _of_panel(design: PanelDesign, assumed: Assumptions) -> Curves | None:
     """For two systems that take turns or, if none do, any two."""
     size, judges = design.size, design.participants
     turns = design.systems > design.free_places
@@ -127,19 +142,15 @@ def _of_panel(design: PanelDesign, assumed: Assumptions) -> Curve | None:
     documents = _involved(design.documents, trials) * design.evenness
     df = max(documents - 1, 1)
     judges_a_document = min(max(rankings / design.documents, design.judges_per_item), judges)
-    these_judges = judges < FEW_JUDGES and rankings >= judges
-    if these_judges:
-        # Their tastes belong to the truth, yet widen the test where documents differ in judges.
-        error = material + noise
-        estimates = (error + taste * (judges / judges_a_document - 1) / documents) * _sampled(df)
-    else:
-        error = material + taste + noise
-        judge_df = max(_involved(judges, rankings) - 1, 1)
-        both = noise + material * (1 / judges_a_document - 1 / judges)
-        by_document = (material + noise) * _sampled(df)[:, None]
-        by_judge = (taste + both) * _sampled(judge_df)
-        estimates = np.maximum(by_document + by_judge - both, np.maximum(by_document, by_judge))
-        df = min(df, judge_df)
+    # These judges' tastes belong to the truth, yet widen the test where documents differ in judges.
+    for_these = (
+        material + noise + taste * (judges / judges_a_document - 1) / documents
+    ) * _sampled(df)
+    judge_df = max(_involved(judges, rankings) - 1, 1)
+    both = noise + material * (1 / judges_a_document - 1 / judges)
+    by_document = (material + noise) * _sampled(df)[:, None]
+    by_judge = (taste + both) * _sampled(judge_df)
+    for_new = np.maximum(by_document + by_judge - both, np.maximum(by_document, by_judge))
 
     def signal(difference: float) -> float:
         """Ranks are bounded, so systems that are far apart leave them less room to vary."""
@@ -150,57 +161,61 @@ def _of_panel(design: PanelDesign, assumed: Assumptions) -> Curve | None:
     seen_on = min(design.documents, trials)
     flipped = seen_on <= MOST_DOCUMENTS and trials <= MOST_ITEMS * seen_on
     flip_df = max(documents - 1, 1) * (1 - _FLIP_COST * sqrt(seen_on / rankings))
-    return Curve(
-        sqrt(max(error, 1e-18)),
-        np.sqrt(estimates),
-        min(df, flip_df) if flipped else df,
-        these_judges,
-        largest=size - 1,
-        signal=signal,
-        least_p=0.5 ** (min(design.documents, 2 * trials) - 1) if flipped else 0,
-    )
+    least_p = 0.5 ** (min(design.documents, 2 * trials) - 1) if flipped else 0
+
+    def curve(error: float, estimates: Floats, df: float) -> Curve:
+        df = min(df, flip_df) if flipped else df
+        return Curve(sqrt(max(error, 1e-18)), np.sqrt(estimates), df, size - 1, signal, least_p)
+
+    wider = curve(material + taste + noise, for_new, min(df, judge_df))
+    if rankings < judges / 2:
+        return Curves(wider, wider, narrow=False)
+    narrower = curve(material + noise, for_these, df)
+    return Curves(narrower, wider if judges > 1 else None, judges < FEW_JUDGES)
 
 
-def _of_ratings(design: RatingDesign, assumed: Assumptions) -> Curve | None:
+def _of_ratings(design: RatingDesign, assumed: Assumptions) -> Curves | None:
     if design.documents < 2:
         return None
     judges, systems, each = design.participants, design.systems, design.judges_per_item
     ratings = design.trials * design.size / systems * each
     documents = design.documents * design.evenness
-    # How many of a segment's outputs one judge rates, and so how often a judge rates both.
-    met = ratings / (design.documents * design.segments) * systems / judges / design.size
-    screens = met + _unevenness(met) / met
-    both = min((screens * design.size - 1) / (systems - 1), 1)
-    apart = 2 * assumed.leniency_sd**2 * (1 - both) / ratings
     material, noise = 2 * assumed.material_sd**2 / documents, 2 * assumed.noise_sd**2 / ratings
     taste = 2 * assumed.taste_sd**2 * _concentration(judges, ratings / judges)
     judges_a_document = min(max(ratings / design.documents, each), judges)
-    # Tastes and leniency cancel over the study, but not within a document.
-    by_chance = noise + apart + taste * (judges / judges_a_document - 1) / documents
     df = max(documents - 1, 1)
-    these_judges = judges < FEW_JUDGES and ratings >= judges
-    if these_judges:
-        error, estimates = material + noise, (material + by_chance) * _sampled(df)
-    else:
-        unmatched = apart * max(1 - ratings / judges, 0)
-        error = material + taste + noise + unmatched
-        judge_df = max(_involved(judges, ratings) - 1, 1)
-        scattered = noise + material * (1 / judges_a_document - 1 / judges)
-        by_both = scattered + apart + taste * judges / judges_a_document / documents
-        by_document = (material + by_chance) * _sampled(df)[:, None]
-        by_judge = (taste + scattered + unmatched) * _sampled(judge_df)
-        estimates = np.maximum(by_document + by_judge - by_both, np.maximum(by_document, by_judge))
-        df = min(df, judge_df)
     flipped = is_coarse(design.points) and design.documents <= MOST_DOCUMENTS
     flipped = flipped and design.segments <= MOST_ITEMS
-    return Curve(
-        sqrt(max(error, 1e-18)),
-        np.sqrt(estimates),
-        min(df, max(documents - 1, 1) * (1 - _FLIP_COST / sqrt(each))) if flipped else df,
-        these_judges,
-        largest=design.span,
-        least_p=0.5 ** (design.documents - 1) if flipped else 0,
-    )
+    most_df = df * (1 - _FLIP_COST / sqrt(each)) if flipped else df
+    least_p = 0.5 ** (design.documents - 1) if flipped else 0
+
+    def curve(error: float, estimates: Floats, df: float) -> Curve:
+        deviations = sqrt(max(error, 1e-18)), np.sqrt(estimates)
+        return Curve(*deviations, min(df, most_df), design.span, least_p=least_p)
+
+    # A judge who sees only some of the systems compares only those.
+    seen = min(judges_a_document * design.documents * systems / judges, systems)
+    efficiency = (1 - 1 / seen) / (1 - 1 / systems)
+    if efficiency < _LEAST_EFFICIENCY:
+        error = material + taste + noise + 2 * assumed.leniency_sd**2 * (1 - efficiency) / ratings
+        both = curve(error, error * _sampled(df), min(df, max(judges - 1, 1)))
+        return Curves(both, both, narrow=False)
+    material, noise = material / efficiency, noise / efficiency
+    # Tastes cancel over the study, but not within a document.
+    scattered = taste * (judges / judges_a_document - 1) / documents
+    by_document = material + noise + scattered
+    narrower = curve(material + noise, by_document * _sampled(df), df)
+    if judges == 1:
+        return Curves(narrower, None, narrow=True)
+    # Tastes are estimated from all judges and systems, beside what blurs a judge's mean of one.
+    blur = noise + material * (1 / judges_a_document - 1 / judges)
+    taste_df = (judges - 1) * (systems - 1)
+    added = np.maximum((taste + blur) * _sampled(taste_df) - blur - scattered, 0)
+    total = by_document + float(added.mean())
+    new_df = total**2 / (by_document**2 / df + (taste + blur) ** 2 / taste_df)
+    estimates = by_document * _sampled(df)[:, None] + added
+    wider = curve(material + noise + taste, estimates, max(new_df, 1))
+    return Curves(narrower, wider, judges < FEW_JUDGES)
 
 
 def _sampled(df: float) -> Floats:

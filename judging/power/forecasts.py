@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from judging.power.assumptions import Assumptions
-from judging.power.curves import curve_of
+from judging.power.curves import Curve, curves_of
 from judging.power.designs import Design, GroupDesign, PanelDesign
 from metrics.i18n import gettext as _
 from metrics.stats.estimate import ALPHA
@@ -14,8 +14,17 @@ from metrics.stats.estimate import ALPHA
 _HUGE = {"f": 0.35, "time": 1.0, "mean_rank": 0.75, "mean": 0.4}
 
 
+class Reach(NamedTuple):
+    """Of one claim. The values after Holm's adjustment are for the first pair to pass it."""
+
+    power: float = 0
+    power_holm: float = 0
+    detectable: float | None = None
+    detectable_holm: float | None = None
+
+
 class Outlook(NamedTuple):
-    """One design's row. The values after Holm's adjustment are for the first pair to pass it."""
+    """One design's row."""
 
     design: str
     judges: int
@@ -24,11 +33,14 @@ class Outlook(NamedTuple):
     screens: int
     hours: float
     hours_per_judge: float
-    power: float
-    power_holm: float
-    detectable: float | None
-    detectable_holm: float | None
-    these_judges: bool
+    these_judges: Reach = Reach()
+    new_judges: Reach = Reach()
+    # Whether the results will lead with the claim about these judges.
+    narrow: bool = False
+
+    @property
+    def leading(self) -> Reach:
+        return self.these_judges if self.narrow else self.new_judges
 
 
 @dataclass(frozen=True)
@@ -46,17 +58,20 @@ class Forecast:
         hours = design.screens * self.assumed.seconds(design, self.characters) / 3600
         material = design.topics if isinstance(design, GroupDesign) else design.documents
         cost = (name, design.judges, material, design.screens, hours, hours / design.judges)
-        if (curve := curve_of(design, self.assumed)) is None:
-            return Outlook(*cost, 0, 0, None, None, False)
-        difference, holm = self.assumed.difference, ALPHA / design.pairs
-        return Outlook(
-            *cost,
-            curve.power(difference, ALPHA),
-            curve.power(difference, holm),
-            curve.detectable(ALPHA),
-            curve.detectable(holm),
-            curve.these_judges,
-        )
+        if (curves := curves_of(design, self.assumed)) is None:
+            return Outlook(*cost)
+
+        def reach(curve: Curve) -> Reach:
+            levels = ALPHA, ALPHA / design.pairs
+            power, power_holm = (curve.power(self.assumed.difference, each) for each in levels)
+            return Reach(power, power_holm, *map(curve.detectable, levels))
+
+        narrower = wider = reach(curves.these_judges)
+        if curves.new_judges is not curves.these_judges:
+            wider = (
+                _no_further(reach(curves.new_judges), narrower) if curves.new_judges else Reach()
+            )
+        return Outlook(*cost, narrower, wider, curves.narrow)
 
     def sentences(self) -> list[str]:
         return list(self.assumed.sentences(self.design, self.characters))
@@ -72,7 +87,7 @@ class Forecast:
                 "and no difference can be tested. Add topics."
             )
         huge = _HUGE[measure] * (design.span if isinstance(design, PanelDesign) else 1)
-        detectable = self.outlook("planned", design).detectable_holm
+        detectable = self.outlook("planned", design).these_judges.detectable_holm
         if detectable is None:
             return _(
                 "This study could detect almost nothing: even the largest possible difference "
@@ -110,9 +125,22 @@ class Forecast:
             "seconds_per_screen": assumed.seconds(self.design, self.characters),
             "assumptions": assumed.source,
         }
-        header = [unit if name == "material" else name for name in Outlook._fields[:-1]]
-        rows: list[list[Any]] = [[*header, "population", *shared]]
-        for *values, these_judges in self.outlooks():
-            population = f"{unit}, for these judges" if these_judges else f"judges and {unit}"
-            rows.append([*values, population, *shared.values()])
+        claims = [f"{name}_{who}_judges" for who in ("these", "new") for name in Reach._fields]
+        sizes = ["design", "judges", unit, "screens", "hours", "hours_per_judge"]
+        rows: list[list[Any]] = [[*sizes, *Reach._fields, "population", *shared, *claims]]
+        for row in self.outlooks():
+            holds_for = f"{unit}, for these judges" if row.narrow else f"judges and {unit}"
+            leading = [*row[: len(sizes)], *row.leading, holds_for, *shared.values()]
+            rows.append([*leading, *row.these_judges, *row.new_judges])
         return rows
+
+
+def _no_further(wider: Reach, narrower: Reach) -> Reach:
+    """The analysis never finds for new judges what it does not find for these."""
+    gaps = (
+        None if own is None or other is None else max(own, other)
+        for own, other in zip(wider[2:], narrower[2:], strict=True)
+    )
+    return Reach(
+        min(wider.power, narrower.power), min(wider.power_holm, narrower.power_holm), *gaps
+    )

@@ -108,12 +108,10 @@ class Blocks:
     def _without_plan(self, values: Floats) -> tuple[Finding, Floats]:
         """As for ratings, with topics as documents, and what adjusting adds to each score."""
         output = cross(self.topic, self.system)
-        found = finding_of_means(values, self.system, self.judge, self.topic, output)
-        test, holds_for = (
-            name.replace("document", self.unit) for name in (found.test, found.population)
+        found = finding_of_means(
+            values, self.system, self.judge, self.topic, output, unit=self.unit
         )
-        shifts = found.standing.value - found.scores.value
-        return replace(found, test=test, population=holds_for), shifts
+        return found, found.standing.value - found.scores.value
 
     def _by_plan(self, values: Floats, scores: Estimate) -> tuple[Finding, Floats] | None:
         known = ~np.isnan(values)

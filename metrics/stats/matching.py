@@ -10,14 +10,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from metrics.stats.estimate import ROUNDING, Codes, Flags, Floats, cross, distinct, ratio
+from metrics.stats.jackknife import FEW_JUDGES
 
 # Where each system has its own few documents or judges, as in a crowd's votes on random pairs,
 # matching them would throw most answers away. It is done where it keeps this share of them.
 _LEAST_OVERLAP = 0.5
 # Judges are also matched where they ranked both systems this often, on average.
 _BUSY_JUDGE = 3
+_BEYOND_CHANCE = 0.05
 _ROUNDS = 12
 _BALANCED = 1e-3
 _BATCH = 200_000
@@ -113,7 +116,12 @@ class Matches:
         common, fewer = self._overlap(judge, weight * trial_shares)
         judges = self.sums(judge, weight).any(axis=1).sum(axis=1)
         same_judges = common >= np.minimum(_LEAST_OVERLAP * fewer, _BUSY_JUDGE * judges)
-        judge = judge * same_judges[pair]
+        lopsided = same_judges & self._lopsided(judge, weight * trial_shares)
+        # Many judges, dealt as evenly as by chance, are like noise, and matching them costs power.
+        judge = judge * (lopsided | (same_judges & (judges < FEW_JUDGES)))[pair]
+        # Evening out chance leaves the documents as good as matched, and holding them exactly so
+        # would cost much. Evening out more than chance might favour one side's easy documents.
+        document *= (lopsided | self._lopsided(self.opponent, weight))[pair]
 
         # Each pair stops by itself, so that it does not matter which others are in the batch.
         moving = np.ones(len(self.a), dtype=bool)
@@ -127,6 +135,13 @@ class Matches:
             if not moving.any():
                 break
         return weight, same_judges
+
+    def _lopsided(self, level: Codes, weight: Floats) -> Flags:
+        """Whether two sides of one weight differ in their levels, by a χ² test."""
+        sums = self.sums(level, weight)
+        squares = np.nansum(ratio((sums[:, 0] - sums[:, 1]) ** 2, sums.sum(axis=1)), axis=1)
+        levels = sums.any(axis=1).sum(axis=1)
+        return special.chdtrc(np.maximum(levels - 1, 1), squares) < _BEYOND_CHANCE
 
     def _overlap(self, level: Codes, weight: Floats) -> tuple[Floats, Floats]:
         """The weight that both sides have at the same levels, and that of the lighter side."""

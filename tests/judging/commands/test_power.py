@@ -38,6 +38,8 @@ def test_tscs_ranking_has_300_screens(power):
     table, _ = power("--protocol ranking --documents 30 --systems 10 --anchors 3")
     assert table.screens.tolist() == [300, 600, 600, 1200]
     assert table.population["planned"] == "documents, for these judges"
+    assert table.power_holm["planned"] == table.power_holm_these_judges["planned"]
+    assert (table.power_new_judges < table.power_these_judges).all()
 
 
 @pytest.mark.parametrize(

@@ -175,6 +175,23 @@ def test_lacking_the_slow_topics_speeds_no_system(task_b):
     assert found.time_adjusted.max() / found.time_adjusted.min() < 1.05
 
 
+def test_data_that_follow_no_plan_are_adjusted_for_topics_and_judges():
+    rng = np.random.default_rng(0)
+    blocks = [
+        block("AC", "10", judge, f"t{topic}", system).assign(
+            seconds=rng.lognormal(0, 0.03) * (3 if judge == "slow" else 1) * (1 + (topic < 20))
+        )
+        for topic in range(80)
+        for system, share in (("a", 0.7), ("b", 0.3))
+        for judge in ["slow" if rng.random() < share else "quick"]
+        if system == "a" or topic >= 20
+    ]
+    analysis = assert_equal_times(pd.concat(blocks))
+    row = pair(analysis, "time", "a", "b")
+    assert row.raw_difference > 2
+    assert row.population == "topics, for these judges"
+
+
 def test_subjects_who_each_saw_one_system_are_the_sample(task_b):
     seat = task_b.participant.str[1:].astype(int) % 2
     apart = task_b.assign(participant=task_b.system + seat.astype(str)).drop(columns="group")
