@@ -86,6 +86,8 @@ SCENARIOS = [
             plan(6, 6, 1), THREEFOLD, 0.6, **WHOLE),
     Planned("Task B 6 × 6, groups of 2, one system threefold between topics alone",
             plan(6, 6, 2), DEFAULT, 0.3, fickle=0.17, **WHOLE),
+    Planned("Task B 12 topics × 4 systems, default deviations",
+            plan(12, 4, 3), DEFAULT, 0.12, claim="new"),
     Planned("Task B 12 topics × 6 systems, one lacks the four hardest topics",
             lacking_topics, DEFAULT, 0.16, topics=(-0.3,) * 4, **WHOLE),
     Planned("Task B 8 × 8, groups of 2, a lenient judge stops early",

@@ -12,6 +12,7 @@ from metrics.human.protocol import Finding
 from metrics.stats.estimate import Floats
 
 from .opinions import Pairs
+from .scenarios import panel
 from .studies import Random
 
 CHOICE = World(0.6, 0, 0.75, document=0.5)
@@ -94,5 +95,8 @@ SCENARIOS = [
     Tournament("Pairs with ties, 900 votes on a document each, 200 uneven judges (1/k)",
                crowd_votes, replace(CHOICE, taste=0.25), 1.2, leaders=(1.0, -1.0),
                indifference=0.5, **WHOLE),
+    Tournament("Pairs against an anchor, 60 documents, 12 judges with tastes of their own",
+               panel(60, 3, 1, size=2, participants=12), replace(CHOICE, taste=0.4), 1,
+               leaders=(0.5,), claim="these", **WHOLE),
 ]
 # fmt: on
