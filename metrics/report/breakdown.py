@@ -149,7 +149,7 @@ def _dependence(name: str, section: Section, breakdown: Breakdown, pairs: pd.Dat
     notes = [_("The gap in a group is tested against the mean gap in the others, with Holm’s p.")]
     if len(found) > len(rows):
         notes.append(_("Only the clearest pairs are shown. The export has them all."))
-    labels = (_("Group"), _("Pair"), _("Gap"), _("Less the others’"), "p")
+    labels = (one_line(breakdown.by), _("Pair"), _("Gap"), _("Less the others’"), "p")
     about = {"section": section.label, "field": quoted(breakdown.by)}
     return Table(
         name,
