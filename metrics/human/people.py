@@ -16,6 +16,7 @@ from metrics.human import columns
 from metrics.human.protocol import Protocol
 from metrics.i18n import gettext as _
 from metrics.i18n import ngettext
+from metrics.stats.estimate import cross
 
 # Only Hantei's own answers.csv has all of these.
 EXPORTED = ("position", "trial", "slot", "answered_at")
@@ -37,6 +38,8 @@ def read_people(path: PathLike, encoding: str | None = None) -> dict[str, str]:
     problems += table.flag(
         rows.index[rows.duplicated(["file", "account"])], "person", cause, remedy
     )
+    if rows.empty:
+        problems.append(table.problem(_("The table is empty."), column="person"))
     if problems:
         raise InputError(*problems)
     return {
@@ -142,7 +145,10 @@ def _is_export(table: Table) -> bool:
 
 
 def as_people(answers: pd.DataFrame, protocol: Protocol) -> tuple[pd.DataFrame, dict[str, int]]:
-    """The answers under their people's names, and the counts that `notes` tells of."""
+    """The answers under their people's names, and the counts that `notes` tells of.
+
+    They need `answered_at`, though it may be empty, for where only one account's answer can count.
+    """
     stated = answers["person"] != ""
     if not stated.any():
         return answers, {}
@@ -156,7 +162,15 @@ def as_people(answers: pd.DataFrame, protocol: Protocol) -> tuple[pd.DataFrame, 
     # A screen's answers belong together, so one that a person met again is another trial.
     by_screen = "trial" in protocol.identity
     unit = columns.codes(answers, *(n for n in protocol.identity if n != "system" or not by_screen))
-    turn = account.cat.codes.where(counts).groupby(unit).rank(method="dense").fillna(1)
+    began = answers["answered_at"].astype(str).groupby(account, observed=True).transform("min")
+    earliest = cross(pd.factorize(began, sort=True)[0], account.cat.codes.to_numpy(np.intp))
+    turn = (
+        pd.Series(earliest, answers.index)
+        .where(counts)
+        .groupby(unit)
+        .rank(method="dense")
+        .fillna(1)
+    )
     if by_screen:
         trial = answers["trial"].astype(object)
         again = trial + "#" + turn.astype(int).astype(str)

@@ -45,7 +45,7 @@ def _analyze(
 ) -> Analysis:
     declared = find_protocol(protocol)
     described = list(dict.fromkeys(fields.columns_behind([*by, *[wmt.DOMAIN] * bool(convention)])))
-    table = normalize(answers, declared, described)
+    table = normalize(answers, declared, [*described, "answered_at"])
     outdated = superseded(table, declared)
     current, accounts = people.as_people(table[~outdated], declared)
     if accounts:

@@ -38,7 +38,8 @@ def test_a_person_who_does_the_work_again_is_not_a_second_judge(ratings, tsc_ran
     found, once = analyze(twice(tsc_ranking), "ranking"), analyze(tsc_ranking, "ranking")
     assert found.results["mean_rank"].tolist() == pytest.approx(once.results["mean_rank"].tolist())
     assert (found.facts["judges"], found.facts["rankings"]) == (3, 2 * once.facts["rankings"])
-    found = analyze(twice(task_b), "relevance")
+    later = task_b.assign(value=0, answered_at=task_b["answered_at"] + pd.Timedelta(days=1))
+    found = analyze(pd.concat([split(task_b, "old"), split(later, "new")]), "relevance")
     assert_same(found, analyze(task_b, "relevance"))
     assert f"another account are left out: {len(task_b)}" in " ".join(found.notes)
 
