@@ -1,9 +1,11 @@
 """Every form of the admin is guarded against being out of date, or is known to need no guard."""
 
 import pytest
+from django.contrib import admin
 from django.test import Client
 from django.urls import resolve
 
+from judging.admin.pages import Page
 from judging.admin.staleness import FIELD, REDRAW, Fact, record_of
 from tests import routes
 from tests.factories import make_organizer
@@ -19,7 +21,7 @@ OVERWRITING_NOTHING = {
     "campaign_task_b organizer_add study_next",
     "They add or remove one named organizer": "campaign_change",
     "They compute from whatever is stored then": "study_dry_run study_export campaign_search "
-    "campaign_retrieval job_change",
+    "campaign_retrieval study_breakdown job_change",
     "They can be undone, and are refused if done already": "study_close study_reopen",
     "They show nothing that is stored": "login password_change auth_user_password_change "
     "study_find_person",
@@ -65,6 +67,18 @@ def test_each_route_that_takes_a_form_guards_it_or_needs_no_guard(pages):
     assert {route_of(address) for address, _form in forms} - guarded - UNGUARDED == set()
     assert guarded.isdisjoint(UNGUARDED)
     assert guarded >= {"study_edit", "study_open", "campaign_scores", "organizer_change"}
+
+
+def test_so_does_a_page_whose_form_shows_only_in_a_state_that_the_walk_lacks():
+    taking = {
+        route.name.removeprefix("judging_"): page
+        for model_admin in admin.site._registry.values()
+        for route in model_admin.get_urls()
+        if hasattr(page := getattr(route.callback, "view_class", None), "shown")
+        and hasattr(page, "post")
+    }
+    assert "study_open" in taking
+    assert {name for name, page in taking.items() if page.shown is Page.shown} - UNGUARDED == set()
 
 
 def guarded_forms(pages):
