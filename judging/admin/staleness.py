@@ -84,7 +84,7 @@ class Comparison:
         if FIELD not in data:
             return
         try:
-            record = _signer().unsign_object(data[FIELD])
+            record = _signer().unsign_object(str(data[FIELD]))
         except signing.BadSignature:
             self.changes[FIELD] = Change(_("This page"), None, None)
             return
@@ -160,7 +160,7 @@ def _field_fact(field: forms.BoundField) -> Fact:
         return Fact(field.label, ["on"] * is_ticked, in_words(is_ticked), widget)
     formatted: Any = widget.format_value(field.value())
     sent = _as_sent(formatted if isinstance(formatted, list | tuple) else [formatted or ""])
-    choices = flatten_choices(getattr(widget, "choices", []))
+    choices: Iterable[tuple[Any, Any]] = flatten_choices(getattr(widget, "choices", []))
     labels = {str(value): label for value, label in choices}
     return Fact(field.label, sent, in_words([labels.get(each, each) for each in sent]), widget)
 

@@ -25,7 +25,6 @@ OVERWRITING_NOTHING = {
     "They can be undone, and are refused if done already": "study_close study_reopen",
     "They show nothing that is stored": "login password_change auth_user_password_change "
     "study_find_person",
-    "They act on one person, whatever has happened since": "study_erase study_erase_arrival",
 }
 UNGUARDED = {name for names in OVERWRITING_NOTHING.values() for name in names.split()}
 
@@ -65,7 +64,7 @@ def test_each_route_that_takes_a_form_guards_it_or_needs_no_guard(pages):
     _client, forms = pages
     guarded = {route_of(address) for address, form in forms if FIELD in form.data}
     assert {route_of(address) for address, _form in forms} - guarded - UNGUARDED == set()
-    assert guarded.isdisjoint(UNGUARDED)
+    assert guarded & UNGUARDED == set()
     assert guarded >= {"study_edit", "study_open", "campaign_scores", "organizer_change"}
 
 
