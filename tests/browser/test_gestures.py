@@ -42,6 +42,9 @@ def click_times(page, point, times):
 def test_what_is_typed_after_a_click_goes_to_the_other_ratings(page, clicked, expected):
     start(page, "rating", criteria=THREE)
     page.get_by_role("radiogroup").nth(clicked).get_by_role("radio").nth(3).click()
+    page.get_by_role("button", name="Instructions").click()
+    page.keyboard.press("Escape")
+    expect(page.locator("#answer :checked")).to_be_focused()
     page.keyboard.press("ArrowDown")
     page.keyboard.type("1")
     page.keyboard.press("ArrowDown")

@@ -7,7 +7,8 @@ const LINE_PX = 40;
 
 // The last press. `follows` says that it came where a button was pressed just before.
 let last = {};
-let pointed = false;
+// The choice that was last pressed, until keys are used to move on from it.
+let pressedChoice = null;
 
 // A button may bring a new screen, a dialog or a scroll, and its double would land on whatever is
 // then in its place. Only buttons with `data-repeats`, such as Back, are pressed in bursts.
@@ -19,7 +20,7 @@ function begin(event) {
   const isEcho = follows && at - last.at < DOUBLE_MS;
   const byMouse = event.pointerType === "mouse";
   last = { x, y, at, follows, isEcho, byMouse, onButton: isEcho || button, repeats: repeats && !isEcho };
-  pointed = true;
+  pressedChoice = event.target.closest("label, .track, select") ?? pressedChoice;
   if (isEcho) event.stopImmediatePropagation();
 }
 
@@ -53,8 +54,9 @@ addEventListener(
   (event) => {
     const step = { ArrowUp: -LINE_PX, ArrowDown: LINE_PX }[event.key];
     const isChosen = event.target.matches?.("[type=radio], [type=range], select") && event.target.value;
-    if (!step) pointed = false;
-    if (!step || !pointed || !isChosen) return;
+    const movesOn = ["Tab", "ArrowLeft", "ArrowRight"].includes(event.key);
+    if (movesOn && !event.altKey && !event.ctrlKey && !event.metaKey) pressedChoice = null;
+    if (!step || !isChosen || !pressedChoice?.contains(event.target)) return;
     event.preventDefault();
     scrollerOf(event.target).scrollBy(0, step);
   },

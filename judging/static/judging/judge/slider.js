@@ -19,10 +19,7 @@ class Slider {
     this.box.tabIndex = -1;
     this.box.addEventListener("input", () => this.#draw());
     this.range.addEventListener("input", () => this.#set(this.range.value));
-    this.range.addEventListener("blur", () => {
-      this.#typed = "";
-      this.#clicked = false;
-    });
+    this.range.addEventListener("blur", () => (this.#typed = ""));
     this.range.addEventListener("keydown", (event) => {
       // After a click, a digit may be meant for the next question. The page decides.
       if (!this.#clicked || !/^\d$/.test(plainKeyOf(event))) this.type(event);

@@ -87,7 +87,13 @@ export function enhanceBoard(form, unordered, { conflicts = () => [], conflict =
   pointAt(questions.find(isOpen) ?? questions[0]);
   if (!error.textContent) check();
   form.addEventListener("input", check);
-  form.addEventListener("focusin", ({ target }) => questionAt(target) && pointAt(questionAt(target)));
+
+  // The focus also comes back by itself, from a dialog or another tab, and that is no move.
+  let focused = null;
+  form.addEventListener("focusin", ({ target }) => {
+    if (target !== focused && questionAt(target)) pointAt(questionAt(target));
+    focused = target;
+  });
 
   // A click answers a question as a key does, so what is typed next goes to the one after it.
   let pressed = null;
