@@ -176,10 +176,10 @@ def _about_the_top(section: Section, measure: Measure, *, brief: bool) -> Iterat
             yield _("%(names)s scored %(value)s.") % about
         else:
             yield _("%(names)s has the best score in these answers, %(value)s.") % about
-    if len(top) == 1 and len(wins) and not (winner or brief):
-        yield from _against_the_others(section, top[0])
     if section.is_adjusted(measure):
         yield from _about_the_adjustment(section, measure, top, brief=brief)
+    if len(top) == 1 and len(wins) and not (winner or brief):
+        yield from _against_the_others(section, top[0])
 
 
 def _about_the_adjustment(

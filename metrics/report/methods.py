@@ -115,6 +115,8 @@ def inference(material: Material) -> Iterator[str]:
     if analysis.results[[f"{each.key}_low" for each in analysis.measures]].notna().any(axis=None):
         yield _("The 95%% intervals come from a cluster jackknife.") % {}
     if material.withheld:
+        if material.sections[0].is_adjusted(analysis.primary):
+            yield material.adjustment
         yield _("The study is unfinished, so no test is reported.")
         return
     tested = analysis.comparisons.dropna(subset="p")
@@ -125,7 +127,7 @@ def inference(material: Material) -> Iterator[str]:
         for part in parts if set(parts) <= _TESTS.keys() else [code]:
             used.setdefault(part, {})[labels[measure]] = None
     if analysis.protocol in _ON_ADJUSTED_MEANS:
-        yield from _about_adjusted_means(set(used))
+        yield from _about_adjusted_means(set(analysis.comparisons["test"]))
         # With few judges, a test's name tells only of the claim about these.
         if "document_jackknife" in used and tested["p_new_judges"].notna().any():
             used["tastes"] = used["document_jackknife"]
@@ -148,8 +150,9 @@ def inference(material: Material) -> Iterator[str]:
         yield analysis.population
 
 
-def _about_adjusted_means(tests: set[str]) -> Iterator[str]:
-    if "document_jackknife" in tests:
+def _about_adjusted_means(codes: set[str]) -> Iterator[str]:
+    tests = {code.partition("+")[0] for code in codes}
+    if tests - {"two_way_jackknife"}:
         yield _(
             "Systems were compared on means adjusted by least squares for the items and judges "
             "that each one met."
