@@ -1,5 +1,6 @@
 """CSV and workbooks that a spreadsheet opens as they were written, running nothing."""
 
+import functools
 import io
 import math
 import os
@@ -78,6 +79,10 @@ def _plain_rows(rows: Any) -> Iterator[Sequence[Any]]:
 
 
 def _plain(value: Any) -> str | bool | int | float | None:
+    if type(value) in (str, int):
+        return value
+    if type(value) is float:
+        return None if math.isnan(value) else value
     if type(value).__module__ == "numpy":
         value = value.tolist()
     if value is None or isinstance(value, bool):
@@ -158,12 +163,9 @@ def write_workbook(
 
 def _sheet_values(name: str, rows: Rows, cut_mark: str) -> list[list[Any]]:
     """Values ready for XML. What Excel has no room for is refused, since it would be cut off."""
-    values = []
+    values, text = [], functools.cache(lambda value: _cell_text(value, cut_mark))
     for number, row in enumerate(_plain_rows(rows), start=1):
-        cells = [
-            _cell_text(value, cut_mark) if isinstance(value, str) else value
-            for value in map(_plain, row)
-        ]
+        cells = [text(value) if isinstance(value, str) else value for value in map(_plain, row)]
         longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
         if number > _EXCEL_ROWS or longest > _EXCEL_CELL_LENGTH:
             cause = _("A sheet holds at most %(rows)d rows, and a cell %(length)d characters.") % {

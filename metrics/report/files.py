@@ -31,7 +31,8 @@ def report_files(
         frames = {"main.csv": frame} | frames
     marks = [simulated_mark()] if material.simulated else []
     yield "results.xlsx", workbook(frames, [*marks, material.analysis.population, *notes])
-    for table in (main.printed(), *_for_a_paper(material)):
+    printed = main.printed()
+    for table in (printed, *_for_a_paper(material)):
         if table:
             yield f"tables/{table.name}.tex", latex(table, simulated=material.simulated)
     paragraphs = methods(material)
@@ -43,7 +44,7 @@ def report_files(
         for figure in figures:
             yield f"figures/{figure.name}.pdf", figure.pdf
             yield f"figures/{figure.name}.svg", figure.svg
-        yield "report.html", page(material, figures)
+        yield "report.html", page(material, printed, figures)
 
 
 def _for_a_paper(material: Material) -> Iterator[tables.Table | None]:

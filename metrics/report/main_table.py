@@ -29,6 +29,8 @@ class _Column(NamedTuple):
     label: str
     # Its heading in main.csv.
     name: str
+    # By system: the score, whether it is the best, and how it fared against the best.
+    scores: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class MainTable:
         systems = systems_in_order(self.material, sections)
         scores, rest = [], []
         for column in self._columns(sections):
-            found = self._scores(column).reindex(systems)
+            found = column.scores.reindex(systems)
             scores.append((column.name, found.pop("value")))
             found["best"] = (found["best"] == 1).astype(int)
             rest += [(f"{column.name}_{part}", values) for part, values in found.items()]
@@ -98,21 +100,21 @@ class MainTable:
                         group, label = (shown, criterion) if criterion else ("", shown)
                         name = _name(section.criterion, condition) or measure.key
                     label = initials.get(measure.key) or label or measure.label
-                    yield _Column(section, measure, group, label, name)
+                    yield self._column(section, measure, group, label, name)
             # The last level is the widest, and so has every block.
             for measure in measures:
                 if measure not in scores:
                     name = _name(measure.key, condition)
-                    yield _Column(section, measure, shown, measure.label, name)
+                    yield self._column(section, measure, shown, measure.label, name)
 
     def _criterion(self, section: Section) -> str:
         if "answer_level" in section.results:
             return _("Level %(level)s") % {"level": section.criterion}
         return self.material.criterion_label(section.criterion)
 
-    def _scores(self, column: _Column) -> pd.DataFrame:
-        """By system: the score, whether it is the best, and how it fared against the best."""
-        section, measure = column.section, column.measure
+    def _column(
+        self, section: Section, measure: Measure, group: str, label: str, name: str
+    ) -> _Column:
         found = section.estimates(measure)
         if section.is_adjusted(measure):
             found["raw"] = section.results.set_index("system")[measure.key]
@@ -126,14 +128,14 @@ class MainTable:
                 found.loc[system, "mark"] = _mark(pair, str(system))
             for claim in CLAIMS:
                 found[f"p_{claim}"] = pairs[claim]
-        return found
+        return _Column(section, measure, group, label, name, found)
 
     def _parts(
         self, column: _Column, systems: list[str], columns: int
     ) -> Iterator[tuple[str, str, list[Cell]]]:
         """The group, heading and cells of each printed column that a column of scores takes."""
-        found, digits = self._scores(column), self._digits(column.measure)
-        rows = [found.loc[system] if system in found.index else None for system in systems]
+        found, digits = column.scores, self._digits(column.measure)
+        rows = map(found.to_dict("index").get, systems)
         cells = [
             Cell(MISSING)
             if row is None
@@ -167,7 +169,7 @@ class MainTable:
             yield material.adjustment
         if material.withheld:
             yield _("The study is unfinished, so nothing is tested and no system is marked best.")
-        scores = pd.concat(self._scores(column).reindex(systems) for column in columns)
+        scores = pd.concat(column.scores.reindex(systems) for column in columns)
         if (scores["best"] == 1).any():
             yield _("The best in a column is bold.")
         yield from self._about_the_marks(scores, len(columns))

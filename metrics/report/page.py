@@ -23,7 +23,6 @@ from metrics.report import (
 )
 from metrics.report.caveats import caveats
 from metrics.report.figures import Figure
-from metrics.report.main_table import MainTable
 from metrics.report.material import MOST_METRICS, Material, Section
 from metrics.report.methods import methods
 from metrics.report.study import progress
@@ -35,11 +34,11 @@ _FOLDERS = [_ROOT / "evalsite" / "templates", _ROOT / "templates"]
 _MOST_ROWS_UNFOLDED = 20
 
 
-def page(material: Material, figures: list[Figure]) -> str:
+def page(material: Material, main: Table | None, figures: list[Figure]) -> str:
     from django.template import Context, Engine
 
     engine = Engine(dirs=[str(folder) for folder in _FOLDERS])
-    context = Context(_Page(material, figures).context(), use_l10n=False, use_tz=False)
+    context = Context(_Page(material, figures).context(main), use_l10n=False, use_tz=False)
     return engine.get_template("reports/report.html").render(context)
 
 
@@ -50,11 +49,10 @@ class _Page:
         self.material, self.drawn = material, figures
         self.figure_numbers, self.table_numbers = itertools.count(1), itertools.count(1)
 
-    def context(self) -> dict[str, Any]:
+    def context(self, main: Table | None) -> dict[str, Any]:
         material, study = self.material, self.material.study
         analysis = material.analysis
         own = list(tables.own_tables(material))
-        main = MainTable(material).printed()
         if not main and own and len(own[0].rows) <= _MOST_ROWS_UNFOLDED:
             main = own.pop(0)
         return {

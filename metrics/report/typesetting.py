@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from metrics.report.tables import Cell, Table
@@ -51,7 +51,11 @@ class Layout:
 
     @cached_property
     def wrapped(self) -> list[bool]:
-        return [width > _LONGEST_UNBROKEN_TEXT for width in _column_ems(self.table)]
+        return [width > _LONGEST_UNBROKEN_TEXT for width in self._ems]
+
+    @cached_property
+    def _ems(self) -> list[float]:
+        return _column_ems(self.table)
 
     @property
     def fits(self) -> bool:
@@ -60,7 +64,7 @@ class Layout:
         points, gap = self.type.points, 2 * self.type.padding
         widths = [
             WRAPPED_SHARE * _PAGE if wraps else width * points
-            for width, wraps in zip(_column_ems(self.table), self.wrapped, strict=True)
+            for width, wraps in zip(self._ems, self.wrapped, strict=True)
         ]
         total, start = sum(widths) + gap * (len(widths) - 1), 0
         for label, span in self.table.spans:
@@ -100,6 +104,7 @@ def _best_layout(table: Table) -> Layout | None:
     return next((each for each in (*narrow, *wide) if each.fits), None)
 
 
+@lru_cache(maxsize=4096)
 def ems(text: str) -> float:
     return max(sum(map(_character_ems, line)) for line in text.split("\n"))
 
