@@ -30,7 +30,7 @@ from metrics.stats.adjusted import AdjustedMeans, Design
 from metrics.stats.ceilings import Failures
 from metrics.stats.estimate import BoundedMeans, Codes, Estimate, Flags, Floats, cross
 from metrics.stats.flips import is_coarse
-from metrics.stats.jackknife import jackknife_means
+from metrics.stats.jackknife import FEW_JUDGES, jackknife_means
 
 
 def z_scores(answers: pd.DataFrame) -> pd.Series:
@@ -149,7 +149,8 @@ class _Answers:
         known, systems = ~np.isnan(values), int(self.system.max()) + 1
         arrays = [each[known] for each in (self.system, self.judge, self.document, self.item)]
         if not known.any():
-            nothing = jackknife_means(values[known], *arrays[:3], systems=systems)
+            few = len(np.unique(self.judge)) < FEW_JUDGES
+            nothing = jackknife_means(values[known], *arrays[:3], systems=systems, these_judges=few)
             return Finding.by_jackknife(nothing, self.unit)
         if (latest := self._latest) is None or not np.array_equal(latest[0], known):
             self._latest = latest = known, Design(*arrays, systems)

@@ -44,9 +44,14 @@ class Design:
         self.system, self.judge, self.document = system, cross(judge), cross(document)
         self.item, self.systems = cross(self.document, item), systems
         self._tastes = None
-        self.effects = Effects(system, self.item, self.document, None, systems)
+        output = cross(system, self.item)
+        weight = 1 / np.bincount(output)[output]
+        # Where each system has segments of its own, only their documents can be alike.
+        shared = np.bincount(system, weight * (distinct(self.item, system)[self.item] > 1))
+        alike = self.item if (2 * shared > np.bincount(system, weight)).any() else self.document
+        self.effects = Effects(weight, system, alike, self.document, None, systems)
         if self._can_fit_judges():
-            full = Effects(system, self.item, self.document, self.judge, systems)
+            full = Effects(weight, system, alike, self.document, self.judge, systems)
             if self._is_more_precise(full):
                 self.effects, self._tastes = full, Tastes(full, system, self.judge)
 
@@ -84,7 +89,7 @@ class Design:
         else:
             added = by_jackknife(effects, self.system, self.judge, residuals)
         cleaned = None
-        if coarse and (shared := distinct(self.item, self.system)[self.item] > 1).any():
+        if coarse and (shared := distinct(effects.item, self.system)[effects.item] > 1).any():
             like = scores[self.system] + residuals / effects.root
             cleaned = self._means(like, shared, these_judges=True, coarse=True)
         return AdjustedMeans(
@@ -96,7 +101,7 @@ class Design:
             added=added,
             judges=distinct(self.system, self.judge, self.systems),
             scale=scale,
-            noise=float(residuals @ left_out / max(len(values) - self.item.max() - 1, 1)),
+            noise=float(residuals @ left_out / max(len(values) - effects.item.max() - 1, 1)),
             judges_fitted=self._tastes is not None,
             tastes_show=self._tastes is None or self._tastes.show,
             cleaned=cleaned,

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
-from metrics.stats.estimate import Codes, Flags, Floats, cross, ratio, without_rounding
+from metrics.stats.estimate import Codes, Flags, Floats, ratio, without_rounding
 
 # Smaller than this, a pivot, or what a document leaves of an effect, is rounding error.
 _NOTHING = 1e-8
@@ -115,15 +115,20 @@ def batches(rows: Codes, entries_each: int) -> Iterator[Codes]:
 class Effects:
     """`item` lies within `document`. Without `judge`, only systems and items have effects.
 
-    Each output weighs 1, however many judges it has, so that a complete design gives plain means.
+    `weight` is each answer's part of its output, so that a complete design gives plain means.
     """
 
     def __init__(
-        self, system: Codes, item: Codes, document: Codes, judge: Codes | None, systems: int
+        self,
+        weight: Floats,
+        system: Codes,
+        item: Codes,
+        document: Codes,
+        judge: Codes | None,
+        systems: int,
     ) -> None:
         self.systems, self.item, self.document = systems, item, document
-        output = cross(system, item)
-        self.weight = 1 / np.bincount(output)[output]
+        self.weight = weight
         self.root = np.sqrt(self.weight)
         self.totals = np.bincount(system, self.weight, systems)
         self._columns = np.array([system] if judge is None else [system, systems + judge]).T

@@ -68,8 +68,10 @@ class Tastes:
         weight, item = effects.weight, effects.item
         in_item, sitting = np.bincount(item, weight)[item], cross(item, judge)
         # What the items' means leave of a unit's own taste, and pass on to its judge's other cells.
-        kept = worth * np.bincount(unit, weight * (1 - weight / in_item))
-        beside = np.bincount(sitting, weight)[sitting] - weight
+        part = cross(item, cell)
+        own = np.bincount(part, weight)[part]
+        kept = worth * np.bincount(unit, weight * (1 - own / in_item))
+        beside = np.bincount(sitting, weight)[sitting] - own
         passed = np.bincount(cell, worth[unit] * weight * beside / in_item)
         self._size = size = np.bincount(self._cell, kept)
         self._noise = np.bincount(self._cell, kept * np.bincount(unit, weight) * worth**2)

@@ -151,3 +151,24 @@ def test_batches_of_any_size_give_the_same(monkeypatch):
     for module in ("effects", "tastes"):
         monkeypatch.setattr(f"metrics.stats.{module}.BATCH", 50)
     assert fit(*study).differences(these_judges=False).p == pytest.approx(expected, nan_ok=True)
+
+
+def test_systems_with_segments_of_their_own_are_compared_by_document():
+    system, document, _segment = np.indices((2, 10, 3)).reshape(3, -1)
+    values = np.random.default_rng(0).normal(document)
+    pairs = fit(values, system, 0 * system, document, np.arange(60)).differences(these_judges=True)
+    assert pairs.p[0, 1] == pytest.approx(stats.ttest_rel(*values.reshape(2, 10, 3).mean(2)).pvalue)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_tiny_studies_give_numbers_or_reasons(seed):
+    rng = np.random.default_rng(seed)
+    keys = np.unique(rng.integers(0, rng.integers(1, 5, 3), (rng.integers(1, 25), 3)), axis=0).T
+    found = Design(*keys, keys[2], 4).fit(rng.integers(0, 3, keys.shape[1]) * 1.0, coarse=True)
+    assert (np.isnan(found.intervals().value) == (np.bincount(keys[0], minlength=4) == 0)).all()
+    for these_judges in (True, False):
+        pairs = found.differences(these_judges=these_judges)
+        tested = pairs.blank == ""
+        assert (pairs.se[tested] > 1e-6).all()
+        assert ((pairs.p[tested] > 0) & (pairs.p[tested] <= 1)).all()
+        assert np.isnan(pairs.se[~tested]).all()
