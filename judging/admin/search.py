@@ -88,7 +88,7 @@ class _WithForms(_SearchTab):
     def _sent(self, data: QueryDict) -> search_forms.JobForm:
         pressed = [each for each in self.form_classes if each.prefix in data]
         # A form that is only drawn again comes without its button.
-        filled = [e for e in self.form_classes if any(n.startswith(e.prefix) for n in data)]
+        filled = [e for e in self.form_classes if any(n.startswith(f"{e.prefix}-") for n in data)]
         return [*pressed, *filled, *self.form_classes][0](self.campaign, data, self.request.FILES)
 
 
