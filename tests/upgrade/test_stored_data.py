@@ -19,6 +19,11 @@ from tests.operations.conftest import empty, new_database, postgres  # noqa: F40
 
 HERE = Path(__file__).parent
 RELEASES = sorted(path.parent for path in HERE.glob("*/database.sql.gz"))
+# Columns that CHANGELOG.md says are no longer what an earlier release wrote.
+CHANGED = {
+    # The one study with checks is open, and an open study's export withholds their answers.
+    "checks.csv": ["expected", "given", "degraded_text"],
+}
 
 
 def table(content):
@@ -45,13 +50,15 @@ def assert_opens_whole(installation: Installation, release, out):
         for name in expected.namelist():
             then, now = expected.read(name), (out / name).read_bytes()
             if name.endswith(".csv"):
-                then = table(then)
+                then = table(then).drop(columns=CHANGED.get(Path(name).name, []), errors="ignore")
                 pd.testing.assert_frame_equal(table(now)[then.columns], then, rtol=1e-7, obj=name)
             elif name.endswith(".jsonl"):
                 assert holds(*(list(map(json.loads, each.splitlines())) for each in (now, then)))
             else:
                 described = json.loads(then)
                 protocols.add(described["protocol"])
+                if described["state"] == "open" and described["controls"]:
+                    del described["controls"]["practice"], described["controls"]["known"]
                 assert holds(json.loads(now), described), name
     assert set(done.stdout.splitlines()) == {f"{protocol} saved" for protocol in protocols}
     return protocols
