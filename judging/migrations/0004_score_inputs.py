@@ -1,10 +1,12 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 from metrics.automatic.directions import higher_is_better
 
 
-def turn_error_rates(apps, schema_editor):
+def turn_error_rates(apps: Any, schema_editor: Any) -> None:
     """Version 0.1.0 stored a TER or WER that named no direction as higher-is-better."""
     scores = apps.get_model("judging", "ImportedScore").objects.filter(higher_is_better=True)
     stored = scores.order_by().values_list("system__campaign", "metric").distinct()

@@ -107,7 +107,8 @@ def _take(
         taken.put("sentences", Part.of(spans))
         if with_background:
             index = index_at_hand(collection) if (collection := texts.indexed_collection) else None
-            counted, documents = index and index.background(), sorted(texts.background_texts())
+            counted = index.background() if index else None
+            documents = sorted(texts.background_texts())
             taken.put("background", Part.of_background(documents, campaign.language, counted))
     return taken
 

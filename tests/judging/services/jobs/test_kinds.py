@@ -42,8 +42,8 @@ def test_a_dry_run_is_made_with_the_given_seed_in_the_organizers_name(run_jobs):
 def test_an_export_offers_whatever_the_command_writes_zipped_and_singly(
     run_jobs, tmp_path, monkeypatch
 ):
-    def export_more(study, folder):
-        analysis = export_study(study, folder)
+    def export_more(study, folder, **options):
+        analysis = export_study(study, folder, **options)
         (folder / "later").mkdir()
         (folder / "later" / "図.svg").write_bytes(b"<svg/>")
         return analysis
@@ -58,7 +58,7 @@ def test_an_export_offers_whatever_the_command_writes_zipped_and_singly(
     assert next(iter(files)) == "news-relevance-simulated.zip"
     with zipfile.ZipFile(io.BytesIO(files.pop("news-relevance-simulated.zip"))) as zipped:
         assert {name: zipped.read(name) for name in zipped.namelist()} == files
-    written = {p.relative_to(tmp_path).as_posix() for p in tmp_path.rglob("*") if p.is_file()}
+    written = {p.relative_to(tmp_path).as_posix() for p in tmp_path.rglob("[!.]*") if p.is_file()}
     assert files.keys() == written
     for name in ("answers.csv", "results.csv", "later/図.svg"):
         assert files[name] == (tmp_path / name).read_bytes()

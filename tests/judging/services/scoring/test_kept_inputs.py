@@ -1,5 +1,6 @@
 """A study's numbers stay as they are, whatever becomes of its campaign, until it is scored anew."""
 
+import importlib
 import json
 
 import pytest
@@ -7,7 +8,7 @@ from django.apps import apps
 from django.db.models.signals import post_migrate
 from django.urls import reverse
 
-from judging.models import StoredScores, Trial
+from judging.models import ImportedScore, StoredScores, Trial
 from judging.models.scores import ScoreInputs, ScorePart
 from judging.protocols.withdrawn import blacked_out
 from judging.services.campaigns import delete_campaign
@@ -176,6 +177,16 @@ def test_an_upgrade_keeps_what_an_older_study_was_scored_with(load):
     new_reference(load)
     choose_metrics(campaign, ["bleu"])
     assert values(study_scores(study), "rouge1")["two d1"] == 0.5
+
+
+def test_an_error_rate_is_stored_as_lower_is_better_and_an_upgrade_turns_it(load):
+    rows = "one,d1,TER,40\none,d1,MetricX,-3\none,d1,comet,1\n"
+    load(scores="system,document,metric,value\n" + rows)
+    directions = ImportedScore.objects.values_list("metric", "higher_is_better")
+    assert dict(directions.all()) == (expected := {"TER": False, "MetricX": True, "comet": True})
+    ImportedScore.objects.update(higher_is_better=True)
+    importlib.import_module("judging.migrations.0004_score_inputs").turn_error_rates(apps, None)
+    assert dict(directions.all()) == expected
 
 
 def test_studies_share_one_copy_which_goes_with_the_last_of_them(load):
