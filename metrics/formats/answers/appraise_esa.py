@@ -51,6 +51,7 @@ def read(path: PathLike, encoding: str | None = None) -> Table:
     if problems:
         raise InputError(*problems)
 
+    parent = parent.combine(keys["system"], _without_system).astype(object)
     languages = (keys["source language"] + "-" + keys["target language"]).str.lower()
     frame = pd.DataFrame(
         {
@@ -72,6 +73,12 @@ def read(path: PathLike, encoding: str | None = None) -> Table:
     frame = frame.assign(excluded=(reasons != "").astype(int), exclusion_reason=reasons)
     frame["value"] = score.where(reasons == "")
     return Table(name, frame, headings={"value": "score"})
+
+
+def _without_system(document: str, system: str) -> str:
+    """Older campaigns end a document's name with its system's, which would give each its own."""
+    name, *marks = document.split("#")
+    return "#".join([name, *(each for each in marks if not f".{system}".endswith(f".{each}"))])
 
 
 def _named_cells(grid: Grid) -> tuple[Table, list[Problem]]:

@@ -96,3 +96,9 @@ def test_each_malformed_row_is_named(read):
 
 def test_rows_that_a_filter_drops_are_never_put_back(read):
     assert analyze(read(esa(), esa(item=2, kind="BAD")), "spans").with_excluded is None
+
+
+def test_an_older_campaign_s_document_is_the_same_for_every_system(tmp_path):
+    path = tmp_path / "scores.csv"
+    path.write_text("".join(f"u,wmt23.{s},1,TGT,eng,deu,5,pa.1#{s},False,1,2\n" for s in "AB"))
+    assert set(read_answers(path, "rating", "appraise-esa")["parent"]) == {"pa.1"}
