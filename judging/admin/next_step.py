@@ -50,9 +50,6 @@ class Step(NamedTuple):
     # Why it must be done again.
     outdated: str = ""
 
-    def again(self, reason: str, action: Action | None) -> "Step":
-        return self._replace(is_done=False, is_optional=False, outdated=reason, action=action)
-
 
 @STUDY_PAGES.add("next/", "next", tab=lambda study: study.protocol in PROTOCOLS)
 class NextStepPage(StudyPage):
@@ -117,7 +114,7 @@ def _steps(study: Study, chain: Chain) -> Iterator[Step]:
     )._replace(is_optional=not (chain.review and chain.review.is_open))
     if "review" in chain.outdated:
         reason = _("The grades now give other pairs than those that were reviewed.")
-        review = review.again(reason, look)._replace(is_optional=True)
+        review = _again(review, reason, look)._replace(is_optional=True)
     yield review
     select = admin_url("campaign_selection", campaign, set=chain.set_name)
     remark = ""
@@ -135,7 +132,7 @@ def _steps(study: Study, chain: Chain) -> Iterator[Step]:
     )
     if "selection" in chain.outdated:
         reason = _("The grades, the search run or the review have changed since it was saved.")
-        selecting = selecting.again(reason, selecting.action)
+        selecting = _again(selecting, reason, selecting.action)
     yield selecting
     make = None
     if selection and selecting.is_done:
@@ -153,7 +150,7 @@ def _steps(study: Study, chain: Chain) -> Iterator[Step]:
         reason = _("It opened with earlier texts or grades, which it keeps.")
         if chain.task_b.is_draft:
             reason = _("It cannot open until the texts are selected again.")
-        task = task.again(reason, make)
+        task = _again(task, reason, make)
     yield task
 
 
@@ -175,7 +172,7 @@ def _making_grades(assessment: Study, chain: Chain) -> Iterator[Step]:
     if "adjudication" in chain.outdated:
         reason = _("The assessors’ answers have changed since the final judge’s study opened.")
         renew = Action(_("Draft a new one"), step="adjudicate")
-        adjudicate = adjudicate.again(reason, renew if assess.is_done else None)
+        adjudicate = _again(adjudicate, reason, renew if assess.is_done else None)
     yield adjudicate
     remark = chain.set_name and _("Saved as the set “%(name)s”.") % {"name": chain.set_name}
     save = Action(_("Save the grades"), admin_url("study_save_grades", final.pk))
@@ -189,8 +186,12 @@ def _making_grades(assessment: Study, chain: Chain) -> Iterator[Step]:
     )
     if "grades" in chain.outdated:
         reason = _("The answers have changed since the grades were saved.")
-        saving = saving.again(reason, save if is_due else None)
+        saving = _again(saving, reason, save if is_due else None)
     yield saving
+
+
+def _again(step: Step, reason: str, action: Action | None) -> Step:
+    return step._replace(is_done=False, is_optional=False, outdated=reason, action=action)
 
 
 def _study_step(title: str, purpose: str, study: Study | None, start: Action | None = None) -> Step:
