@@ -36,7 +36,7 @@ class Item:
 
 def split(text: str, language: Language) -> Passage:
     """A text that came without its sentences. Thai and Lao end one with a space, and no stop."""
-    spans = []
+    spans: list[tuple[int, int]] = []
     for start, end in language.sentence_spans(text):
         gaps = [place for gap in _GAP.finditer(text, start, end) for place in gap.span()]
         places = [start, *gaps, end]

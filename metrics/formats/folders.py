@@ -68,11 +68,13 @@ def write_folder(folder: PathLike, *sets: FileSet, keep: Iterable[PathLike] = ()
         _remove_empty(new_folders)
         if not isinstance(error, OSError):
             raise
-        cause = _("The files cannot be written: %(reason)s. What was there is unchanged.")
-        remedy = _("Check the folder’s permissions and the disk’s free space.")
-        raise FolderError(
-            Problem(cause % {"reason": error.strerror}, remedy, str(folder))
-        ) from error
+        raise unwritable(folder, error.strerror) from error
+
+
+def unwritable(folder: PathLike, reason: object) -> FolderError:
+    cause = _("The files cannot be written: %(reason)s. What was there is unchanged.")
+    remedy = _("Check the folder’s permissions and the disk’s free space.")
+    return FolderError(Problem(cause % {"reason": reason}, remedy, str(folder)))
 
 
 def require_whole(folder: PathLike) -> None:
@@ -112,7 +114,7 @@ def _has_locked(descriptor: int, path: Path) -> bool:
 
 def _replace(folder: Path, work: Path, sets: Sequence[FileSet], keep: list[Path]) -> list[str]:
     own, doubtful = _earlier_files(folder, sets, keep)
-    arriving = []
+    arriving: list[str] = []
     for each in sets:
         hashes = {name: _write(work / "new" / name, text) for name, text in each.files.items()}
         arriving += hashes

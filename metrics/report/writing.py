@@ -1,5 +1,8 @@
 """Everything that follows from an analysis, written into a folder."""
 
+import errno
+import os
+import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,7 +11,7 @@ import pandas as pd
 
 from metrics.correlation import relate_scores
 from metrics.formats.decoding import PathLike
-from metrics.formats.folders import FileSet, write_folder
+from metrics.formats.folders import FileSet, unwritable, write_folder
 from metrics.human import Analysis
 from metrics.i18n import gettext as _
 from metrics.report import scoring
@@ -59,13 +62,24 @@ def write_report(
         analysis = replace(analysis, notes=[*analysis.notes, *warnings])
     material = Material(analysis, study, related)
     notes = [*analysis.notes, *(related.notes if related else [])]
-    files = {
-        # A file from elsewhere may hold half of a surrogate pair, which has no UTF-8.
-        name: content.encode(errors="replace") if isinstance(content, str) else content
-        for name, content in report_files(material, notes, tables_only)
-    }
+    files = _files(material, notes, tables_only)
     remarks = write_folder(folder, *beside, report_set(files), keep=keep)
     return Written(list(files), [*notes, *remarks, *_about_leftovers(folder, files)])
+
+
+def _files(material: Material, notes: list[str], tables_only: bool) -> dict[str, bytes]:
+    try:
+        return {
+            # A file from elsewhere may hold half of a surrogate pair, which has no UTF-8.
+            name: content.encode(errors="replace") if isinstance(content, str) else content
+            for name, content in report_files(material, notes, tables_only)
+        }
+    except Exception as error:
+        # A workbook is made in temporary files. Where lxml writes them, a fault is no OSError.
+        code = getattr(error, "errno", None) or getattr(errno, str(error).removeprefix("IO_"), None)
+        if code not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise unwritable(tempfile.gettempdir(), os.strerror(code)) from error
 
 
 def report_set(files: dict[str, bytes]) -> FileSet:

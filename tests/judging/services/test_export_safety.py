@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import resource
 import subprocess
 import sys
 
@@ -146,3 +147,18 @@ def test_a_full_disk_behind_standard_output_is_told_plainly(tmp_path):
     assert b"No space left on device" in done.stderr
     assert b"Traceback" not in done.stderr
     assert b"Exception" not in done.stderr
+
+
+def test_no_room_for_the_workbook_s_temporary_files_is_told_plainly(tmp_path):
+    lines = (f"p,d{n},s{s},c,{n * s % 5}\n" for n in range(60) for s in (1, 2))
+    answers, out = tmp_path / "answers.csv", tmp_path / "out"
+    answers.write_text("participant,document,system,criterion,value\n" + "".join(lines))
+    done = subprocess.run(
+        [sys.executable, "manage.py", "analyze", answers, "--protocol=rating", "--out", out],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        capture_output=True,
+    )
+    assert done.returncode == 1
+    assert b"The files cannot be written: File too large." in done.stderr
+    assert not out.exists()
