@@ -20,7 +20,6 @@ from judging.services.scoring.inputs import Taken, metrics_for, reloaded, revisi
 from judging.services.scoring.parts import Part, read_part
 from judging.services.system_names import names_in
 from metrics.automatic.names import available_metrics
-from metrics.human.wording import listing
 
 RESCORED = "rescored"
 _CHANGES = {
@@ -118,6 +117,9 @@ def _uses_background(metrics: list[str]) -> bool:
 
 
 def describe_changes(changes: Sequence[str]) -> str:
+    # Imported late, so that opening a study does not wait for pandas.
+    from metrics.human.wording import listing
+
     return _(
         "The study keeps what it is scored with, so these changes to the campaign are not in its "
         "scores: %(changes)s."
