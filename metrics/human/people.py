@@ -84,14 +84,13 @@ def told_apart(answers: pd.DataFrame, source: pd.Series) -> pd.DataFrame:
     plain = (
         answers[["participant", "system", *_TRIAL]].astype(str).assign(source=source.astype(str))
     )
-    shown = plain.groupby(["source", *_TRIAL])["system"].transform(
-        lambda s: "\0".join(sorted(set(s)))
-    )
-    clashes = {
-        "participant": plain.groupby("participant")["source"].transform("nunique") > 1,
-        "trial": (shown.groupby([plain[name] for name in _TRIAL]).transform("nunique") > 1)
-        & (plain["trial"] != ""),
-    }
+
+    def sources(*names: str) -> pd.Series:
+        return plain.groupby(list(names))["source"].transform("nunique")
+
+    is_partial = sources(*_TRIAL, "system") < sources(*_TRIAL)
+    differs = is_partial.groupby([plain[name] for name in _TRIAL]).transform("any")
+    clashes = {"participant": sources("participant") > 1, "trial": differs & (plain["trial"] != "")}
     return answers.assign(
         **{
             name: pd.Categorical(plain[name].mask(clash, plain["source"] + ":" + plain[name]))
