@@ -34,7 +34,7 @@ COLUMNS: dict[str, columns.Reader] = {
 }
 _MISSING_CELLS = gettext_noop(
     "Pairs of a topic and a system with no finished block: %(count)d. Systems are thus "
-    "averaged over different topics; the comparisons allow for that where they can."
+    "averaged over different topics; the comparisons and the adjusted scores allow for that."
 )
 _COUNTED = {
     "blocks_without_time": gettext_noop(

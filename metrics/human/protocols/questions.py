@@ -32,7 +32,7 @@ _SCREEN = ("participant", *_SUMMARY, "trial")
 
 _MISSING_CELLS = gettext_noop(
     "Summaries with no finished block: %(count)d. Systems are thus averaged over different "
-    "documents; the comparisons allow for that where they can."
+    "documents; the comparisons and the adjusted scores allow for that."
 )
 
 
