@@ -49,7 +49,7 @@ class MainTable:
         title = with_direction(self.material.analysis.primary)
         if self._is_timed:
             title = _("Results of the timed task")
-        elif len(columns) == 1:
+        elif len(columns) == 1 and (sections[0].criterion or sections[0].condition):
             title = _("%(section)s: %(measure)s") % {"section": sections[0].label, "measure": title}
         return Table(
             "main",
