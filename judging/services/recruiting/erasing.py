@@ -25,7 +25,6 @@ from judging.services.database import automatic_backups
 from judging.services.human_outputs.storing import remove_outputs
 from judging.services.human_outputs.withdrawing import Summaries, summaries_of, withdraw
 from judging.services.participants import hand_on, lock_study
-from judging.services.scoring import forget_texts
 from judging.services.wiping import wipe_after_commit
 from metrics.errors import InputError, Problem
 
@@ -59,6 +58,9 @@ def erase_participant(
     if participant.study.simulated or not has_data(participant):
         raise InputError(_("There is nothing to erase."))
     if texts := summaries_of(participant).all_texts:
+        # Here, since it brings numpy, which a server has no other need of.
+        from judging.services.scoring import forget_texts
+
         # It may have to score a study first, which must not hold up judges.
         forget_texts(participant.study.campaign, texts)
     with transaction.atomic():
