@@ -147,13 +147,18 @@ class _Answers:
         self, values: Floats, coarse: bool | None, bounds: tuple[float, float] | None
     ) -> Finding:
         known, systems = ~np.isnan(values), int(self.system.max()) + 1
-        arrays = [each[known] for each in (self.system, self.judge, self.document, self.item)]
+        system, judge, document = self.system[known], self.judge[known], self.document[known]
         if not known.any():
             few = len(np.unique(self.judge)) < FEW_JUDGES
-            nothing = jackknife_means(values[known], *arrays[:3], systems=systems, these_judges=few)
+            nothing = jackknife_means(
+                values[known], system, judge, document, systems=systems, these_judges=few
+            )
             return Finding.by_jackknife(nothing, self.unit)
         if (latest := self._latest) is None or not np.array_equal(latest[0], known):
-            self._latest = latest = known, Design(*arrays, systems)
+            self._latest = latest = (
+                known,
+                Design(system, judge, document, self.item[known], systems),
+            )
         if coarse is None:
             coarse = is_coarse(len(np.unique(values[known])))
         found = _finding(latest[1].fit(values[known], coarse=coarse), self.unit)
@@ -171,9 +176,8 @@ class _Answers:
         return _allowing_for_failures(found, failures.p(found.differences.value))
 
     def failures(self, values: Floats, scale: tuple[float, float]) -> Failures:
-        known = ~np.isnan(values)
-        arrays = (each[known] for each in (values, self.system, self.item))
-        return Failures.of(*arrays, int(self.system.max()) + 1, scale)
+        known, systems = ~np.isnan(values), int(self.system.max()) + 1
+        return Failures.of(values[known], self.system[known], self.item[known], systems, scale)
 
 
 def _finding(means: AdjustedMeans, unit: str) -> Finding:

@@ -107,9 +107,19 @@ class Design:
             cleaned=cleaned,
         )
 
-    def _means(self, values: Floats, rows: Flags | slice, **options: bool) -> Jackknife:
-        arrays = (each[rows] for each in (values, self.system, self.judge, self.document))
-        return jackknife_means(*arrays, item=self.item[rows], systems=self.systems, **options)
+    def _means(
+        self, values: Floats, rows: Flags | slice, *, these_judges: bool, coarse: bool = False
+    ) -> Jackknife:
+        return jackknife_means(
+            values[rows],
+            self.system[rows],
+            self.judge[rows],
+            self.document[rows],
+            item=self.item[rows],
+            systems=self.systems,
+            these_judges=these_judges,
+            coarse=coarse,
+        )
 
 
 @dataclass(frozen=True)
