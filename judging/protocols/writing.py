@@ -99,7 +99,7 @@ class WritingForm(AnswerForm):
     def measure(self) -> int | None:
         if self.marks_parts:
             return None
-        text = self.fields["text"].to_python(self.data.get("text"))
+        text = self.fields["text"].to_python(self.data.get("text")) or ""
         return self._size(text.strip("\n")) if len(text) <= MAX_TEXT else None
 
     def _size(self, text: str) -> int:
