@@ -4,6 +4,7 @@ import contextlib
 import gzip
 import io
 import json
+import re
 import sqlite3
 import subprocess
 import sys
@@ -19,15 +20,33 @@ from tests.operations.conftest import empty, new_database, postgres  # noqa: F40
 
 HERE = Path(__file__).parent
 RELEASES = sorted(path.parent for path in HERE.glob("*/database.sql.gz"))
-# Columns that CHANGELOG.md says are no longer what an earlier release wrote.
+# What CHANGELOG.md says is no longer as 0.1.0 wrote it. Every answer, mean and agreement still is.
 CHANGED = {
     # The one study with checks is open, and an open study's export withholds their answers.
-    "checks.csv": ["expected", "given", "degraded_text"],
+    "checks.csv": r"expected|given|degraded_text",
+    # Intervals and tests now allow for documents and judges.
+    "results.csv": r".*_(low|high|cluster|letters)|population",
 }
+PAIR = ["condition", "criterion", "measure", "system_a", "system_b"]
 
 
 def table(content):
     return pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""])
+
+
+def pairs(comparisons):
+    return {(*row[:3], frozenset(row[3:])) for row in comparisons[PAIR].map(str).to_numpy()}
+
+
+def assert_same_table(now, then, name):
+    assert set(now.columns) >= set(then.columns), name
+    changed = CHANGED.get(Path(name).name, "")
+    kept = [column for column in then if not re.fullmatch(changed, column)]
+    if name.endswith("results.csv") and "system" in then:
+        # Systems are listed by their adjusted scores.
+        order = ["condition", "criterion", "system"]
+        now, then = (each.sort_values(order, ignore_index=True) for each in (now, then))
+    pd.testing.assert_frame_equal(now[kept], then[kept], rtol=1e-7, obj=name)
 
 
 def holds(now, then):
@@ -49,16 +68,18 @@ def assert_opens_whole(installation: Installation, release, out):
     with zipfile.ZipFile(release / "exports.zip") as expected:
         for name in expected.namelist():
             then, now = expected.read(name), (out / name).read_bytes()
-            if name.endswith(".csv"):
-                then = table(then).drop(columns=CHANGED.get(Path(name).name, []), errors="ignore")
-                pd.testing.assert_frame_equal(table(now)[then.columns], then, rtol=1e-7, obj=name)
+            if name.endswith("comparisons.csv"):
+                assert set(table(now).columns) >= set(table(then).columns), name
+                assert pairs(table(now)) >= pairs(table(then)), name
+            elif name.endswith(".csv"):
+                assert_same_table(table(now), table(then), name)
             elif name.endswith(".jsonl"):
                 assert holds(*(list(map(json.loads, each.splitlines())) for each in (now, then)))
             else:
                 described = json.loads(then)
                 protocols.add(described["protocol"])
                 if described["state"] == "open" and described["controls"]:
-                    del described["controls"]["practice"], described["controls"]["known"]
+                    described["controls"].pop("practice")
                 assert holds(json.loads(now), described), name
     assert set(done.stdout.splitlines()) == {f"{protocol} saved" for protocol in protocols}
     return protocols
