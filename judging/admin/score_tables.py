@@ -32,7 +32,7 @@ def estimate(row: Row, places: int) -> Row:
     return row | {"shown": digits.number(row["value"], places), "interval": interval}
 
 
-def system_grids(rows: Iterable[Row]) -> list[Row]:
+def system_grids(rows: Iterable[Row], *, marks_best: bool = True) -> list[Row]:
     """For each condition, a line for each system and a column for each `metric` of the rows.
 
     Systems are in the order of the first column, and references after them. The best in each
@@ -40,7 +40,9 @@ def system_grids(rows: Iterable[Row]) -> list[Row]:
     """
     grids = []
     for condition, here in grouped(rows, "condition").items():
-        columns = [_column(each) for each in grouped(here, "metric", "is_human").values()]
+        columns = [
+            _column(each, marks_best) for each in grouped(here, "metric", "is_human").values()
+        ]
         references = {row["system"] for row in here if row["is_reference"]}
         ordered = dict.fromkeys(system for column in columns for system in column["cells"])
         lines = [
@@ -55,13 +57,13 @@ def system_grids(rows: Iterable[Row]) -> list[Row]:
     return grids
 
 
-def _column(rows: list[Row]) -> Row:
+def _column(rows: list[Row], marks_best: bool) -> Row:
     sign = 1 if rows[0]["higher_is_better"] else -1
     places = digits.decimals(row["value"] for row in rows)
     valued = sorted(
         (r for r in rows if digits.is_finite(r["value"])), key=lambda r: -sign * r["value"]
     )
-    rivals = [row["value"] for row in valued if not row["is_reference"]]
+    rivals = [row["value"] for row in valued if marks_best and not row["is_reference"]]
     name, _colon, settings = rows[0]["metric"].partition(":")
     return rows[0] | {
         "name": rows[0]["metric"] if rows[0]["is_human"] else name,
@@ -92,6 +94,7 @@ def _related_panel(
     study: Study, scores: "ScoreSet", analysis: "Analysis", measure: "Measure"
 ) -> Row:
     from judging.services.scoring import related_scores
+    from metrics.human.headline import score_key
 
     try:
         related = related_scores(study, scores, measure.key)
@@ -106,10 +109,11 @@ def _related_panel(
         return labels.get(criterion, criterion)
 
     automatic = [row | {"is_human": False} for row in related.systems.to_dict("records")]
+    shown, marks_best = score_key(analysis, measure), not analysis.facts.get("withheld")
     human = [
         {
             **{key: row[key] for key in ("system", "condition")},
-            **{key: row[measure.key + part] for key, part in _PARTS.items()},
+            **{key: row[shown + part] for key, part in _PARTS.items()},
             "metric": label(row["criterion"]),
             "higher_is_better": measure.higher_is_better,
             "is_human": True,
@@ -119,7 +123,7 @@ def _related_panel(
     ]
     sections = grouped(related.correlations.to_dict("records"), "criterion", "condition")
     return {
-        "grids": system_grids([*human, *automatic]) if automatic else [],
+        "grids": system_grids([*human, *automatic], marks_best=marks_best) if automatic else [],
         "correlations": [
             {"heading": " · ".join(filter(None, [label(criterion), condition])) or _("Overall")}
             | _correlations(rows, related.glossary)

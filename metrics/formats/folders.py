@@ -17,8 +17,6 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from django.core.files import locks
-
 from metrics.errors import InputError, Problem
 from metrics.formats.decoding import PathLike
 from metrics.i18n import gettext as _
@@ -104,6 +102,9 @@ def _working_in(folder: Path) -> Iterator[Path]:
 
 
 def _has_locked(descriptor: int, path: Path) -> bool:
+    # Here, so that importing a report's writer does not load Django.
+    from django.core.files import locks
+
     try:
         is_locked = locks.lock(descriptor, locks.LOCK_EX | locks.LOCK_NB)
     except OSError:

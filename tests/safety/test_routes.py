@@ -20,7 +20,7 @@ pytestmark = pytest.mark.django_db
 FORM = {"reason": "why", "key": "copy", "name": "new", "username": "owner-of-mine", "step": "show"}
 SECRET = "a" * 32
 # What a page may work out and keep for the next time.
-DERIVED = ("searchindex", "indexpiece", "storedscores")
+DERIVED = ("searchindex", "indexpiece", "storedscores", "scoreinputs", "scorepart")
 
 
 def marked(what, **limits):
