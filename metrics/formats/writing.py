@@ -1,5 +1,6 @@
 """CSV and workbooks that a spreadsheet opens as they were written, running nothing."""
 
+import contextlib
 import functools
 import io
 import math
@@ -145,20 +146,27 @@ def write_workbook(
     tables = {name: _sheet_values(name, rows, cut_mark) for name, rows in sheets.items()}
     text_columns = set(text_columns)
     book = Workbook(write_only=True)
-    for name, rows in tables.items():
-        # Three characters are left for the number that openpyxl adds to a repeated title.
-        title = re.sub(r"[\\/*?:\[\]\x00-\x1f]", "_", name)[:31].strip("'") or "_"
-        taken = title.lower() in map(str.lower, book.sheetnames)
-        sheet = book.create_sheet(title[:28] if taken else title)
-        sheet.freeze_panes = "A2"
-        for number, heading in enumerate(rows[0] if rows else [], start=1):
-            column = sheet.column_dimensions[get_column_letter(number)]
-            column.width = min(40, max(14, len(str(heading)) + 3))
-            if heading in text_columns:
-                column.number_format = "@"
-        for row in rows:
-            sheet.append([_workbook_cell(sheet, value) for value in row])
-    book.save(target)
+    try:
+        for name, rows in tables.items():
+            # Three characters are left for the number that openpyxl adds to a repeated title.
+            title = re.sub(r"[\\/*?:\[\]\x00-\x1f]", "_", name)[:31].strip("'") or "_"
+            taken = title.lower() in map(str.lower, book.sheetnames)
+            sheet = book.create_sheet(title[:28] if taken else title)
+            sheet.freeze_panes = "A2"
+            for number, heading in enumerate(rows[0] if rows else [], start=1):
+                column = sheet.column_dimensions[get_column_letter(number)]
+                column.width = min(40, max(14, len(str(heading)) + 3))
+                if heading in text_columns:
+                    column.number_format = "@"
+            for row in rows:
+                sheet.append([_workbook_cell(sheet, value) for value in row])
+        book.save(target)
+    except Exception:
+        # Left open on a full disk, each sheet would print a traceback as Python ends.
+        for sheet in book.worksheets:
+            with contextlib.suppress(Exception):
+                sheet.close()
+        raise
 
 
 def _sheet_values(name: str, rows: Rows, cut_mark: str) -> list[list[Any]]:

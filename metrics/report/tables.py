@@ -77,8 +77,8 @@ def results_table(material: Material, section: Section) -> Table:
         if tested:
             cells.append(Cell(MISSING if pd.isna(cluster) else str(cluster)))
         for key, written in digits.items():
-            parts = (row[section.keys[key] + part] for part in ("", "_low", "_high"))
-            cells.append(estimate(written, *parts, row[f"{key}_letters"]))
+            value, low, high = (row[section.keys[key] + part] for part in ("", "_low", "_high"))
+            cells.append(estimate(written, value, low, high, row[f"{key}_letters"]))
             if section.keys[key] != key:
                 cells.append(Cell(written(row[key])))
         rows.append([*cells, Cell(count(row["n"]))])

@@ -43,6 +43,10 @@ def test_the_report_stands_alone_and_is_accessible_at_any_width(page, assert_acc
     assert_accessible(page)
     page.set_viewport_size({"width": A4_TEXT_WIDTH, "height": 1000})
     page.emulate_media(media="print")
+    too_wide = """[...document.querySelectorAll('table')]
+        .filter(table => table.getBoundingClientRect().right > innerWidth)
+        .map(table => table.getAttribute('aria-labelledby'))"""
+    assert page.evaluate(too_wide) == []
     assert page.evaluate("document.documentElement.scrollWidth") == A4_TEXT_WIDTH
 
 
