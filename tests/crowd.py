@@ -7,9 +7,9 @@ from django.test import Client
 from django.urls import resolve
 from django.utils import timezone
 
+from judging.crowd.platforms import PLATFORMS
 from judging.models import Participant
 from judging.models.crowd import Arrival
-from judging.protocols.platforms import PLATFORMS
 from judging.services.recruiting.links import public_path
 from tests.factories import Judge, _HiddenFields
 

@@ -6,9 +6,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext as _
 
-from judging.models import Study
-from judging.protocols.controls.probing import Scale
-from judging.protocols.controls.settings import (
+from judging.controls.probing import Scale
+from judging.controls.settings import (
     DEGRADED,
     MOST_EXPECTATIONS,
     PRACTICE,
@@ -19,6 +18,7 @@ from judging.protocols.controls.settings import (
     can_degrade,
     without_blanks,
 )
+from judging.models import Study
 from judging.protocols.plan import slot_letter
 from judging.services.campaigns import conditions_of
 from judging.services.controls.drafting import Shape

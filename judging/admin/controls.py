@@ -13,8 +13,8 @@ from judging.admin.control_forms import ItemPageForm, rules_form
 from judging.admin.pages import OpenedStudyPage, StudyPage, add_problems, admin_url
 from judging.admin.registry import STUDY_PAGES
 from judging.admin.staleness import FIELD, Fact, Facts, facts_of
-from judging.protocols.controls.marking import reaches
-from judging.protocols.controls.settings import (
+from judging.controls.marking import reaches
+from judging.controls.settings import (
     DEGRADED,
     FILLER,
     KNOWN,
@@ -24,7 +24,7 @@ from judging.protocols.controls.settings import (
     RulesForm,
     item_name,
 )
-from judging.protocols.controls.wording import Wording, expectation
+from judging.controls.wording import Wording, expectation
 from judging.services.controls.drafting import Shape, save_controls, shape_of
 from judging.services.controls.records import Record, records_of
 from judging.services.controls.rules import breaches

@@ -24,7 +24,7 @@ from judging.admin.pages import (
 from judging.admin.recruitment_form import RecruitmentForm
 from judging.admin.registry import STUDY_PAGES
 from judging.admin.staleness import Fact, Facts, fact_of_list, facts_of
-from judging.protocols.recruitment import Recruitment
+from judging.crowd.settings import Recruitment
 from judging.services.drafts import save_draft
 from judging.services.recruiting.links import has_public_link, public_path, reissue_public_link
 from judging.services.recruiting.people import (

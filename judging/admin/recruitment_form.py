@@ -8,8 +8,8 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import add_problems
-from judging.protocols.questionnaire import MAX_QUESTIONS, QuestionSettings
-from judging.protocols.recruitment import RecruitmentSettings, as_table, clean_recruitment
+from judging.crowd.questionnaire import MAX_QUESTIONS, QuestionSettings
+from judging.crowd.settings import RecruitmentSettings, as_table, clean_recruitment
 from metrics.errors import InputError
 
 PARTS = ("questionnaire", "feedback")

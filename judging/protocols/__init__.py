@@ -1,4 +1,4 @@
-"""The protocols: each module here that defines `PROTOCOL` is one, with nothing to register."""
+"""The protocols: each module in or below this folder that defines `PROTOCOL` is one."""
 
 import functools
 import importlib
@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 @functools.cache
 def all_protocols() -> "dict[str, Protocol]":
     modules = (
-        importlib.import_module(f"{__name__}.{found.name}")
-        for found in pkgutil.iter_modules(__path__)
+        importlib.import_module(found.name)
+        for found in pkgutil.walk_packages(__path__, f"{__name__}.")
     )
-    return {each.PROTOCOL.key: each.PROTOCOL for each in modules if hasattr(each, "PROTOCOL")}
+    found = {each.PROTOCOL.key: each.PROTOCOL for each in modules if hasattr(each, "PROTOCOL")}
+    return dict(sorted(found.items()))
 
 
 def get_protocol(key: str) -> "Protocol":

@@ -9,10 +9,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from judging.crowd.settings import Recruitment
 from judging.models import Assignment, Event, Exclusion, Organizer, Participant, Study
 from judging.models.crowd import Arrival
 from judging.models.study import new_public_id, new_token
-from judging.protocols.recruitment import Recruitment
 from judging.services.recruiting.links import has_public_link, public_path
 from metrics.errors import InputError, Problem
 

@@ -4,8 +4,8 @@ import copy
 
 from django.utils import translation
 
+from judging.controls import Examples, clean_controls, with_controls, without_examples
 from judging.models import Assignment, Study
-from judging.protocols.controls import Examples, clean_controls, with_controls, without_examples
 from judging.protocols.plan import Plan, Seat, Visit
 from judging.protocols.settings import clean_settings
 from judging.services.analysis_limits import check_analyzable

@@ -15,9 +15,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from judging.controls.simulation import SimulatedSitting
 from judging.models import Answer, Assignment, Event, Exclusion, Organizer, Participant, Study
 from judging.models.guards import erase
-from judging.protocols.controls.simulation import SimulatedSitting
 from judging.protocols.plan import Payload
 from judging.services.bulk import Rows, delete_rows, judges_would_wait
 from judging.services.controls import apply_rules

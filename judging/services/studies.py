@@ -9,12 +9,12 @@ from django.core.validators import RegexValidator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from judging.controls import clean_controls
+from judging.crowd.settings import clean_recruitment
 from judging.models import Campaign, Study
 from judging.models.corpus import KEY_LENGTH
 from judging.models.study import DESIGN_FIELDS, interface_languages
 from judging.protocols import all_protocols, get_protocol
-from judging.protocols.controls import clean_controls
-from judging.protocols.recruitment import clean_recruitment
 from judging.protocols.settings import TableField, clean_settings
 from judging.services.system_names import with_current_names
 from metrics.errors import InputError, Problem, suggest

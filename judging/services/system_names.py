@@ -5,8 +5,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from judging.controls.settings import KNOWN, PRACTICE
 from judging.models import Study
-from judging.protocols.controls.settings import KNOWN, PRACTICE
 
 
 def names_in(study: Study) -> dict[str, str]:

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from judging.controls.settings import KNOWN, PRACTICE
 from judging.models import Job, Study
-from judging.protocols.controls.settings import KNOWN, PRACTICE
 
 if TYPE_CHECKING:
     import pandas as pd

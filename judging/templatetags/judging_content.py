@@ -6,7 +6,7 @@ from typing import Any
 from django import template
 
 from judging.models import Trial
-from judging.protocols.keypoints import MARK_LABELS, MARKS
+from judging.protocols.builtin.keypoints import MARK_LABELS, MARKS
 
 register = template.Library()
 

@@ -6,8 +6,8 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from judging.protocols.categories import category_label
-from judging.protocols.span_form import SEVERITIES
+from judging.protocols.builtin.spans.categories import category_label
+from judging.protocols.builtin.spans.form import SEVERITIES
 from metrics.formats.spans import Span, parse_spans
 
 register = template.Library()

@@ -7,9 +7,9 @@ from django.core import management
 from django.urls import get_resolver
 
 import metrics
+from judging.controls import settings as controls
+from judging.crowd.settings import RecruitmentSettings
 from judging.protocols import all_protocols
-from judging.protocols.controls import settings as controls
-from judging.protocols.recruitment import RecruitmentSettings
 from judging.services.importing import TABLES, baselines, configuration
 from judging.services.studies import _StudyTable
 from metrics.baselines import METHODS

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from django.utils import translation
 
+from judging.controls import clean_controls
+from judging.controls.probing import Probe, Scales
+from judging.controls.settings import Controls
 from judging.models import Study
-from judging.protocols.controls import clean_controls
-from judging.protocols.controls.probing import Probe, Scales
-from judging.protocols.controls.settings import Controls
 from judging.services.drafts import save_draft
 from judging.services.freezing import plan_inputs
 from judging.services.plans import plan_of

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from judging.models import Exclusion, Study
-from judging.protocols.controls.marking import reaches
-from judging.protocols.controls.settings import (
+from judging.controls.marking import reaches
+from judging.controls.settings import (
     DEGRADED,
     KNOWN,
     PRACTICE,
@@ -13,7 +12,8 @@ from judging.protocols.controls.settings import (
     TOLERANCE,
     keeps_parents,
 )
-from judging.protocols.controls.wording import notation
+from judging.controls.wording import notation
+from judging.models import Exclusion, Study
 from judging.services.controls.records import Check, Record, Tally
 from judging.services.controls.rules import breaches
 from judging.services.participants import current_exclusions

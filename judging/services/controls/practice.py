@@ -4,11 +4,11 @@ from typing import Any
 
 from django.utils import translation
 
+from judging.controls.marking import Mark, mark, reaches
+from judging.controls.probing import values_of
+from judging.controls.settings import PRACTICE
+from judging.controls.wording import Wording
 from judging.models import Answer, Assignment, Participant, Study
-from judging.protocols.controls.marking import Mark, mark, reaches
-from judging.protocols.controls.probing import values_of
-from judging.protocols.controls.settings import PRACTICE
-from judging.protocols.controls.wording import Wording
 from judging.protocols.plan import Payload
 from judging.protocols.withdrawn import came_too_late
 from judging.services.controls.records import Tally

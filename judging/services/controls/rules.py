@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 
 from django.db.models import F
 
+from judging.controls.marking import reaches
 from judging.models import Event, Exclusion, Participant, Study
-from judging.protocols.controls.marking import reaches
 from judging.services.controls.records import Record, records_of
 from metrics.exclusion import RULE_REASONS
 

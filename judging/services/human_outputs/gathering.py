@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from judging.models import Assignment, Study
+from judging.protocols.builtin.summaries.shared import HumanSummary, Summarizing
 from judging.protocols.plan import Trial
-from judging.protocols.summarizing import HumanSummary, Summarizing
 from judging.services.tables import answers_table
 from metrics.errors import Problem
 

@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from judging.models import Answer, Event, Organizer, Output, Participant, Study, Trial
-from judging.protocols.summarizing import Summarizing
+from judging.protocols.builtin.summaries.shared import Summarizing
 from judging.protocols.withdrawn import WITHDRAWN_AT, blacked_out
 
 _AT_A_TIME = 500

@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from judging.protocols.recruitment import ENDINGS
+from judging.crowd.settings import ENDINGS
 
 WITHHELD = "(left out)"
 _CODES = [f"{ending}_code" for ending in ENDINGS]

@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+from judging.crowd.settings import Recruitment
 from judging.models import Event, Study
-from judging.protocols.recruitment import Recruitment
 
 
 def describe_recruitment(study: Study) -> dict[str, Any]:

@@ -8,10 +8,10 @@ from typing import Any
 
 from django.utils import timezone
 
+from judging.crowd.questionnaire import ReplyForm
+from judging.crowd.settings import Recruitment
 from judging.models import Participant, Study
 from judging.models.crowd import Arrival
-from judging.protocols.questionnaire import ReplyForm
-from judging.protocols.recruitment import Recruitment
 from judging.services.participants import replaced_by_organizer
 from judging.services.screen import Outcome, Screen
 

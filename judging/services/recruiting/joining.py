@@ -8,10 +8,10 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from judging.crowd.settings import Recruitment
 from judging.models import Study
 from judging.models.crowd import PLATFORM_ID_LENGTH, Arrival, PublicLink
 from judging.models.study import new_token
-from judging.protocols.recruitment import Recruitment
 from judging.services.participants import lock_study
 from judging.services.recruiting.intake import farewell
 from judging.services.recruiting.rows import has_room, take_row

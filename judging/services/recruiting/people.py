@@ -10,9 +10,9 @@ from typing import Any
 from django.db.models import Sum, Value
 from django.db.models.functions import Coalesce, Least
 
+from judging.crowd.settings import Recruitment
 from judging.models import Answer, Participant, Study
 from judging.models.crowd import Arrival
-from judging.protocols.recruitment import Recruitment
 from judging.services.participants import current_exclusions, replaced_by_organizer
 from judging.services.recruiting.rows import Hold, rows_of
 

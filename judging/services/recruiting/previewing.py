@@ -5,8 +5,8 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy
 
+from judging.crowd.settings import Recruitment
 from judging.models import Participant
-from judging.protocols.recruitment import Recruitment
 from judging.services.recruiting.intake import questions_screen
 from judging.services.recruiting.joining import welcome_context
 from judging.services.screen import Outcome, Screen

@@ -9,10 +9,10 @@ from django.db.models import Case, Exists, F, Q, QuerySet, When
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from judging.crowd.settings import Recruitment
 from judging.models import Event, Participant, Study
 from judging.models.crowd import PublicLink
 from judging.models.study import new_token
-from judging.protocols.recruitment import Recruitment
 from judging.services.participants import hand_on
 from judging.services.recruiting.uptime import uptime_before
 

@@ -10,11 +10,11 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.crypto import constant_time_compare
 
+from judging.crowd.platforms import NO_ASSIGNMENT, SESSION_PARAMETERS
+from judging.crowd.settings import Recruitment
 from judging.models import Study
 from judging.models.crowd import PLATFORM_ID_LENGTH, Arrival
 from judging.models.study import new_token
-from judging.protocols.platforms import NO_ASSIGNMENT, SESSION_PARAMETERS
-from judging.protocols.recruitment import Recruitment
 
 _MAX_PARAMETER_LENGTH = 500
 _SECRET = re.compile(r"[0-9a-f]{32}")

@@ -6,7 +6,7 @@ from django import forms
 from judging.admin.pages import admin_url
 from judging.models import Study
 from judging.protocols import all_protocols
-from judging.protocols.ranking import Ranking, RankingSettings
+from judging.protocols.builtin.ranking import Ranking, RankingSettings
 from judging.protocols.settings import KeyListField
 from judging.services.freezing import open_study
 from judging.services.studies import draft_study

@@ -7,7 +7,7 @@ import pytest
 from judging.admin.pages import admin_url
 from judging.content import GREATEST_WEIGHT, LEAST_WEIGHT, MOST_LEVELS
 from judging.models import Job, KeyPoint
-from judging.protocols.ranking import Ranking
+from judging.protocols.builtin.ranking import Ranking
 from judging.services import analysis_limits
 from judging.services.freezing import open_study
 from judging.services.jobs import read_file

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from judging.models import Answer, Output, Study
-from judging.protocols.relevance import Relevance
+from judging.protocols.builtin.relevance import Relevance
 from judging.services.exporting import export_study
 from judging.services.freezing import open_study
 from judging.services.simulating import delete_study, simulate_study

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError
 
 from judging.models import Document, Qrel, Study
-from judging.protocols.adjudication import MOST_REVIEWED
+from judging.protocols.builtin.grades.adjudication import MOST_REVIEWED
 from judging.services.freezing import close_study, open_study
 from judging.services.grading.chain import chain_of
 from judging.services.grading.drafting import (

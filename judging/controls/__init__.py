@@ -1,0 +1,7 @@
+"""Practice and hidden checks, which any protocol's plan can take."""
+
+from judging.controls.examples import Examples
+from judging.controls.planning import with_controls, without_examples
+from judging.controls.settings import clean_controls
+
+__all__ = ["Examples", "clean_controls", "with_controls", "without_examples"]

@@ -1,0 +1,156 @@
+"""Hiding checks among one judge's trials, whose own order, blocks and screen places stay.
+
+Checks come in runs, as the real work does. A run is one trial or, where a judge gets a document's
+segments together, all of those: a segment on its own would be known for a check.
+"""
+
+import random
+from collections import defaultdict
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING
+
+from django.utils.translation import gettext as _
+
+from judging.controls.copies import Copies
+from judging.controls.settings import (
+    DEGRADED,
+    FILLER,
+    KNOWN,
+    REPEAT,
+    Controls,
+    item_name,
+    keeps_parents,
+)
+from judging.protocols.plan import Plan, Seat, Trial, Visit
+from metrics.errors import InputError, Problem
+
+if TYPE_CHECKING:
+    from judging.protocols.base import Protocol
+
+# Runs between a copy and its original, so that it is less well remembered.
+_DISTANCE = 5
+
+
+class Spreader:
+    """`trials` holds the real ones and the examples, and gains the copies."""
+
+    def __init__(
+        self, rules: "Protocol", plan: Plan, trials: list[Trial], controls: Controls, seed: int
+    ) -> None:
+        self.rules, self.trials, self.seed = rules, trials, seed
+        self.known: dict[int, list[int]] = defaultdict(list)
+        for index, trial in enumerate(trials):
+            if trial.role in (KNOWN, FILLER):
+                self.known[trial.secret["control"]["number"]].append(index)
+        self.unseen = set(self.known)
+        self.counts = {DEGRADED: controls.get(DEGRADED, 0), REPEAT: controls.get("repeats", 0)}
+        self.copies = Copies(rules, plan, trials, controls, seed)
+
+    def seat(self, seat: Seat, number: int) -> Seat:
+        """The work is cut into even stretches, and each gets one check, of a kind drawn by lot."""
+        work = _Work(self._runs(seat.visits), random.Random(f"checks {self.seed} {number}"))
+        wanted: list[str | int] = [kind for kind, n in self.counts.items() for _copy in range(n)]
+        wanted += self.known
+        stretches = work.chance.sample(range(len(wanted)), len(wanted))
+        owed, sources = dict(self.counts), {kind: self._sources(kind, work) for kind in self.counts}
+        for stretch, check in zip(stretches, wanted, strict=True):
+            aim = int((stretch + work.chance.random()) / len(wanted) * len(work.runs))
+            if isinstance(check, int):
+                self._add_known(check, work, aim)
+            elif owed[check] > 0:
+                source = work.source(sources[check], owed[check], aim)
+                owed[check] -= sources[check].pop(source)
+                copies = self.copies.of(check, work.trials(source))
+                work.insert([self._sized(index) for index in copies], work.later(source), aim)
+        return Seat(seat.group, work.visits())
+
+    def check_all_seen(self) -> None:
+        if self.unseen:
+            cause = _("%(item)s fits into no judge's work, where it would stand out.")
+            remedy = _("Give it a topic of the study. A block about one document takes none.")
+            names = (item_name(KNOWN, number) for number in sorted(self.unseen))
+            raise InputError(*(Problem(cause % {"item": name}, remedy) for name in names))
+
+    def _runs(self, visits: list[Visit]) -> list[list[Visit]]:
+        def whole(visit: Visit) -> object:
+            trial = self.trials[visit.trial]
+            if keeps_parents(self.rules) and trial.parent:
+                return visit.block, trial.parent, trial.systems, trial.topic, trial.condition
+            return visit
+
+        return [list(run) for _whole, run in groupby(visits, whole)]
+
+    def _sized(self, index: int) -> tuple[int, int]:
+        return index, len(self.trials[index].items)
+
+    def _sources(self, kind: str, work: "_Work") -> dict[int, int]:
+        """The runs with room for another before their copy, and how many checks each would give."""
+        if not self.counts[kind]:
+            return {}
+        found = {
+            place: checks
+            for place, (run, following) in enumerate(pairwise(work.runs))
+            if run[0].block == following[0].block
+            and (checks := self.copies.checks_in(kind, work.trials(place)))
+        }
+        if (total := sum(found.values())) < self.counts[kind]:
+            cause = _("A judge has only %(count)d screens that can be repeated in their block.")
+            if kind == DEGRADED:
+                cause = _("A judge has only %(count)d screens with an output fit to degrade.")
+            remedy = _("Ask for fewer checks, or give each judge more work.")
+            raise InputError(Problem(cause % {"count": total}, remedy))
+        return found
+
+    def _add_known(self, number: int, work: "_Work", aim: int) -> None:
+        topic = self.trials[self.known[number][0]].topic
+        places = [
+            place
+            for block in work.blocks.values()
+            if any(self.trials[work.runs[place][0].trial].topic == topic for place in block)
+            for place in block
+        ]
+        if places and (topic or not self.rules.allocation.has_blocks):
+            self.unseen.discard(number)
+            work.insert([self._sized(index) for index in self.known[number]], places, aim)
+
+
+class _Work:
+    """One judge's real runs, by place, and the checks that are to follow each."""
+
+    def __init__(self, runs: list[list[Visit]], chance: random.Random) -> None:
+        self.runs, self.chance = runs, chance
+        self.blocks: dict[int, list[int]] = defaultdict(list)
+        for place, run in enumerate(runs):
+            self.blocks[run[0].block].append(place)
+        # Short work cannot spare the whole distance, or every copy would come at its end.
+        self.distance = max(1, min(_DISTANCE, len(runs) // len(self.blocks) // 4))
+        self.after: dict[int, list[Visit]] = defaultdict(list)
+        self.copied: set[int] = set()
+
+    def trials(self, place: int) -> tuple[int, ...]:
+        return tuple(visit.trial for visit in self.runs[place])
+
+    def source(self, checks: dict[int, int], owed: int, aim: int) -> int:
+        """The original comes first, so that the copy cannot sway an answer that counts."""
+        most = max(owed, min(checks.values()))
+        places = [place for place, count in checks.items() if count <= most]
+        places = [place for place in places if place not in self.copied] or places
+        block = [place for place in places if self.runs[place][0].block == self.runs[aim][0].block]
+        early = [place for place in block if place <= aim - self.distance]
+        self.copied.add(chosen := self.chance.choice(early or (block or places)[: self.distance]))
+        return chosen
+
+    def later(self, source: int) -> list[int]:
+        block = self.blocks[self.runs[source][0].block]
+        return [place for place in block if place >= min(source + self.distance, block[-1])]
+
+    def insert(self, trials: list[tuple[int, int]], places: list[int], aim: int) -> None:
+        """Puts trials, each with its number of outputs, after the place nearest the aim."""
+        place = min(places, key=lambda place: abs(place - aim))
+        self.after[place] += [
+            Visit(index, self.runs[place][0].block, tuple(self.chance.sample(range(size), size)))
+            for index, size in trials
+        ]
+
+    def visits(self) -> list[Visit]:
+        return [visit for place, run in enumerate(self.runs) for visit in run + self.after[place]]

@@ -1,0 +1,1 @@
+"""How a study meets judges who are recruited online: its settings and questionnaires."""

@@ -1,0 +1,1 @@
+"""Ratings on a scale or a slider."""

@@ -1,0 +1,251 @@
+"""Rate outputs on named criteria, on a labelled scale or a slider. Higher is better."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext_lazy
+
+from judging import design
+from judging.protocols.allocation import Panel
+from judging.protocols.base import AnswerForm, Observation, Protocol
+from judging.protocols.builtin.rating.presets import PRESETS, SLIDER
+from judging.protocols.builtin.rating.scales import SHOWN, RatingSettings, decided, spelled_out
+from judging.protocols.plan import Item, Payload, Settings, Slot, Trial, slot_letter
+from judging.protocols.scope import Scope
+from judging.protocols.simulation import SimulatedJudge
+from judging.protocols.units import Unit, trial_of, units_of
+from metrics.errors import suggest
+from metrics.text import unify_line_ends
+
+MAX_COMMENT = 2000
+
+
+class Question(NamedTuple):
+    """One criterion asked about one output. `name` tells it from the others on the page."""
+
+    field: forms.BoundField
+    name: str
+    labels: list[str]
+    ends_only: bool
+
+
+class _Comment(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        # A browser counts a line break as one character, and sends two.
+        return unify_line_ends(super().to_python(value) or "")
+
+
+class RatingForm(AnswerForm):
+    missing = gettext_lazy("Give a rating on every criterion.")
+
+    def add_fields(self) -> None:
+        self.criteria, self.scale = self.settings["criteria"], self.settings["scale"]
+        self.single, self.slides = len(self.slots) == 1, self.scale == SLIDER
+        for index, criterion in enumerate(self.criteria):
+            for name in _field_names(index, len(self.slots)):
+                self.fields[name] = self._field(criterion)
+        if self.settings["comments"]:
+            self.fields["comment"] = _Comment(required=False, max_length=MAX_COMMENT)
+
+    def cards(self) -> list[tuple[Slot, list[Question]]]:
+        return [(slot, list(self._questions(slot))) for slot in self.slots]
+
+    def legends(self) -> list[tuple[dict[str, Any], list[tuple[int, str]]]]:
+        """Labels that all the criteria share are given once."""
+        labelled = [list(self._labelled(each).items()) for each in self.criteria]
+        if all(each == labelled[0] for each in labelled):
+            labelled[:-1] = [[]] * (len(labelled) - 1)
+        return list(zip(self.criteria, labelled, strict=True))
+
+    def clean(self) -> None:
+        if self.errors.keys() - {"comment"}:
+            raise forms.ValidationError(self.missing)
+        if self.errors:
+            raise forms.ValidationError(self.errors["comment"].as_data())
+
+    def payload(self) -> Payload:
+        ratings = {
+            criterion["name"]: [
+                int(self.cleaned_data[name]) for name in _field_names(index, len(self.slots))
+            ]
+            for index, criterion in enumerate(self.criteria)
+        }
+        comment = self.cleaned_data.get("comment")
+        return {"ratings": ratings} | ({"comment": comment} if comment else {})
+
+    def restore(self, payload: Payload) -> None:
+        self.initial["comment"] = payload.get("comment", "")
+        for index, criterion in enumerate(self.criteria):
+            self.initial.update(_form_data(index, payload["ratings"][criterion["name"]]))
+
+    def _field(self, criterion: dict[str, Any]) -> forms.Field:
+        words = {"label": criterion["label"], "help_text": criterion["question"]}
+        if self.slides:
+            return forms.IntegerField(min_value=0, max_value=100, **words)
+        labels = self._labelled(criterion)
+        points = [(str(point), labels.get(point, "")) for point in range(1, self.scale + 1)]
+        return forms.ChoiceField(choices=points, **words)
+
+    def _labelled(self, criterion: dict[str, Any]) -> dict[int, str]:
+        """The labels by the value that each stands at."""
+        labels, lowest = criterion["labels"], self.settings["scale_min"]
+        step = (self.settings["scale_max"] - lowest) / (len(labels) - 1)
+        return {lowest + round(place * step): label for place, label in enumerate(labels)}
+
+    def _questions(self, slot: Slot) -> Iterator[Question]:
+        for index, criterion in enumerate(self.criteria):
+            label, labels = criterion["label"], criterion["labels"]
+            name = label if self.single else f"{label}: {slot.letter}"
+            field = self[f"rating-{index}-{slot.letter}"]
+            yield Question(field, name, labels, len(labels) != self.scale)
+
+
+class Rating(Protocol):
+    key = "rating"
+    label = pgettext_lazy("protocol", "Rating")
+    description = gettext_lazy(
+        "Judges rate each summary or translation on a labelled scale or a slider, as in SummEval "
+        "or direct assessment."
+    )
+    script = "judging/protocols/rating.js"
+    stylesheet = "judging/protocols/rating.css"
+    settings_form = RatingSettings
+    answer_form = RatingForm
+    allocation = Panel()
+    extra_columns = ("scale_min", "scale_max")
+    detail_columns = ("comment",)
+
+    def trials(self, scope: Scope) -> list[Trial]:
+        settings = scope.settings
+        settings.update(decided(settings))
+        reference = _reference(scope)
+        systems = [system for system in scope.systems() if system != reference]
+        units = units_of(scope)
+        items = [[scope.item(system, *unit) for system in systems] for unit in units]
+        contexts = [_context(scope, unit, reference) for unit in units]
+        _check_places(scope, len(systems), reference)
+        scope.check()
+        settings.update(systems=systems, reference=reference)
+        return [
+            trial_of(scope, units[unit], (items[unit][each] for each in outputs), contexts[unit])
+            for unit, outputs in lineups(len(units), len(systems), settings["size"], scope.seed)
+        ]
+
+    def wording(self, settings: Settings) -> Settings:
+        return {"criteria": [spelled_out(each, settings) for each in settings["criteria"]]}
+
+    def instructions(self, settings: Settings) -> str:
+        preset = PRESETS[settings["preset"]]
+        criteria = [
+            f"- **{_literal(each['label'])}** — {_literal(each['question'])} "
+            f"{preset.advice.get(each['name'], '')}".strip()
+            for each in settings["criteria"]
+        ]
+        paragraphs = [
+            str(preset.introduction),
+            " ".join(_procedure(settings)),
+            "\n".join(criteria),
+            _("You can go back and change an answer."),
+        ]
+        return "\n\n".join(filter(None, paragraphs))
+
+    def observations(self, payload: Payload, version: int) -> Iterator[Observation]:
+        # Sorted, because PostgreSQL does not keep the order of a JSON object's keys.
+        for criterion, ratings in sorted(payload["ratings"].items()):
+            for place, rating in enumerate(ratings):
+                yield Observation(place, criterion, rating, (payload.get("comment", ""),))
+
+    def columns(self, trial: Trial, item: Item, settings: Settings) -> tuple[Any, ...]:
+        return settings["scale_min"], settings["scale_max"]
+
+    def simulate(
+        self, judge: SimulatedJudge, trial: Trial, items: list[Item], settings: Settings
+    ) -> dict[str, str]:
+        lowest, points = settings["scale_min"], settings["scale_max"] - settings["scale_min"] + 1
+        leniency = 0.4 + 0.4 * judge.effect("leniency", judge.name)
+        data = {}
+        for index, criterion in enumerate(settings["criteria"]):
+            felt = [judge.quality(item.system, trial, criterion["name"]) for item in items]
+            shares = [1 / (1 + math.exp(-1.3 * (each + leniency))) for each in felt]
+            data.update(_form_data(index, [lowest + int(points * share) for share in shares]))
+        return data
+
+
+def lineups(units: int, systems: int, size: int, seed: int) -> list[design.Lineup]:
+    """The fewest screens that show every output. Side by side, they are dealt as rankings are."""
+    if size > 1:
+        return design.ranking_trials(units, 0, systems, size, seed)
+    return [design.Lineup(unit, (system,)) for unit in range(units) for system in range(systems)]
+
+
+def _field_names(criterion: int, size: int) -> list[str]:
+    return [f"rating-{criterion}-{slot_letter(place)}" for place in range(size)]
+
+
+def _form_data(criterion: int, ratings: list[int]) -> dict[str, str]:
+    return dict(zip(_field_names(criterion, len(ratings)), map(str, ratings), strict=True))
+
+
+def _reference(scope: Scope) -> str:
+    """The system whose outputs stand beside the others, if any."""
+    corpus, named = scope.corpus, scope.settings["reference"]
+    if "reference" not in SHOWN[scope.settings["beside"]]:
+        return ""
+    if named in corpus.systems or (corpus.references and not named):
+        return named or corpus.references[0]
+    if named:
+        cause = _("“%(key)s” is listed under %(setting)s, but the campaign does not have it.")
+        scope.refuse(cause % {"key": named, "setting": "reference"}, suggest(named, corpus.systems))
+    else:
+        scope.refuse(
+            _("The study shows a reference, but the campaign has none."),
+            _("Name a system as the study’s reference, or show no reference."),
+        )
+    return ""
+
+
+def _context(scope: Scope, unit: Unit, reference: str) -> dict[str, Any]:
+    shown = SHOWN[scope.settings["beside"]]
+    context = scope.source_context(unit.document) if "source" in shown else {}
+    if reference:
+        context["reference"] = {"text": scope.item(reference, *unit).text}
+    return context
+
+
+def _check_places(scope: Scope, systems: int, reference: str) -> None:
+    if reference and not systems:
+        scope.refuse(
+            _("The reference that is shown is not rated, and the study has no other system."),
+            _("Add systems, or show no reference."),
+        )
+    elif systems < (size := scope.settings["size"]):
+        scope.refuse(
+            _("A trial shows %(size)d outputs, but the study has only %(count)d systems.")
+            % {"size": size, "count": systems},
+            _("Put fewer outputs on a screen, or add systems."),
+        )
+
+
+def _procedure(settings: Settings) -> Iterator[str]:
+    if settings["size"] == 1:
+        yield _("Each screen shows one text to rate.")
+    else:
+        yield _("Each screen shows %(size)d texts to rate. They may get equal ratings.") % settings
+    if "source" in SHOWN[settings["beside"]]:
+        yield _("Read the source first.")
+    if settings["reference"]:
+        yield _("A reference text is shown for comparison. It is not rated.")
+    yield _("Ratings run from %(scale_min)d to %(scale_max)d, and **higher is better**.") % settings
+    if len(settings["criteria"]) > 1:
+        yield _("Judge each criterion by itself.")
+
+
+def _literal(text: str) -> str:
+    """An organizer's words as Markdown that shows them as they are."""
+    return "".join(f"\\{each}" if each in "\\`*_[]<>&|" else each for each in text)
+
+
+PROTOCOL = Rating()

@@ -1,0 +1,1 @@
+"""Error spans: ESA and MQM."""

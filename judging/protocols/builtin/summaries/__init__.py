@@ -1,0 +1,1 @@
+"""The studies in which judges make summaries themselves."""

@@ -1,7 +1,0 @@
-"""Practice and hidden checks, which any protocol's plan can take."""
-
-from judging.protocols.controls.examples import Examples
-from judging.protocols.controls.planning import with_controls, without_examples
-from judging.protocols.controls.settings import clean_controls
-
-__all__ = ["Examples", "clean_controls", "with_controls", "without_examples"]
