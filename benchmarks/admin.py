@@ -19,8 +19,8 @@ REPEATS = 5
 
 
 def dry_run(times: int) -> Any:
-    from judging.services.simulating import simulate_study
-    from judging.services.studies import clone_study, find_study
+    from judging.services.studies.creating import clone_study, find_study
+    from judging.services.studies.dry_runs import simulate_study
 
     draft = clone_study(find_study("cf-en/task-b"), f"times-{times}")
     draft.settings["group_size"] *= times
@@ -50,7 +50,7 @@ def addresses(study: Any) -> dict[str, str]:
 
 
 def change(study: Any) -> None:
-    from judging.services.participants import exclude
+    from judging.services.studies.participants import exclude
 
     exclude(study.participants.first(), "benchmark", block=1)
 

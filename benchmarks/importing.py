@@ -76,8 +76,8 @@ def compare_tables(scratch: Path, rows: int = 200_000) -> None:
 def main() -> None:
     with scratch_installation() as installation, tempfile.TemporaryDirectory() as scratch:
         installation.set_up_django()
-        from judging.services.database import prepare_database
         from judging.services.importing import import_campaign
+        from judging.services.storage.database import prepare_database
 
         prepare_database()
         import_campaign(corpus("cf-en"), dry_run=True)

@@ -36,8 +36,8 @@ def round_of_jobs(number: int) -> Iterator[Callable[[], "Job"]]:
 
     from judging.models import Organizer, Upload
     from judging.services.jobs import start_job
-    from judging.services.studies import find_study
-    from judging.services.uploads.keeping import confirm_upload, start_upload
+    from judging.services.studies.creating import find_study
+    from judging.services.uploads.lifecycle import confirm_upload, start_upload
 
     organizer = Organizer.objects.get()
     files = [SimpleUploadedFile(path.name, path.read_bytes()) for path in corpus("cf-en").iterdir()]

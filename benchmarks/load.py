@@ -57,7 +57,7 @@ def take_turns(count: int, *studies: Study) -> None:
 
 
 def new_study(key: str, **settings: int) -> Any:
-    from judging.services.studies import clone_study, find_study
+    from judging.services.studies.creating import clone_study, find_study
 
     study = clone_study(find_study("cf-en/task-b"), key)
     study.settings |= settings
@@ -81,8 +81,8 @@ def at_hantei(installation: Installation, paths: Sequence[str]) -> Iterator[Stud
 
 @contextlib.contextmanager
 def at_pearmut(environment: Path) -> Iterator[Study]:
-    from judging.services.plans import plan_of
-    from judging.services.studies import find_study
+    from judging.services.studies.creating import find_study
+    from judging.services.studies.plans import plan_of
 
     work: dict[str, list[tuple[str, str]]] = {}
     for seat, _visit, trial in plan_of(find_study("cf-en/task-b")).showings():
@@ -115,7 +115,7 @@ def ageing(installation: Installation, stored: int) -> None:
     """The last tenth takes turns with the first, in a copy made before the study began."""
     from django.db import connection
 
-    from judging.services.simulating import simulate_study
+    from judging.services.studies.dry_runs import simulate_study
 
     for number in range(stored):
         simulate_study(new_study(f"stored-{number}"))

@@ -144,7 +144,7 @@ def main() -> None:
     size = parser.parse_args().size
     with scratch_installation() as installation:
         installation.set_up_django()
-        from judging.services.database import prepare_database
+        from judging.services.storage.database import prepare_database
 
         prepare_database()
         campaign = make_campaign(size)

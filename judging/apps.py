@@ -15,7 +15,7 @@ class JudgingConfig(AppConfig):
 
 
 def _back_up(**signal: Any) -> None:
-    from judging.services.database import back_up_before_migrating
+    from judging.services.storage.database import back_up_before_migrating
 
     back_up_before_migrating(**signal)
 
@@ -32,6 +32,6 @@ def _keep_score_inputs(plan: list[Any] | None = None, **signal: Any) -> None:
     executor = MigrationExecutor(connection)
     is_current = not executor.migration_plan(executor.loader.graph.leaf_nodes())
     if is_current and Study.objects.exists():
-        from judging.services.scoring.keeping import keep_inputs_of_older_studies
+        from judging.services.scores.pinning import keep_inputs_of_older_studies
 
         keep_inputs_of_older_studies()

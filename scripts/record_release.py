@@ -25,8 +25,8 @@ KEPT = re.compile(r"(plan|answers|checks|results|comparisons|agreement)\.csv|sub
 
 def fill() -> None:
     from judging.protocols import all_protocols
-    from judging.services import participants
-    from judging.services.simulating import simulate_study
+    from judging.services.studies import participants
+    from judging.services.studies.dry_runs import simulate_study
     from tests.factories import Judge, make_campaign, make_draft, make_study
 
     name = "Model-written texts, scripted answers"
@@ -49,7 +49,7 @@ def fill() -> None:
 def _fill_crowd(name: str) -> None:
     from django.test import Client
 
-    from judging.services.recruiting.links import public_path
+    from judging.services.crowd.links import public_path
     from tests.factories import Judge, make_campaign, make_study
 
     practice = {
@@ -75,7 +75,7 @@ def _fill_crowd(name: str) -> None:
 
 
 def record(data: Path) -> None:
-    from judging.services.backups.writing import back_up
+    from judging.services.storage.backups.writing import back_up
     from tests.upgrade.exporting import export_all
     from tests.upgrade.surface import surface
 
@@ -111,7 +111,7 @@ def main() -> None:
         django.setup()
         from django.test.utils import setup_test_environment
 
-        from judging.services.database import prepare_database
+        from judging.services.storage.database import prepare_database
 
         setup_test_environment()
         prepare_database()

@@ -10,7 +10,7 @@ from django.utils import timezone
 from judging.crowd.platforms import PLATFORMS
 from judging.models import Participant
 from judging.models.crowd import Arrival
-from judging.services.recruiting.links import public_path
+from judging.services.crowd.links import public_path
 from tests.factories import Judge, _HiddenFields
 
 CODES = {"finished_code": "C0DEDONE", "failed_code": "C0DEFAIL", "declined_code": "C0DENOPE"}

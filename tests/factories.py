@@ -8,8 +8,8 @@ from django.urls import reverse
 
 from judging.models import Campaign, Organizer, Output, Qrel
 from judging.protocols.simulation import SimulatedJudge
-from judging.services.freezing import open_study
-from judging.services.studies import draft_study
+from judging.services.studies.creating import draft_study
+from judging.services.studies.freezing import open_study
 from metrics.text import get_language
 
 # Names that occur nowhere else, so that a test can search a page for them.

@@ -1,7 +1,7 @@
 """A small collection, and judges who grade it by a script through the real pages."""
 
 from judging.models import Campaign, RunEntry
-from judging.services.freezing import close_study
+from judging.services.studies.freezing import close_study
 from metrics.text import get_language
 from tests.factories import Judge, make_study
 

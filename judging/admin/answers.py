@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from judging.admin.pages import OpenedStudyPage
 from judging.models import Participant, Study
 from judging.protocols.criteria import BUILT_IN
-from judging.services.browsing import (
+from judging.services.results.browsing import (
     JudgedOutput,
     JudgedTrial,
     Voter,
@@ -19,7 +19,7 @@ from judging.services.browsing import (
     judged_trials,
     systems_of,
 )
-from judging.services.disagreement import JUDGES_A_GROUP, disagreements
+from judging.services.results.disagreement import JUDGES_A_GROUP, disagreements
 
 # The plan's own bookkeeping, which says nothing about an output.
 _UNSHOWN_COLUMNS = {"block_size", "scale_min", "scale_max"}

@@ -9,9 +9,9 @@ from django.utils.translation import gettext_lazy
 
 from judging.admin.answers import result_labels
 from judging.admin.pages import OpenedStudyPage, admin_url
-from judging.services.breakdowns import fields_of, viewed_analysis
 from judging.services.jobs import start_job
-from judging.services.results import calls_winners
+from judging.services.results.analysis import calls_winners
+from judging.services.results.breakdowns import fields_of, viewed_analysis
 from metrics.errors import InputError
 
 

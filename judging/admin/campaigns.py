@@ -31,8 +31,8 @@ from judging.admin.staleness import Fact, Facts
 from judging.admin.uploads import upload_routes
 from judging.models import Campaign, Limit, Output, Qrel, Study
 from judging.models.study import DESIGN_FIELDS
-from judging.services import campaigns
-from judging.services.campaign_files import campaign_zip
+from judging.services.campaigns import overview
+from judging.services.campaigns.files import campaign_zip
 from metrics.errors import InputError, Problem
 
 
@@ -61,7 +61,7 @@ class OverviewPage(CampaignPage):
                 for model, (label, rows) in contents.items()
             ],
             rows=study_rows(visible_studies(self.organizer).filter(campaign=campaign)),
-            conditions=campaigns.conditions_of(campaign),
+            conditions=overview.conditions_of(campaign),
             background=visible.filter(pk=campaign.background_id or 0).first(),
             organizers=campaign.organizers.order_by("username"),
             **context,
@@ -73,7 +73,7 @@ class OverviewPage(CampaignPage):
             return self._remove(whole_number(request.POST["remove"]))
         if form.is_valid():
             try:
-                other = campaigns.share_campaign(campaign, form.cleaned_data["username"])
+                other = overview.share_campaign(campaign, form.cleaned_data["username"])
             except InputError as error:
                 add_problems(form, error, "username")
             else:
@@ -86,7 +86,7 @@ class OverviewPage(CampaignPage):
         if other == self.organizer:
             return redirect(admin_url("campaign_leave", self.campaign.pk))
         try:
-            campaigns.unshare_campaign(self.campaign, other, by=self.organizer)
+            overview.unshare_campaign(self.campaign, other, by=self.organizer)
         except InputError as error:
             messages.error(self.request, str(error))
         else:
@@ -113,15 +113,15 @@ class LeavePage(ActionPage, CampaignPage):
         return {"organizers": Fact(_("Organizers"), self._others())}
 
     def obstacles(self) -> list[Problem]:
-        return campaigns.reasons_to_stay(self.campaign, self.organizer)
+        return overview.reasons_to_stay(self.campaign, self.organizer)
 
     def perform(self, values: dict[str, Any]) -> HttpResponse:
-        campaigns.unshare_campaign(self.campaign, self.organizer, by=self.organizer)
+        overview.unshare_campaign(self.campaign, self.organizer, by=self.organizer)
         message = _("No longer shared with %(name)s.") % {"name": self.organizer}
         return self.done(message, "" if self.organizer.is_superuser else reverse("admin:index"))
 
     def _others(self) -> list[str]:
-        others = campaigns.other_organizers(self.campaign, self.organizer)
+        others = overview.other_organizers(self.campaign, self.organizer)
         return sorted(others.values_list("username", flat=True))
 
 
@@ -147,10 +147,10 @@ class DeleteCampaignPage(ActionPage, CampaignPage):
         return facts
 
     def obstacles(self) -> list[Problem]:
-        return campaigns.reasons_to_keep(self.campaign)
+        return overview.reasons_to_keep(self.campaign)
 
     def perform(self, values: dict[str, Any]) -> HttpResponse:
-        campaigns.delete_campaign(self.campaign)
+        overview.delete_campaign(self.campaign)
         message = _("Deleted “%(name)s”.") % {"name": self.campaign.key}
         return self.done(message, reverse("admin:index"))
 

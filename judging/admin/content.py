@@ -17,7 +17,7 @@ from judging.admin.registry import CAMPAIGN_PAGES
 from judging.admin.staleness import Fact, Facts
 from judging.content import MOST_POINTS
 from judging.models import Campaign, Document, KeyPoint, Question
-from judging.services.keypoints import points_of, replace_points
+from judging.services.campaigns.keypoints import points_of, replace_points
 from metrics.errors import InputError
 
 

@@ -20,7 +20,7 @@ from judging.controls.settings import (
 )
 from judging.models import Study
 from judging.protocols.plan import slot_letter
-from judging.services.campaigns import conditions_of
+from judging.services.campaigns.overview import conditions_of
 from judging.services.controls.drafting import Shape
 
 Item = Mapping[str, Any]

@@ -28,8 +28,8 @@ from judging.controls.wording import Wording, expectation
 from judging.services.controls.drafting import Shape, save_controls, shape_of
 from judging.services.controls.records import Record, records_of
 from judging.services.controls.rules import breaches
-from judging.services.outlines import outline_of
-from judging.services.participants import current_exclusions
+from judging.services.studies.outlines import outline_of
+from judging.services.studies.participants import current_exclusions
 from metrics.errors import InputError
 from metrics.exclusion import spoken_reason
 

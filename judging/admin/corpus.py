@@ -14,8 +14,8 @@ from judging.admin.corpus_lists import CorpusAdmin, RowPage, excerpt, key_filter
 from judging.admin.pages import admin_url, route
 from judging.content import as_tree
 from judging.models import Campaign, Document, Limit, Output, Qrel, System, Topic
-from judging.services.campaigns import conditions_of, cuts_of, grade_sets_of
-from judging.services.keypoints import points_of
+from judging.services.campaigns.keypoints import points_of
+from judging.services.campaigns.overview import conditions_of, cuts_of, grade_sets_of
 from metrics.text import length
 
 _by_document = key_filter("document", gettext_lazy("document"), "document__key")

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import CampaignPage, download, route
 from judging.corpus import Cut, OutputKey
-from judging.services.coverage import coverage_of, cut_submissions
+from judging.services.campaigns.coverage import coverage_of, cut_submissions
 from metrics.formats.writing import csv_bytes
 
 _PAGE_SIZE = 100

@@ -9,9 +9,9 @@ from django.utils.translation import gettext_lazy
 from judging.admin.pages import OpenedStudyPage, StudyPage
 from judging.admin.study_design import DesignPage
 from judging.models import ProblemReport
-from judging.services.completion import completion_of
-from judging.services.monitoring import study_progress
-from judging.services.recruiting.links import has_public_link
+from judging.services.crowd.links import has_public_link
+from judging.services.results.completion import completion_of
+from judging.services.results.monitoring import study_progress
 
 
 class DashboardPage(StudyPage):

@@ -14,9 +14,9 @@ from judging.admin.staleness import Facts, facts_of
 from judging.admin.study_form import StudyForm, study_form
 from judging.models import Study
 from judging.protocols import all_protocols
-from judging.services.drafts import free_key, save_draft
-from judging.services.outlines import instructions_of
-from judging.services.studies import default_language
+from judging.services.studies.creating import default_language
+from judging.services.studies.drafts import free_key, save_draft
+from judging.services.studies.outlines import instructions_of
 from judging.templatetags.judging_text import markdown
 from metrics.errors import InputError
 

@@ -16,15 +16,15 @@ from judging.admin.registry import STUDY_PAGES
 from judging.admin.staleness import Fact, Facts
 from judging.models import Participant
 from judging.models.crowd import Arrival
-from judging.services.human_outputs.withdrawing import summaries_of
-from judging.services.recruiting.erasing import (
+from judging.services.crowd.erasing import (
     backups_holding,
     erase_arrival,
     erase_participant,
     has_data,
 )
-from judging.services.recruiting.visitors import arrivals_with_id
-from judging.services.wiping import is_wiped
+from judging.services.crowd.visitors import arrivals_with_id
+from judging.services.human_outputs.withdrawing import summaries_of
+from judging.services.storage.wiping import is_wiped
 from metrics.errors import InputError, Problem
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 from judging.admin.access import visible_campaigns, visible_studies
 from judging.admin.pages import Page, admin_url
 from judging.models import Study
-from judging.services.completion import Completion, completions
+from judging.services.results.completion import Completion, completions
 
 
 class StudyRow(NamedTuple):

@@ -13,10 +13,10 @@ from judging.admin.links import is_local
 from judging.admin.pages import ActionPage, OpenedStudyPage, admin_url
 from judging.admin.staleness import Fact, Facts
 from judging.models import Participant
-from judging.services import participants
-from judging.services.monitoring import study_progress, work_by_block
-from judging.services.recruiting.erasing import has_data
-from judging.services.recruiting.links import has_public_link
+from judging.services.crowd.erasing import has_data
+from judging.services.crowd.links import has_public_link
+from judging.services.results.monitoring import study_progress, work_by_block
+from judging.services.studies import participants
 from metrics.errors import Problem
 
 

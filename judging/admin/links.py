@@ -11,8 +11,8 @@ from django.utils.translation import gettext_lazy
 from judging.admin.pages import OpenedStudyPage, download
 from judging.crowd.settings import Recruitment
 from judging.models import Study
-from judging.services.participants import crowd_link, link_of, link_rows, site_url
-from judging.services.recruiting.links import has_public_link
+from judging.services.crowd.links import has_public_link
+from judging.services.studies.participants import crowd_link, link_of, link_rows, site_url
 from metrics.formats.writing import csv_bytes
 
 

@@ -15,10 +15,9 @@ from judging.admin.registry import STUDY_PAGES
 from judging.admin.staleness import Fact, Facts
 from judging.models import Study
 from judging.models.corpus import KEY_LENGTH
-from judging.services.activity import answers_version
-from judging.services.grading.chain import PROTOCOLS, Chain, chain_of
-from judging.services.grading.drafting import draft_adjudication, draft_duplicate_review
-from judging.services.grading.sets import (
+from judging.services.grades.chain import PROTOCOLS, Chain, chain_of
+from judging.services.grades.drafting import draft_adjudication, draft_duplicate_review
+from judging.services.grades.sets import (
     final_grades,
     free_set_name,
     rests_on_a_dry_run,
@@ -26,7 +25,8 @@ from judging.services.grading.sets import (
     saved_grades_are_outdated,
     sets_made_from,
 )
-from judging.services.monitoring import study_progress
+from judging.services.results.activity import answers_version
+from judging.services.results.monitoring import study_progress
 from metrics.errors import InputError, Problem
 
 

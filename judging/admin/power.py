@@ -11,7 +11,7 @@ from judging.admin.pages import add_problems
 from judging.models import Study
 from judging.power.assumptions import MEASURES, STATED, Assumptions
 from judging.power.designs import Design, GroupDesign, RatingDesign
-from judging.services import power
+from judging.services.studies import power
 from metrics.errors import InputError
 
 _DESIGNS = {

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.utils.crypto import salted_hmac
 
-from judging.services.locks import holding
+from judging.services.storage.locks import holding
 
 # The same press any later is meant, as for a second export from a page that was left open.
 REPEAT_SECONDS = 10

@@ -25,15 +25,15 @@ from judging.admin.recruitment_form import RecruitmentForm
 from judging.admin.registry import STUDY_PAGES
 from judging.admin.staleness import Fact, Facts, fact_of_list, facts_of
 from judging.crowd.settings import Recruitment
-from judging.services.drafts import save_draft
-from judging.services.recruiting.links import has_public_link, public_path, reissue_public_link
-from judging.services.recruiting.people import (
+from judging.services.crowd.links import has_public_link, public_path, reissue_public_link
+from judging.services.crowd.people import (
     STOPPED_BY_ORGANIZER,
     payment_rows,
     people_of,
     reply_rows,
 )
-from judging.services.recruiting.rows import AVAILABLE, rows_of
+from judging.services.crowd.rows import AVAILABLE, rows_of
+from judging.services.studies.drafts import save_draft
 from metrics.errors import InputError, Problem
 from metrics.formats.writing import csv_bytes
 

@@ -33,13 +33,13 @@ class RescorePage(ActionPage, OpenedStudyPage):
 
     @cached_property
     def differences(self) -> list[str]:
-        from judging.services.scoring import changes_since
+        from judging.services.scores import changes_since
 
         return changes_since(self.study)
 
     @property
     def explanation(self) -> list[str]:  # type: ignore[override]
-        from judging.services.scoring import describe_changes
+        from judging.services.scores import describe_changes
 
         if not self.differences:
             return []
@@ -54,8 +54,8 @@ class RescorePage(ActionPage, OpenedStudyPage):
         ]
 
     def shown(self) -> Facts:
-        from judging.services.scoring import current_metrics
-        from judging.services.scoring.inputs import reloaded, revisions
+        from judging.services.scores import current_metrics
+        from judging.services.scores.inputs import reloaded, revisions
 
         campaign = reloaded(self.study.campaign)
         return {
@@ -68,7 +68,7 @@ class RescorePage(ActionPage, OpenedStudyPage):
         return [] if self.differences else [Problem(cause)]
 
     def perform(self, values: dict[str, Any]) -> HttpResponse:
-        from judging.services.scoring import rescore_study
+        from judging.services.scores import rescore_study
 
         rescore_study(self.study, self.organizer, values["reason"])
         return redirect_to_job(start_job("score", self.organizer, study=self.study))

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy
 from judging.admin import digits
 from judging.admin.answers import result_labels
 from judging.admin.pages import OpenedStudyPage
-from judging.services.completion import completion_of
-from judging.services.results import shown_analysis
+from judging.services.results.analysis import shown_analysis
+from judging.services.results.completion import completion_of
 from metrics.errors import InputError
 
 if TYPE_CHECKING:

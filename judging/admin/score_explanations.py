@@ -11,7 +11,7 @@ from judging.admin.pages import CampaignPage, admin_url
 from judging.admin.results import Row
 
 if TYPE_CHECKING:
-    from judging.services.scoring.explaining import ScoredOutput
+    from judging.services.scores.explaining import ScoredOutput
     from metrics.automatic.explanations import EntropyExplanation, ExtractExplanation
 
 # Each way of explaining, and the metrics whose names start so, the first being its default.
@@ -22,7 +22,7 @@ class ExplanationPage(CampaignPage):
     template_name = "admin/scores/explanation.html"
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        from judging.services.scoring import find_output
+        from judging.services.scores import find_output
 
         campaign = self.campaign
         if "system" not in request.GET:
@@ -46,7 +46,7 @@ class ExplanationPage(CampaignPage):
         )
 
     def _scores(self, system: str, output: "ScoredOutput") -> list[tuple[str, str]]:
-        from judging.services.scoring import scores_at_hand
+        from judging.services.scores import scores_at_hand
 
         if not (scores := scores_at_hand(self.campaign)):
             return []
@@ -55,7 +55,7 @@ class ExplanationPage(CampaignPage):
         return [(metric, digits.number(value, digits.decimals([value]))) for metric, value in rows]
 
     def _explanation(self, output: "ScoredOutput") -> Row:
-        from judging.services.scoring import current_metrics
+        from judging.services.scores import current_metrics
 
         # The metric that the visitor came from, and then the campaign's, lend their parameters.
         asked, current = self.request.GET.get("metric", ""), current_metrics(self.campaign)

@@ -14,7 +14,7 @@ from judging.models import Study
 from metrics.errors import InputError
 
 if TYPE_CHECKING:
-    from judging.services.scoring import ScoreSet
+    from judging.services.scores import ScoreSet
     from metrics.human import Analysis, Measure
 
 _PARTS = {"value": "", "low": "_low", "high": "_high"}
@@ -78,7 +78,7 @@ def _column(rows: list[Row], marks_best: bool) -> Row:
 
 def study_panel(study: Study, analysis: "Analysis", measure: "Measure") -> Row | None:
     """None for a study with nothing to be scored by."""
-    from judging.services.scoring import changes_since, describe_changes, scores_at_hand
+    from judging.services.scores import changes_since, describe_changes, scores_at_hand
 
     if (scores := scores_at_hand(study.campaign, study)) is None:
         panel: Row = {"is_due": True}
@@ -93,7 +93,7 @@ def study_panel(study: Study, analysis: "Analysis", measure: "Measure") -> Row |
 def _related_panel(
     study: Study, scores: "ScoreSet", analysis: "Analysis", measure: "Measure"
 ) -> Row:
-    from judging.services.scoring import related_scores
+    from judging.services.scores import related_scores
     from metrics.human.headline import score_key
 
     try:

@@ -22,7 +22,7 @@ from judging.services.jobs.starting import awaited_arguments
 from metrics.formats.writing import csv_bytes
 
 if TYPE_CHECKING:
-    from judging.services.scoring import ScoreSet
+    from judging.services.scores import ScoreSet
 
 _PAGE_SIZE = 50
 
@@ -33,7 +33,7 @@ class _WithScores(CampaignPage):
 
     @cached_property
     def scores(self) -> "ScoreSet | None":
-        from judging.services.scoring import scores_at_hand
+        from judging.services.scores import scores_at_hand
 
         return scores_at_hand(self.campaign)
 
@@ -91,7 +91,7 @@ class ScoresPage(_WithScores):
 
     @cached_property
     def _metrics(self) -> list[str]:
-        from judging.services.scoring import current_metrics
+        from judging.services.scores import current_metrics
 
         # A choice whose job is still waiting counts as made.
         awaited = [each.get("metrics") for each in awaited_arguments(self.campaign, "score")]
@@ -101,7 +101,7 @@ class ScoresPage(_WithScores):
 
 class ScoresDownload(_WithScores):
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        from judging.services.scoring import printing
+        from judging.services.scores import printing
 
         if not (self.scores and self.scores.systems):
             return redirect(self.back_url())

@@ -17,7 +17,7 @@ from judging.admin.pages import ActionPage, CampaignPage, admin_url, download, w
 from judging.admin.registry import CAMPAIGN_PAGES
 from judging.admin.staleness import Fact, Facts
 from judging.models import Job, Qrel, RunEntry, Study
-from judging.services.grading.selecting import require_current
+from judging.services.grades.selecting import require_current
 from judging.services.jobs import start_job
 from metrics.errors import InputError, Problem
 from metrics.formats.trec import qrels_text, run_text

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from judging.admin.upload_forms import _encoding_field
 from judging.models import Campaign, Job, Organizer, Qrel, RunEntry
 from judging.models.corpus import KEY_LENGTH
-from judging.services.campaigns import conditions_of, grade_sets_of
+from judging.services.campaigns.overview import conditions_of, grade_sets_of
 from judging.services.importing.cell_kinds import parse_key
 from judging.services.jobs import start_job
 from judging.services.jobs.files import check_input_name

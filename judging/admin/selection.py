@@ -16,15 +16,15 @@ from judging.admin.registry import CAMPAIGN_PAGES
 from judging.admin.staleness import Fact, Facts
 from judging.models import Campaign, Qrel, Study
 from judging.models.corpus import KEY_LENGTH
-from judging.services.activity import answers_version
-from judging.services.campaigns import grade_sets_of
-from judging.services.drafts import check_free_key, free_key
-from judging.services.grading import selecting
-from judging.services.grading.drafting import baselines_lag, draft_task_b, usable_topics
-from judging.services.grading.reviews import reviews_of
-from judging.services.grading.sets import free_set_name
-from judging.services.grading.sources import run_names
+from judging.services.campaigns.overview import grade_sets_of
+from judging.services.grades import selecting
+from judging.services.grades.drafting import baselines_lag, draft_task_b, usable_topics
+from judging.services.grades.reviews import reviews_of
+from judging.services.grades.sets import free_set_name
+from judging.services.grades.sources import run_names
 from judging.services.jobs import start_job
+from judging.services.results.activity import answers_version
+from judging.services.studies.drafts import check_free_key, free_key
 from metrics.errors import InputError, Problem
 
 

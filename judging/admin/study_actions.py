@@ -11,14 +11,14 @@ from django.utils.translation import gettext_lazy
 from judging.admin.facts import design_facts
 from judging.admin.pages import ActionPage, OpenedStudyPage, StudyPage, admin_url
 from judging.admin.staleness import Fact, Facts
-from judging.services.completion import completion_of
-from judging.services.drafts import free_key
-from judging.services.freezing import close_study, open_study, plan_inputs
 from judging.services.jobs import start_job
-from judging.services.outlines import outline_of
-from judging.services.simulating import delete_study
-from judging.services.studies import SIMULATED_SUFFIX, clone_study
-from judging.services.study_corpus import corpus_version
+from judging.services.results.completion import completion_of
+from judging.services.studies.creating import SIMULATED_SUFFIX, clone_study
+from judging.services.studies.drafts import free_key
+from judging.services.studies.dry_runs import delete_study
+from judging.services.studies.freezing import close_study, open_study, plan_inputs
+from judging.services.studies.outlines import outline_of
+from judging.services.studies.sources import corpus_version
 from metrics.errors import InputError, Problem
 
 

@@ -14,8 +14,8 @@ from django.views.decorators.csrf import csrf_exempt
 from judging.admin.access import visible_studies
 from judging.admin.pages import StudyPage
 from judging.models import Study
-from judging.services.outlines import outline_of
-from judging.services.studies import SIMULATED_SUFFIX
+from judging.services.studies.creating import SIMULATED_SUFFIX
+from judging.services.studies.outlines import outline_of
 from metrics.errors import InputError
 
 _MOST_KEYS_SHOWN = 30

@@ -17,11 +17,11 @@ from judging.models.corpus import KEY_LENGTH
 from judging.models.study import interface_languages
 from judging.protocols.scope import ScopeSettings
 from judging.protocols.settings import KeyListField
-from judging.services.campaigns import conditions_of, grade_sets_of
-from judging.services.drafts import check_free_key
-from judging.services.fields import field_names
-from judging.services.grading.sources import assessment_keys, run_names
-from judging.services.studies import MAX_INSTRUCTIONS
+from judging.services.campaigns.fields import field_names
+from judging.services.campaigns.overview import conditions_of, grade_sets_of
+from judging.services.grades.sources import assessment_keys, run_names
+from judging.services.studies.creating import MAX_INSTRUCTIONS
+from judging.services.studies.drafts import check_free_key
 from metrics.errors import InputError
 from metrics.text import unify_line_ends
 

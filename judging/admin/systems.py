@@ -15,7 +15,7 @@ from judging.admin.registry import CAMPAIGN_PAGES
 from judging.admin.staleness import Fact, Facts
 from judging.models import System
 from judging.models.corpus import KEY_LENGTH
-from judging.services import renaming
+from judging.services.campaigns import renaming
 from metrics.errors import Problem
 
 

@@ -17,11 +17,11 @@ from judging.admin.staleness import Fact, Facts, facts_of
 from judging.admin.upload_forms import TABLE_LABELS, ReviewForm, StartForm
 from judging.models import Campaign, Job, Upload
 from judging.services import uploads
-from judging.services.campaign_files import template_workbook, template_zip
+from judging.services.campaigns.files import template_workbook, template_zip
 from judging.services.importing import TABLES
 from judging.services.jobs.clearing import KEPT_DAYS
 from judging.services.jobs.liveness import any_worker, mark_interrupted
-from judging.services.uploads.keeping import is_checked, is_ready
+from judging.services.uploads.lifecycle import is_checked, is_ready
 from metrics.errors import InputError, Problem
 
 # What a form's other fields and headers may add to its files.

@@ -11,8 +11,8 @@ from django.views.decorators.http import require_http_methods
 
 from judging.models import Study
 from judging.models.crowd import PublicLink
-from judging.services.recruiting import joining
-from judging.services.recruiting.joining import Landing
+from judging.services.crowd import joining
+from judging.services.crowd.joining import Landing
 from judging.views.screens import unknown_link_response
 
 _COOKIE_SECONDS = 90 * 24 * 3600

@@ -6,8 +6,8 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from judging.models import Participant
-from judging.services import sitting, unsaved
-from judging.services.recruiting import intake
+from judging.services.answering import steps, unsaved
+from judging.services.crowd import intake
 from judging.views.screens import problem_response, screen_response, unknown_link_response
 
 
@@ -30,19 +30,19 @@ def _step(request: HttpRequest, token: str) -> HttpResponse:
             case "answer" if "position" in request.POST:
                 screen = unsaved.leave(token, request.POST)
             case "answer":
-                screen = sitting.submit(token, request.POST)
+                screen = steps.submit(token, request.POST)
             case "begin":
-                screen = sitting.begin(token)
+                screen = steps.begin(token)
             case "show":
-                screen = sitting.show(token, request.POST.get("position", ""))
+                screen = steps.show(token, request.POST.get("position", ""))
             case "measure":
                 return size_response(unsaved.measure(token, request.POST))
             case "problem":
-                return problem_response(taken=sitting.report_problem(token, request.POST))
+                return problem_response(taken=steps.report_problem(token, request.POST))
             case step if step in intake.STEPS:
-                screen = sitting.reply(token, request.POST)
+                screen = steps.reply(token, request.POST)
             case _:
-                screen = sitting.arrive(token)
+                screen = steps.arrive(token)
     except Participant.DoesNotExist:
         former = intake.after_replacement(token)
         return screen_response(request, former) if former else unknown_link_response(request)

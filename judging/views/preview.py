@@ -7,8 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 
 from judging.models import Study
-from judging.services.previewing import preview_screen
-from judging.services.sitting import answer_form
+from judging.services.answering.steps import answer_form
+from judging.services.studies.previewing import preview_screen
 from judging.views.judge import size_response
 from judging.views.screens import problem_response, screen_response
 

@@ -8,8 +8,8 @@ from django.template import Context, Engine
 from django.template.loader import render_to_string
 from django.utils import translation
 
-from judging.services.screen import Outcome, Screen
-from judging.services.sitting import MAX_PROBLEM_LENGTH
+from judging.services.answering.screen import Outcome, Screen
+from judging.services.answering.steps import MAX_PROBLEM_LENGTH
 
 _STATUS = {
     Outcome.INVALID: 422,

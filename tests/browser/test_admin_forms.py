@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from judging.admin.pages import admin_url
 from judging.models import Study
-from judging.services.keypoints import points_of
+from judging.services.campaigns.keypoints import points_of
 from tests.browser.admin_page import sign_in
 from tests.factories import SYSTEMS, make_campaign, make_draft, make_organizer
 

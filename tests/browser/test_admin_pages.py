@@ -4,8 +4,8 @@ import pytest
 
 from judging.admin.pages import admin_url
 from judging.models import Output
-from judging.services import participants
-from judging.services.simulating import simulate_study
+from judging.services.studies import participants
+from judging.services.studies.dry_runs import simulate_study
 from tests.admin_routes import list_addresses, make_busy_campaign, object_addresses
 from tests.browser.admin_page import sign_in
 from tests.factories import Judge, make_draft, make_organizer

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from judging.protocols import all_protocols
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
 from tests.browser.answer_kinds import KINDS
 from tests.browser.judging_page import begin, double_tap, settle
 from tests.factories import make_study

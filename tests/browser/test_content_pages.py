@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 from judging.admin.pages import admin_url
 from judging.corpus import KeyPoint
-from judging.services.keypoints import points_of
-from judging.services.tables import answers_table
+from judging.services.campaigns.keypoints import points_of
+from judging.services.results.tables import answers_table
 from tests.browser.admin_page import sign_in
 from tests.browser.judging_page import begin, wait_for_finish, wait_for_trial
 from tests.examples import questions

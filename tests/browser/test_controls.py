@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from judging.admin.pages import admin_url
-from judging.services.freezing import open_study
-from judging.services.participants import current_exclusions
+from judging.services.studies.freezing import open_study
+from judging.services.studies.participants import current_exclusions
 from tests.browser.admin_page import sign_in
 from tests.browser.judging_page import begin, save, wait_for_finish, wait_for_trial
 from tests.factories import SYSTEMS, make_campaign, make_draft, make_organizer

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from judging.admin.pages import admin_url
 from judging.models import Answer
 from judging.models.crowd import Arrival
-from judging.services.freezing import open_study
-from judging.services.recruiting.links import public_path
+from judging.services.crowd.links import public_path
+from judging.services.studies.freezing import open_study
 from tests.browser.admin_page import sign_in
 from tests.browser.judging_page import rank, save, wait_for_finish, wait_for_trial
 from tests.crowd import Visitor, idle

@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from judging.services.freezing import close_study, open_study
+from judging.services.results.tables import answers_table
 from judging.services.retrieval import stored_grades
-from judging.services.tables import answers_table
+from judging.services.studies.freezing import close_study, open_study
 from tests.browser.admin_page import sign_in
 from tests.browser.judging_page import begin, link, wait_for_finish, wait_for_trial
 from tests.factories import make_organizer, make_study

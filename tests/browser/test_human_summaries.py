@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from judging.models import Campaign, Document, Output
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
 from metrics.text import get_language
 from tests.browser.admin_page import sign_in
 from tests.browser.judging_page import (

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from judging.models import Job
 from judging.services.jobs import NextStep, add_output, start_job
 from judging.services.jobs.liveness import job_lock
-from judging.services.simulating import simulate_study
+from judging.services.studies.dry_runs import simulate_study
 from metrics.errors import InputError, Problem
 from tests.factories import make_draft, make_organizer
 

@@ -15,7 +15,7 @@ from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.support.wait import WebDriverWait
 
 from judging.models import Output
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
 from tests.browser.judging_page import link
 from tests.browser.test_spans_page import BOX_OF
 from tests.factories import SYSTEMS, make_campaign, make_study

@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from judging.services.simulating import simulate_study
+from judging.services.studies.dry_runs import simulate_study
 from tests.factories import make_campaign, make_draft, make_organizer
 
 pytestmark = pytest.mark.django_db(transaction=True)

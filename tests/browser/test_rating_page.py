@@ -3,7 +3,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from judging.models import Answer, Campaign
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
 from tests.browser.admin_page import sign_in
 from tests.browser.judging_page import begin, save, texts, wait_for_finish, wait_for_trial
 from tests.factories import make_campaign, make_organizer, make_study

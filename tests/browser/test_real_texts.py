@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from judging.services.freezing import open_study
-from judging.services.studies import find_study
+from judging.services.studies.creating import find_study
+from judging.services.studies.freezing import open_study
 from tests.browser.judging_page import begin, rank, save, texts, wait_for_finish, wait_for_trial
 
 

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import Route, expect
 
 from judging.models import Answer, ProblemReport
-from judging.services.freezing import close_study, open_study
+from judging.services.studies.freezing import close_study, open_study
 from tests.browser.judging_page import (
     begin,
     carry_on,

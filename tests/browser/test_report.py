@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from judging.services.exporting import export_study
-from judging.services.simulating import simulate_study
+from judging.services.results.exporting import export_study
+from judging.services.studies.dry_runs import simulate_study
 from metrics.human import analyze
 from metrics.report import write_report
 from tests.factories import make_campaign, make_draft

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from rapidfuzz.distance import LCSseq
 
 from judging.models import Output
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
 from tests.browser.admin_page import sign_in
 from tests.browser.judging_page import begin, carry_on, save, wait_for_finish, wait_for_trial
 from tests.factories import SYSTEMS, make_campaign, make_organizer, make_study

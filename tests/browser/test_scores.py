@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from judging.admin.pages import admin_url
-from judging.services.scoring import choose_metrics
-from judging.services.simulating import simulate_study
+from judging.services.scores import choose_metrics
+from judging.services.studies.dry_runs import simulate_study
 from tests.factories import SYSTEMS, make_campaign, make_draft, make_organizer
 
 pytestmark = pytest.mark.django_db(transaction=True)

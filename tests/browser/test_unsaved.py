@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from judging.models import Answer, ProblemReport
-from judging.services.freezing import close_study
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
+from judging.services.studies.freezing import close_study
 from tests.browser.judging_page import (
     begin,
     carry_on,

@@ -113,7 +113,7 @@ def test_a_link_is_in_no_log_line_traceback_or_referrer(client, monkeypatch, cap
     def fail(token):
         raise RuntimeError(f"No luck with {token} at /join/x/?PROLIFIC_PID=worker-7")
 
-    monkeypatch.setattr("judging.services.sitting.arrive", fail)
+    monkeypatch.setattr("judging.services.answering.steps.arrive", fail)
     client.raise_request_exception = False
     caplog.handler.setFormatter(Formatter())
     with caplog.at_level(logging.INFO, "hantei"):
@@ -130,7 +130,7 @@ def test_a_page_that_finds_the_database_away_loads_itself_again(client, monkeypa
     def fail(token):
         raise OperationalError("connection refused")
 
-    monkeypatch.setattr("judging.services.sitting.arrive", fail)
+    monkeypatch.setattr("judging.services.answering.steps.arrive", fail)
     # The test's own transaction lives on that connection.
     monkeypatch.setattr(connection, "close", lambda: None)
     reply = client.get(f"/judge/{0:032}/")

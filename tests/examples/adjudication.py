@@ -1,4 +1,4 @@
-from judging.services.simulating import simulate_study
+from judging.services.studies.dry_runs import simulate_study
 from tests.factories import make_draft
 
 SAYS = ("grade",)

@@ -8,12 +8,12 @@ import zipfile
 import pytest
 
 from judging.protocols import all_protocols
-from judging.services.backups.restoring import restore
-from judging.services.backups.writing import back_up
-from judging.services.exporting import export_study
-from judging.services.freezing import open_study
 from judging.services.importing import import_campaign
-from judging.services.simulating import simulate_study
+from judging.services.results.exporting import export_study
+from judging.services.storage.backups.restoring import restore
+from judging.services.storage.backups.writing import back_up
+from judging.services.studies.dry_runs import simulate_study
+from judging.services.studies.freezing import open_study
 from metrics.errors import InputError
 from tests.crowd import EVERYTHING
 from tests.factories import Judge, make_campaign, make_draft

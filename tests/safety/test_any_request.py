@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 
 from judging.protocols import all_protocols
-from judging.services.tables import answers_table, submission_records
+from judging.services.results.tables import answers_table, submission_records
 from metrics.formats.writing import csv_bytes
 from tests import routes
 from tests.crowd import EVERYTHING, Visitor

@@ -8,9 +8,9 @@ import pytest
 from django.test import Client
 
 from judging.protocols import all_protocols
-from judging.services.exporting import export_study
-from judging.services.freezing import close_study
-from judging.services.participants import exclude
+from judging.services.results.exporting import export_study
+from judging.services.studies.freezing import close_study
+from judging.services.studies.participants import exclude
 from tests import routes
 from tests.factories import Judge, make_organizer, make_study
 from tests.safety.hostile import check_file, check_html, hostile

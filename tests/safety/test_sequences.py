@@ -17,9 +17,9 @@ from hypothesis.stateful import (
 )
 
 from judging.models import Participant
-from judging.services import participants
-from judging.services.freezing import close_study, open_study
-from judging.services.tables import answers_table, plan_table, submission_records
+from judging.services.results.tables import answers_table, plan_table, submission_records
+from judging.services.studies import participants
+from judging.services.studies.freezing import close_study, open_study
 from metrics.errors import InputError
 from metrics.formats.writing import csv_bytes
 from tests.factories import Judge, make_campaign, make_study

@@ -8,8 +8,8 @@ import django
 
 def export_all(folder):
     from judging.models import Study
-    from judging.services.database import prepare_database
-    from judging.services.exporting import export_study
+    from judging.services.results.exporting import export_study
+    from judging.services.storage.database import prepare_database
 
     prepare_database()
     for study in Study.objects.exclude(state="draft"):

@@ -8,9 +8,9 @@ from django.db import connection
 from django.utils.translation import gettext as _
 
 from judging.management.base import StorageCommand, describe_contents
-from judging.services.backups.reading_only import readable_database
-from judging.services.backups.writing import back_up, campaign_marks
-from judging.services.database import open_database
+from judging.services.storage.backups.reading_only import readable_database
+from judging.services.storage.backups.writing import back_up, campaign_marks
+from judging.services.storage.database import open_database
 from metrics.errors import InputError, Problem
 
 

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from judging.management.base import StudyCommand
 from judging.models import Study
-from judging.services.freezing import close_study
+from judging.services.studies.freezing import close_study
 
 
 class Command(StudyCommand):

@@ -3,10 +3,10 @@ from django.utils.translation import gettext as _
 
 from judging.management.commands import serve
 from judging.models import Study
-from judging.services.demo import load_demo
+from judging.services.campaigns.demo import load_demo
+from judging.services.crowd.links import has_public_link, public_path
 from judging.services.organizers import SignIn
-from judging.services.participants import link_of, site_url
-from judging.services.recruiting.links import has_public_link, public_path
+from judging.services.studies.participants import link_of, site_url
 
 _FIRST_RESULTS = ("demo-en/ranking-simulated", "demo-en/relevance-simulated")
 

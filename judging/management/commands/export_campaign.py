@@ -5,8 +5,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from judging.management.base import DatabaseCommand
-from judging.services.campaign_files import export_campaign
-from judging.services.studies import find_campaign
+from judging.services.campaigns.files import export_campaign
+from judging.services.studies.creating import find_campaign
 
 
 class Command(DatabaseCommand):

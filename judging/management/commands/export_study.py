@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from judging.management.base import StudyCommand
 from judging.models import Study
-from judging.services.breakdowns import Views
-from judging.services.exporting import export_study
+from judging.services.results.breakdowns import Views
+from judging.services.results.exporting import export_study
 from metrics.human import read_documents, read_people
 from metrics.management.reporting import add_report_options
 

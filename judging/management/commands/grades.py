@@ -6,9 +6,9 @@ from django.utils.translation import gettext as _
 
 from judging.management.base import DatabaseCommand
 from judging.models import Study
-from judging.services.grading import drafting, selecting
-from judging.services.grading.sets import save_grades
-from judging.services.studies import find_campaign, find_study
+from judging.services.grades import drafting, selecting
+from judging.services.grades.sets import save_grades
+from judging.services.studies.creating import find_campaign, find_study
 from metrics.formats.writing import write_csv
 
 

@@ -4,9 +4,9 @@ from django.utils.translation import gettext as _
 
 from judging.management.base import StudyCommand
 from judging.models import Study
-from judging.services.freezing import open_study
-from judging.services.participants import link_rows
-from judging.services.power import power_warning
+from judging.services.studies.freezing import open_study
+from judging.services.studies.participants import link_rows
+from judging.services.studies.power import power_warning
 from metrics.formats.writing import write_csv
 
 

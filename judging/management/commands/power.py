@@ -9,9 +9,9 @@ from judging.management.base import StorageCommand
 from judging.models import Study
 from judging.power.assumptions import Assumptions
 from judging.power.designs import Design, GroupDesign, PanelDesign, RatingDesign
-from judging.services import power
-from judging.services.database import prepare_database
-from judging.services.studies import find_study
+from judging.services.storage.database import prepare_database
+from judging.services.studies import power
+from judging.services.studies.creating import find_study
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.writing import write_csv
 

@@ -6,8 +6,8 @@ from django.utils.translation import gettext as _
 
 from judging.management.base import StudyCommand
 from judging.models import Study
-from judging.services.freezing import require_opened
-from judging.services.scoring import rescore_study, study_scores
+from judging.services.scores import rescore_study, study_scores
+from judging.services.studies.freezing import require_opened
 from metrics.automatic.progress import ProgressDisplay
 from metrics.errors import Problem
 

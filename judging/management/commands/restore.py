@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from judging.management.base import StorageCommand, describe_contents
 from judging.models import Study
-from judging.services.backups.restoring import restore
+from judging.services.storage.backups.restoring import restore
 
 
 class Command(StorageCommand):

@@ -34,9 +34,9 @@ class Command(score.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         if options["campaign"] is None:
             return super().handle(*args, **options)
-        from judging.services.database import prepare_database
-        from judging.services.scoring.printing import campaign_table
-        from judging.services.studies import find_campaign
+        from judging.services.scores.printing import campaign_table
+        from judging.services.storage.database import prepare_database
+        from judging.services.studies.creating import find_campaign
 
         given = [f"--{name}" for name in _ABOUT_FILES if options[name.replace("-", "_")]]
         if given := [*given, *map(str, options["outputs"])]:

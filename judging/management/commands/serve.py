@@ -14,12 +14,12 @@ from django.utils.translation import gettext as _
 from judging.management.base import StorageCommand
 from judging.management.webserver import web_server
 from judging.models import Study
-from judging.services.database import describe_database, prepare_database
+from judging.services.crowd.uptime import heartbeat
 from judging.services.jobs.process import attached_worker
-from judging.services.locks import holding
 from judging.services.organizers import SignIn, ensure_organizer, password_file
-from judging.services.participants import site_url
-from judging.services.recruiting.uptime import heartbeat
+from judging.services.storage.database import describe_database, prepare_database
+from judging.services.storage.locks import holding
+from judging.services.studies.participants import site_url
 from metrics.errors import InputError, Problem
 
 

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from judging.management.base import StudyCommand
 from judging.models import Study
-from judging.services.simulating import simulate_study
+from judging.services.studies.dry_runs import simulate_study
 
 
 class Command(StudyCommand):

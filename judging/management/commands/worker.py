@@ -5,9 +5,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from judging.management.base import StorageCommand
-from judging.services.database import prepare_database
 from judging.services.jobs.process import end_with_server
 from judging.services.jobs.worker import work
+from judging.services.storage.database import prepare_database
 
 
 class Command(StorageCommand):

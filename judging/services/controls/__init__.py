@@ -2,6 +2,7 @@
 
 from judging.models import Assignment, Participant
 from judging.protocols.plan import Payload
+from judging.services.answering.screen import Screen
 from judging.services.controls.practice import (
     conclude_practice,
     explanation_at,
@@ -10,7 +11,6 @@ from judging.services.controls.practice import (
     unread_explanation,
 )
 from judging.services.controls.rules import apply_rules
-from judging.services.screen import Screen
 
 __all__ = [
     "after_answer",

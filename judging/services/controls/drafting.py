@@ -10,9 +10,9 @@ from judging.controls import clean_controls
 from judging.controls.probing import Probe, Scales
 from judging.controls.settings import Controls
 from judging.models import Study
-from judging.services.drafts import save_draft
-from judging.services.freezing import plan_inputs
-from judging.services.plans import plan_of
+from judging.services.studies.drafts import save_draft
+from judging.services.studies.freezing import plan_inputs
+from judging.services.studies.plans import plan_of
 
 
 class Shape(NamedTuple):

@@ -16,7 +16,7 @@ from judging.controls.wording import notation
 from judging.models import Exclusion, Study
 from judging.services.controls.records import Check, Record, Tally
 from judging.services.controls.rules import breaches
-from judging.services.participants import current_exclusions
+from judging.services.studies.participants import current_exclusions
 
 if TYPE_CHECKING:
     import pandas as pd

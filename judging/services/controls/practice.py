@@ -11,8 +11,8 @@ from judging.controls.wording import Wording
 from judging.models import Answer, Assignment, Participant, Study
 from judging.protocols.plan import Payload
 from judging.protocols.withdrawn import came_too_late
+from judging.services.answering.screen import Outcome, Screen
 from judging.services.controls.records import Tally
-from judging.services.screen import Outcome, Screen
 
 
 def practice_size(study: Study) -> int:

@@ -16,7 +16,7 @@ from judging.controls.settings import DEGRADED, PRACTICE
 from judging.models import Answer, Assignment, Participant, Study
 from judging.protocols.plan import Trial
 from judging.protocols.withdrawn import came_too_late
-from judging.services.tables import times_of
+from judging.services.results.tables import times_of
 
 # Judges whose rows are read together, which bounds the memory and the size of a query.
 _BATCH = 200

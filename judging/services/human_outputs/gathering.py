@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from judging.models import Assignment, Study
 from judging.protocols.builtin.summaries.shared import HumanSummary, Summarizing
 from judging.protocols.plan import Trial
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
 from metrics.errors import Problem
 
 

@@ -5,6 +5,7 @@ from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign, Event, ImportedScore, Organizer, Output, Study, System
+from judging.services.campaigns.revisions import raise_revision
 from judging.services.human_outputs.changes import (
     COMPARED_FIELDS,
     Changes,
@@ -12,7 +13,6 @@ from judging.services.human_outputs.changes import (
     plan_changes,
     systems_of,
 )
-from judging.services.revisions import raise_revision
 from metrics.errors import InputError, Problem
 
 _AT_A_TIME = 500

@@ -23,12 +23,12 @@ from django.utils.translation import gettext as _
 
 from judging.models import Campaign
 from judging.models.corpus import UNFINISHED_KEY, unfinished_campaigns
-from judging.services.bulk import in_batches, judges_would_wait
+from judging.services.campaigns.revisions import keep_index
 from judging.services.importing.configuration import STORED_SETTINGS
 from judging.services.importing.declarations import Key, TableKind, Values
 from judging.services.importing.draft import Draft
-from judging.services.locks import clear_leftovers, holding
-from judging.services.revisions import keep_index
+from judging.services.storage.bulk import in_batches, judges_would_wait
+from judging.services.storage.locks import clear_leftovers, holding
 from metrics.errors import InputError, Problem
 
 # Below every database's limit on the parameters of one statement.

@@ -13,7 +13,12 @@ from judging.services.importing.draft import Draft
 from judging.services.importing.replacements import Replacement
 from judging.services.importing.report import Counts
 from judging.services.importing.storing import writing
-from judging.services.studies import check_study_key, check_study_table, draft_study, study_table
+from judging.services.studies.creating import (
+    check_study_key,
+    check_study_table,
+    draft_study,
+    study_table,
+)
 from metrics.errors import Problem, suggest
 from metrics.formats.tables import abridged
 

@@ -11,8 +11,8 @@ from judging.models import Job, JobFile, Upload
 from judging.services.importing.storing import clear_unfinished_import
 from judging.services.jobs.files import delete_file, workspaces
 from judging.services.jobs.liveness import job_lock
-from judging.services.simulating import clear_unfinished_dry_runs
-from judging.services.wiping import wipe
+from judging.services.storage.wiping import wipe
+from judging.services.studies.dry_runs import clear_unfinished_dry_runs
 
 KEPT_DAYS = 14
 # A file has no job while it is being stored, which never takes this long.

@@ -13,8 +13,8 @@ from typing import IO
 from django.utils.translation import gettext as _
 
 from judging.models import Job, JobFile, JobFilePiece
-from judging.services.bulk import brief_transaction
-from judging.services.data_folder import private_folder
+from judging.services.storage.bulk import brief_transaction
+from judging.services.storage.data_folder import private_folder
 from metrics.errors import InputError, Problem
 
 # Bytes, an open file such as an upload, a path, or a file of another job.

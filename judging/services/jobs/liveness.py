@@ -5,7 +5,7 @@ from django_tasks import TaskResultStatus
 from django_tasks_db.models import DBTaskResult
 
 from judging.models import Job
-from judging.services.locks import Lock, named_lock
+from judging.services.storage.locks import Lock, named_lock
 
 
 def job_lock(job_id: int) -> Lock:

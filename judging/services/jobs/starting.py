@@ -11,11 +11,11 @@ from django.db.models import Max
 from django.utils import translation
 
 from judging.models import Campaign, Job, JobFile, Organizer, Study
-from judging.services.freezing import plan_inputs
 from judging.services.jobs.files import Content, check_input_name, delete_file, store_file
 from judging.services.jobs.kinds import get_kind, kind_keys
 from judging.services.jobs.liveness import mark_interrupted
 from judging.services.jobs.running import run_job
+from judging.services.studies.freezing import plan_inputs
 
 
 def start_job(

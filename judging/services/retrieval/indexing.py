@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from judging.models import Campaign
 from judging.models.retrieval import IndexPiece, SearchIndex
-from judging.services.bulk import brief_transaction, delete_rows
-from judging.services.locks import named_lock
+from judging.services.storage.bulk import brief_transaction, delete_rows
+from judging.services.storage.locks import named_lock
 from metrics.automatic.background import Background
 from metrics.automatic.progress import Progress
 from metrics.errors import InputError, Problem

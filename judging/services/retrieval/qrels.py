@@ -7,7 +7,7 @@ from django.db.models import Count, Q
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign, Qrel
-from judging.services.campaigns import grade_sets_of
+from judging.services.campaigns.overview import grade_sets_of
 from judging.services.retrieval.storing import Shelf, Stored, check_name, known_part
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.decoding import PathLike

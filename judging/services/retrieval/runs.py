@@ -8,10 +8,10 @@ from django.db.models import Count, Max
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign, RunEntry
+from judging.services.campaigns.revisions import raise_revision
 from judging.services.importing.storing import writing
 from judging.services.retrieval.indexing import current_index
 from judging.services.retrieval.storing import Shelf, Stored, check_name, known_part
-from judging.services.revisions import raise_revision
 from metrics.automatic.progress import Progress
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.decoding import PathLike

@@ -8,10 +8,10 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign, Qrel, RunEntry
-from judging.services.bulk import Rows
+from judging.services.campaigns.revisions import raise_revision
 from judging.services.importing.cell_kinds import parse_key
 from judging.services.importing.storing import writing
-from judging.services.revisions import raise_revision
+from judging.services.storage.bulk import Rows
 from metrics.errors import InputError, Problem
 from metrics.formats.cells import shorten
 from metrics.formats.tables import abridged

@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 
 from judging.corpus import Corpus
 from judging.models import Campaign, Qrel
-from judging.services.corpus import load_corpus
-from judging.services.grading.selecting import require_current
+from judging.services.campaigns.corpus import load_corpus
+from judging.services.grades.selecting import require_current
 from judging.services.retrieval.indexing import current_index, language_of
 from judging.services.retrieval.qrels import stored_grades
 from judging.services.retrieval.scope import Scope, find_scope

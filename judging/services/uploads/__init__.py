@@ -1,6 +1,6 @@
 """The way in through the browser: files wait, are checked as often as needed, then imported."""
 
-from judging.services.uploads.keeping import (
+from judging.services.uploads.lifecycle import (
     MAX_BYTES,
     MAX_FILES,
     confirm_upload,

@@ -21,7 +21,7 @@ from judging.services.jobs.files import delete_file
 from judging.services.jobs.running import MAX_PROBLEMS
 from judging.services.uploads import guessing
 from judging.services.uploads.comparing import comparisons
-from judging.services.uploads.keeping import is_ready, uploads_of
+from judging.services.uploads.lifecycle import is_ready, uploads_of
 from judging.services.uploads.parts import Part, as_found, heading_key, sort_out
 from judging.services.uploads.problems import as_finding, storable
 from judging.services.uploads.staging import Stage

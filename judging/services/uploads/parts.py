@@ -12,7 +12,7 @@ from judging.services.importing.fields import MARK
 from judging.services.importing.layout import TABLE_LIKE, Found, TableFile
 from judging.services.uploads import guessing
 from judging.services.uploads.guessing import FIELD_COLUMN, LINE_ROLES, SYSTEM_COLUMN
-from judging.services.uploads.keeping import plain_name
+from judging.services.uploads.lifecycle import plain_name
 from judging.services.uploads.staging import MAX_PARTS, Stage, Staged, too_many_parts
 from metrics.errors import InputError
 from metrics.formats.archives import is_litter

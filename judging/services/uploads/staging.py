@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from judging.models import Upload
 from judging.services.importing.layout import SETTINGS_FILE, TABLE_LIKE
 from judging.services.jobs import read_file
-from judging.services.uploads.keeping import plain_name
+from judging.services.uploads.lifecycle import plain_name
 from metrics.errors import InputError, Problem
 from metrics.formats import limits
 from metrics.formats.archives import open_zip

@@ -5,8 +5,8 @@ from django.urls import reverse
 
 from judging.models import Job
 from judging.protocols import all_protocols
-from judging.services.breakdowns import viewed_analysis
-from judging.services.simulating import simulate_study
+from judging.services.results.breakdowns import viewed_analysis
+from judging.services.studies.dry_runs import simulate_study
 from tests.factories import Judge, make_campaign, make_draft, make_study
 
 pytestmark = pytest.mark.django_db

@@ -6,9 +6,9 @@ from django.urls import reverse
 
 from judging.admin.pages import admin_url
 from judging.models import Campaign, Document, Output, Study
-from judging.services import participants
-from judging.services.freezing import close_study
-from judging.services.simulating import simulate_study
+from judging.services.studies import participants
+from judging.services.studies.dry_runs import simulate_study
+from judging.services.studies.freezing import close_study
 from tests.admin_routes import list_addresses, object_addresses
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_organizer, make_study
 

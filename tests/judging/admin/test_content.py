@@ -2,8 +2,8 @@ import pytest
 
 from judging.admin.pages import admin_url
 from judging.corpus import KeyPoint
-from judging.services.corpus import load_corpus
-from judging.services.keypoints import points_of
+from judging.services.campaigns.corpus import load_corpus
+from judging.services.campaigns.keypoints import points_of
 from tests.examples import keypoints
 from tests.factories import Judge, make_study
 from tests.forms import forms_in

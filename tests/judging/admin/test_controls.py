@@ -1,7 +1,7 @@
 import pytest
 
 from judging.admin.pages import admin_url
-from judging.services.freezing import open_study
+from judging.services.studies.freezing import open_study
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft
 
 pytestmark = pytest.mark.usefixtures("organizer")

@@ -1,9 +1,9 @@
 import pytest
 
 from judging.admin.pages import admin_url
-from judging.services import participants
-from judging.services.exporting import export_study
-from judging.services.freezing import close_study
+from judging.services.results.exporting import export_study
+from judging.services.studies import participants
+from judging.services.studies.freezing import close_study
 from tests.crowd import PROLIFIC, Visitor, fail
 from tests.factories import Judge, make_study
 

@@ -3,7 +3,7 @@ import pytest
 from judging.admin.pages import admin_url
 from judging.models import Qrel
 from judging.services.retrieval import stored_grades
-from judging.services.simulating import simulate_study
+from judging.services.studies.dry_runs import simulate_study
 from tests.admin_routes import object_addresses
 from tests.examples.assessment import prepare as add_run
 from tests.factories import make_draft

@@ -9,7 +9,7 @@ from django.urls import reverse
 from judging.models import Campaign, Job, Study
 from judging.services.jobs import NextStep, add_output, start_job
 from judging.services.jobs.liveness import worker_lock
-from judging.services.simulating import delete_study
+from judging.services.studies.dry_runs import delete_study
 from metrics.errors import InputError, Problem
 from tests.factories import make_campaign, make_draft, make_organizer
 

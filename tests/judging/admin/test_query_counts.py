@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from judging.services import participants
+from judging.services.studies import participants
 from tests.admin_routes import list_addresses, make_busy_campaign, object_addresses
 from tests.factories import Judge, make_draft, make_organizer
 

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from judging.admin.pages import admin_url
 from judging.models import Answer
 from judging.models.crowd import Arrival
-from judging.services.recruiting.links import public_path
+from judging.services.crowd.links import public_path
 from tests.crowd import EVERYTHING, PROLIFIC, Visitor, fail, idle
 from tests.factories import Judge, make_campaign, make_draft, make_study
 

@@ -1,7 +1,7 @@
 import pytest
 
 from judging.admin.pages import admin_url
-from judging.services import participants
+from judging.services.studies import participants
 from tests.factories import SYSTEMS, Judge, make_study
 
 pytestmark = pytest.mark.usefixtures("organizer")

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from judging.admin.pages import admin_url
-from judging.services import participants
-from judging.services.exporting import export_study
-from judging.services.freezing import close_study
+from judging.services.results.exporting import export_study
+from judging.services.studies import participants
+from judging.services.studies.freezing import close_study
 from tests.factories import SYSTEMS, Judge, make_campaign, make_study
 
 VERDICTS = re.compile(r"significantly|Cluster|Letters|changes? the finding\.|[†‡]|\\textbf|<strong")

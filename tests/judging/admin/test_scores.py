@@ -9,9 +9,9 @@ from django.test.utils import CaptureQueriesContext
 
 from judging.admin.pages import admin_url
 from judging.models import Campaign, ImportedScore, Job, Output
-from judging.services.exporting import export_study
-from judging.services.scoring import choose_metrics, current_metrics, running
-from judging.services.simulating import simulate_study
+from judging.services.results.exporting import export_study
+from judging.services.scores import choose_metrics, current_metrics, running
+from judging.services.studies.dry_runs import simulate_study
 from metrics.correlation import table
 from metrics.text import get_language
 from tests.factories import SYSTEMS, make_campaign, make_draft, make_study

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from judging.admin.pages import admin_url
 from judging.models import Campaign, Job
-from judging.services.corpus import load_corpus
+from judging.services.campaigns.corpus import load_corpus
 from judging.services.retrieval import current_index, pool
 from tests.collection import GRADES, make_collection
 

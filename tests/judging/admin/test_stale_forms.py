@@ -6,9 +6,9 @@ from django.utils import translation
 
 from judging.admin.pages import admin_url
 from judging.models import Campaign, Study
-from judging.services import freezing
-from judging.services.freezing import open_study
-from judging.services.revisions import raise_revision
+from judging.services.campaigns.revisions import raise_revision
+from judging.services.studies import freezing
+from judging.services.studies.freezing import open_study
 from tests.factories import SYSTEMS, make_campaign, make_draft, make_organizer
 from tests.forms import Tab
 

@@ -11,9 +11,9 @@ from django.urls import reverse
 from judging.admin.links import is_local
 from judging.admin.pages import admin_url
 from judging.models import Answer, Job, Participant, Study
-from judging.services.participants import current_exclusions, link_of, revoke_link
-from judging.services.simulating import simulate_study
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
+from judging.services.studies.dry_runs import simulate_study
+from judging.services.studies.participants import current_exclusions, link_of, revoke_link
 from tests.admin_routes import object_addresses
 from tests.factories import SYSTEMS, Judge, make_draft, make_study
 

@@ -4,14 +4,14 @@ import pytest
 
 from judging.admin.pages import admin_url
 from judging.models import ImportedScore, Output, Study
-from judging.services.freezing import close_study
+from judging.services.campaigns.renaming import remove_system, rename_system
 from judging.services.importing import add_baseline, import_campaign
-from judging.services.plans import plan_of
-from judging.services.renaming import remove_system, rename_system
-from judging.services.scoring import study_scores
-from judging.services.scoring.choosing import choose_metrics
-from judging.services.studies import clone_study
-from judging.services.system_names import names_in
+from judging.services.scores import study_scores
+from judging.services.scores.choosing import choose_metrics
+from judging.services.studies.creating import clone_study
+from judging.services.studies.freezing import close_study
+from judging.services.studies.plans import plan_of
+from judging.services.studies.system_names import names_in
 from metrics.errors import InputError
 from tests.factories import SYSTEMS, Judge, make_draft, make_study
 from tests.forms import Tab

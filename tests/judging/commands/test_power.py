@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from django.core.management import CommandError
 
-from judging.services.simulating import simulate_study
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
+from judging.services.studies.dry_runs import simulate_study
 from metrics.formats.writing import write_csv
 from metrics.text import length
 from tests.factories import make_campaign, make_draft, output_text

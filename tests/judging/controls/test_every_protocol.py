@@ -10,12 +10,12 @@ from django.test.utils import CaptureQueriesContext
 
 from judging.controls.probing import Probe
 from judging.protocols import all_protocols
-from judging.services.describing import describe_study
-from judging.services.exporting import export_study
-from judging.services.freezing import open_study
-from judging.services.plans import plan_of, real_work
-from judging.services.simulating import simulate_study
-from judging.services.tables import answers_table, plan_table
+from judging.services.results.describing import describe_study
+from judging.services.results.exporting import export_study
+from judging.services.results.tables import answers_table, plan_table
+from judging.services.studies.dry_runs import simulate_study
+from judging.services.studies.freezing import open_study
+from judging.services.studies.plans import plan_of, real_work
 from metrics.errors import InputError
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft
 

@@ -6,10 +6,10 @@ import tomli_w
 
 from judging.models import Document, Output
 from judging.services.controls.records import records_of
-from judging.services.freezing import open_study
-from judging.services.plans import plan_of
-from judging.services.simulating import simulate_study
-from judging.services.studies import check_study_table, study_table
+from judging.services.studies.creating import check_study_table, study_table
+from judging.services.studies.dry_runs import simulate_study
+from judging.services.studies.freezing import open_study
+from judging.services.studies.plans import plan_of
 from metrics.errors import InputError
 from tests.factories import SYSTEMS, make_campaign, make_draft
 

@@ -7,12 +7,12 @@ import pytest
 
 from judging.models import Answer, Document, Output
 from judging.protocols import all_protocols
-from judging.services.exporting import export_study
-from judging.services.freezing import open_study
-from judging.services.plans import plan_of
-from judging.services.simulating import simulate_study
-from judging.services.studies import clone_study
-from judging.services.tables import answers_table
+from judging.services.results.exporting import export_study
+from judging.services.results.tables import answers_table
+from judging.services.studies.creating import clone_study
+from judging.services.studies.dry_runs import simulate_study
+from judging.services.studies.freezing import open_study
+from judging.services.studies.plans import plan_of
 from tests.factories import SYSTEMS, Judge, example_of, make_campaign, make_draft, make_study
 
 pytestmark = [pytest.mark.django_db, pytest.mark.parametrize("protocol", all_protocols())]

@@ -3,8 +3,8 @@
 import pytest
 
 from judging.protocols import all_protocols
-from judging.services.simulating import simulate_study
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
+from judging.services.studies.dry_runs import simulate_study
 from tests.factories import make_campaign, make_draft
 from tests.renaming import assert_unchanged
 

@@ -7,9 +7,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from judging.models import Answer, Assignment, ProblemReport
-from judging.services.freezing import close_study, open_study
-from judging.services.participants import revoke_link
-from judging.services.tables import answers_table, submission_records
+from judging.services.results.tables import answers_table, submission_records
+from judging.services.studies.freezing import close_study, open_study
+from judging.services.studies.participants import revoke_link
 from tests.factories import Judge, make_campaign, make_study
 
 pytestmark = pytest.mark.django_db

@@ -3,8 +3,8 @@
 import pytest
 
 from judging.models import Answer
-from judging.services.recruiting.links import public_path
-from judging.services.tables import answers_table
+from judging.services.crowd.links import public_path
+from judging.services.results.tables import answers_table
 from tests.factories import SYSTEMS, Judge, make_study
 
 pytestmark = pytest.mark.django_db

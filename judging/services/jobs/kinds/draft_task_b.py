@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.models import Job, Study
-from judging.services.grading.drafting import draft_task_b
+from judging.services.grades.drafting import draft_task_b
 from judging.services.jobs import NextStep, Progress
 
 label = gettext_lazy("Building baselines for a Task B")

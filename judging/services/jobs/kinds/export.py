@@ -7,9 +7,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.models import Job
-from judging.services.breakdowns import Views
-from judging.services.exporting import export_study
 from judging.services.jobs import Progress, add_output, workspace
+from judging.services.results.breakdowns import Views
+from judging.services.results.exporting import export_study
 
 label = gettext_lazy("Export")
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from judging.models import Job, Upload
 from judging.services.jobs import NextStep, Progress, workspace
 from judging.services.uploads.checking import import_upload
-from judging.services.uploads.keeping import upload_for
+from judging.services.uploads.lifecycle import upload_for
 
 label = gettext_lazy("Import")
 

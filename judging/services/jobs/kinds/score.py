@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from judging.models import Job
 from judging.services.jobs import NextStep, Progress
-from judging.services.scoring import choose_metrics, score_campaign, study_scores
+from judging.services.scores import choose_metrics, score_campaign, study_scores
 
 label = gettext_lazy("Scoring")
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy
 
 from judging.models import Job, Study
 from judging.services.jobs import NextStep, Progress
-from judging.services.simulating import simulate_study
+from judging.services.studies.dry_runs import simulate_study
 
 label = gettext_lazy("Dry run")
 

@@ -1,9 +1,9 @@
 import pytest
 
 from judging.models import KeyPoint
-from judging.services.plans import plan_of
-from judging.services.studies import draft_study
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
+from judging.services.studies.creating import draft_study
+from judging.services.studies.plans import plan_of
 from metrics.errors import InputError
 from tests.examples import keypoints
 from tests.factories import Judge, make_campaign, make_study

@@ -1,8 +1,8 @@
 import pytest
 
 from judging.models import Question
-from judging.services.plans import plan_of
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
+from judging.services.studies.plans import plan_of
 from tests.factories import Judge, make_campaign, make_draft, make_study
 
 pytestmark = pytest.mark.django_db

@@ -7,7 +7,7 @@ from scipy.stats import rankdata
 
 from judging.protocols.builtin.ranking import RankingForm, competition_ranks
 from judging.protocols.plan import Slot
-from judging.services.plans import plan_of
+from judging.services.studies.plans import plan_of
 from metrics.errors import InputError
 from tests.factories import SYSTEMS, make_campaign, make_draft
 

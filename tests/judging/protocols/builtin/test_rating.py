@@ -7,8 +7,8 @@ from django.utils import translation
 
 from judging.models import Answer, System
 from judging.protocols.builtin.rating import presets
-from judging.services.plans import plan_of
-from judging.services.tables import answers_table, plan_table
+from judging.services.results.tables import answers_table, plan_table
+from judging.services.studies.plans import plan_of
 from metrics.errors import InputError
 from tests.factories import (
     SYSTEMS,

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from judging.models import Output, Qrel
-from judging.services.plans import plan_of
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
+from judging.services.studies.plans import plan_of
 from metrics.errors import InputError
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_study
 

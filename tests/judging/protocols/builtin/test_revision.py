@@ -1,7 +1,7 @@
 import pytest
 
 from judging.models import Output
-from judging.services.tables import answers_table
+from judging.services.results.tables import answers_table
 from metrics.errors import InputError
 from tests.factories import SYSTEMS, Judge, make_campaign, make_study
 

@@ -5,9 +5,9 @@ import csv
 import pytest
 
 from judging.models import Output
-from judging.services.exporting import export_study
-from judging.services.plans import plan_of
-from judging.services.tables import answers_table
+from judging.services.results.exporting import export_study
+from judging.services.results.tables import answers_table
+from judging.services.studies.plans import plan_of
 from metrics.errors import InputError
 from metrics.formats.writing import restore
 from tests.factories import Judge, make_campaign, make_draft, make_study

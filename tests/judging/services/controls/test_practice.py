@@ -1,9 +1,9 @@
 import pytest
 
 from judging.services.controls.records import records_of
-from judging.services.describing import describe_study
-from judging.services.previewing import preview_screen
-from judging.services.tables import answers_table
+from judging.services.results.describing import describe_study
+from judging.services.results.tables import answers_table
+from judging.services.studies.previewing import preview_screen
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_study
 
 pytestmark = pytest.mark.django_db

@@ -2,11 +2,11 @@ import csv
 
 import pytest
 
-from judging.services import participants
 from judging.services.controls.records import records_of
-from judging.services.exporting import export_study
-from judging.services.freezing import close_study
-from judging.services.simulating import simulate_study
+from judging.services.results.exporting import export_study
+from judging.services.studies import participants
+from judging.services.studies.dry_runs import simulate_study
+from judging.services.studies.freezing import close_study
 from tests.factories import Judge, make_campaign, make_draft
 
 pytestmark = pytest.mark.django_db

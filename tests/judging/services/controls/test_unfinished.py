@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from judging.models import Trial
 from judging.protocols.withdrawn import WITHDRAWN_AT
-from judging.services import participants
-from judging.services.describing import describe_study
-from judging.services.exporting import export_study
-from judging.services.freezing import close_study, open_study
+from judging.services.results.describing import describe_study
+from judging.services.results.exporting import export_study
+from judging.services.studies import participants
+from judging.services.studies.freezing import close_study, open_study
 from tests.factories import Judge
 from tests.judging.services.controls.test_rules import reasons, work
 

@@ -4,8 +4,8 @@ import pytest
 
 from judging.content import as_tree, point_faults
 from judging.corpus import KeyPoint, Question
-from judging.services.campaign_files import export_campaign
-from judging.services.corpus import load_corpus
+from judging.services.campaigns.corpus import load_corpus
+from judging.services.campaigns.files import export_campaign
 from judging.services.importing import import_campaign
 
 POINTS = "document,point,text,weight,parent\n"

@@ -6,12 +6,12 @@ from collections import Counter
 import pytest
 
 from judging.protocols import all_protocols
-from judging.services.campaign_files import campaign_files, export_campaign
-from judging.services.freezing import close_study
+from judging.services.campaigns.files import campaign_files, export_campaign
 from judging.services.human_outputs import make_outputs
 from judging.services.importing import Layout, import_campaign
-from judging.services.plans import plan_of
-from judging.services.tables import answers_table, plan_table
+from judging.services.results.tables import answers_table, plan_table
+from judging.services.studies.freezing import close_study
+from judging.services.studies.plans import plan_of
 from metrics.errors import InputError
 from tests.factories import Judge, make_campaign, make_draft, make_study
 

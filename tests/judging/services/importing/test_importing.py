@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 
 from judging.models import Campaign, Document, ImportedScore, Limit, Output, Qrel
-from judging.services.corpus import load_corpus
+from judging.services.campaigns.corpus import load_corpus
 from judging.services.importing import Counts, import_campaign
 from metrics.errors import InputError
 from tests.factories import make_organizer

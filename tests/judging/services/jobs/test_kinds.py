@@ -4,10 +4,10 @@ import zipfile
 import pytest
 
 from judging.models import Answer, Study
-from judging.services.exporting import export_study
 from judging.services.jobs import get_kind, read_file, start_job
 from judging.services.jobs.kinds import export, kind_keys
-from judging.services.simulating import simulate_study
+from judging.services.results.exporting import export_study
+from judging.services.studies.dry_runs import simulate_study
 from tests.factories import make_draft, make_organizer
 
 pytestmark = pytest.mark.django_db

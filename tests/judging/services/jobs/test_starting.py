@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from judging.models import Campaign, Job, JobFile
 from judging.services.jobs import read_file, run_again, start_job, workspace
 from judging.services.jobs.files import PIECE_SIZE, check_input_name
-from judging.services.participants import exclude
-from judging.services.simulating import delete_study, simulate_study
+from judging.services.studies.dry_runs import delete_study, simulate_study
+from judging.services.studies.participants import exclude
 from metrics.errors import InputError
 from tests.factories import make_campaign, make_draft, make_organizer, make_study
 

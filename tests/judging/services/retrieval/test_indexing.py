@@ -4,11 +4,11 @@ from django.db.models import F
 from judging.corpus import KeyPoint
 from judging.models import Campaign
 from judging.models.retrieval import IndexPiece, SearchIndex
-from judging.services.campaigns import delete_campaign
+from judging.services.campaigns.keypoints import replace_points
+from judging.services.campaigns.overview import delete_campaign
 from judging.services.importing import import_campaign
-from judging.services.keypoints import replace_points
 from judging.services.retrieval import current_index, index_at_hand, indexing, pool
-from judging.services.scoring import score_campaign
+from judging.services.scores import score_campaign
 from metrics.automatic.background import Background
 from metrics.errors import InputError
 from metrics.retrieval import packing

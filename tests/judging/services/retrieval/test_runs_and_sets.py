@@ -2,7 +2,7 @@ import pytest
 from django.core.management import CommandError
 
 from judging.models import Campaign
-from judging.services.corpus import load_corpus
+from judging.services.campaigns.corpus import load_corpus
 from judging.services.retrieval import pool
 from tests.collection import GRADES, make_collection
 

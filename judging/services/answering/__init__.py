@@ -1,0 +1,1 @@
+"""A judge's request: which screen comes next, and saving an answer."""

@@ -1,0 +1,215 @@
+"""A judge at work: which screen comes next, and saving what they answer.
+
+Each function runs a fixed number of indexed queries, however large the study has grown.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils import timezone, translation
+
+from judging.models import Answer, Assignment, Participant, Study
+from judging.protocols.base import AnswerForm
+from judging.services import controls
+from judging.services.answering import queries
+from judging.services.answering.group_commit import in_turn
+from judging.services.answering.screen import Outcome, Screen
+from judging.services.crowd import intake
+from metrics.text import unify_line_ends
+
+MAX_PROBLEM_LENGTH = 2000
+_MAX_PROBLEMS_A_TRIAL = 10
+_MAX_SECONDS = 10_000_000
+
+
+def arrive(token: str) -> Screen:
+    """What a link shows. It writes nothing and starts no clock, since mail scanners fetch links."""
+    return _resumed(_participant(token))
+
+
+@in_turn
+def reply(token: str, data: Mapping[str, Any]) -> Screen:
+    """Takes consent, a questionnaire or feedback."""
+    participant = _participant(token, lock=True)
+    return intake.take_reply(participant, data) or _resumed(participant)
+
+
+@in_turn
+def begin(token: str) -> Screen:
+    participant = _participant(token, lock=True)
+    intake.note_presence(participant)
+    if _is_unstarted(participant) and not intake.pending(participant):
+        participant.started_at = timezone.now()
+        queries.save_fields(participant, "started_at")
+    return _ready(participant) if participant.study.rules.timed else _trial(participant)
+
+
+@in_turn
+def show(token: str, position: str = "") -> Screen:
+    """The first unanswered trial or, in an untimed study, the earlier one at `position`."""
+    participant, wanted = _participant(token, lock=True), parse_position(position)
+    intake.note_presence(participant)
+    return controls.explanation_at(participant, wanted) or _trial(participant, wanted)
+
+
+def parse_position(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+@in_turn
+def submit(token: str, data: Mapping[str, Any]) -> Screen:
+    """Saves an answer at most once, and gives the screen that follows it."""
+    participant = _participant(token, lock=True)
+    study = participant.study
+    assignment = _shown_assignment(participant, data)
+    if assignment is None or assignment.shown_at is None:
+        # As when a backup from before that screen has been restored.
+        refusal = _refused(participant)
+        refusal.context["was_never_shown"] = True
+        return refusal
+    earlier = _answers(participant, assignment)
+    form = answer_form(study, assignment, data)
+    if not form.is_valid():
+        if not _may_answer(participant, earlier):
+            return _refused(participant)
+        return Screen("trial", participant, assignment, form, len(earlier), Outcome.INVALID)
+
+    payload, submission = form.payload(), _identifier(data.get("submission"))
+    replayed = next((each for each in earlier if each.submission_id == submission), None)
+    stale = not submission or replayed or data.get("revision") != str(len(earlier))
+    if stale or not _may_answer(participant, earlier):
+        # Whatever tab it came from, the judge's answer is safe if it is the one on record.
+        recorded = replayed or (earlier[-1] if earlier else None)
+        if recorded is None or recorded.payload != payload:
+            return _refused(participant)
+    else:
+        now = timezone.now()
+        answer = Answer(
+            assignment_id=assignment.pk,
+            revision=len(earlier) + 1,
+            submission_id=submission,
+            payload=payload,
+            payload_version=study.rules.version,
+            browser_seconds=_seconds(data.get("seconds")),
+            server_seconds=max(0, (now - assignment.shown_at).total_seconds()),
+            received_at=now,
+        )
+        queries.add_answer(answer)
+        participant.answered = max(participant.answered, assignment.position)
+        participant.last_answer_at = now
+        participant.started_at = participant.started_at or assignment.shown_at
+        queries.save_fields(participant, "answered", "last_answer_at", "started_at")
+
+    screen = controls.after_answer(participant, assignment, payload) if study.controls else None
+    screen = screen or _trial(participant, assignment.position + 1, pause_between_blocks=True)
+    screen.outcome = Outcome.SAVED
+    return screen
+
+
+@in_turn
+def report_problem(token: str, data: Mapping[str, Any]) -> bool:
+    """Passes a judge's remark on a trial to the organizer, and says whether it was taken."""
+    participant = _participant(token, lock=True)
+    assignment = _shown_assignment(participant, data)
+    text = unify_line_ends(data.get("problem", "")).replace("\0", "").strip()
+    if assignment is None or not 0 < len(text) <= MAX_PROBLEM_LENGTH:
+        return False
+    earlier = [report.text for report in assignment.problem_reports.all()]
+    if text not in earlier and len(earlier) < _MAX_PROBLEMS_A_TRIAL:
+        earlier.append(assignment.problem_reports.create(text=text).text)
+    return text in earlier
+
+
+def answer_form(
+    study: Study, assignment: Assignment, data: Mapping[str, Any] | None = None
+) -> AnswerForm:
+    trial = assignment.trial.planned()
+    return study.rules.form(data, study.frozen["settings"], trial, assignment.order)
+
+
+def _participant(token: str, *, lock: bool = False) -> Participant:
+    """A form words its labels and complaints as it is made, so the study's language starts here."""
+    participant = queries.participant_with(token, lock=lock)
+    translation.activate(participant.study.language)
+    return participant
+
+
+def _is_unstarted(participant: Participant) -> bool:
+    return participant.study.is_open and not (participant.started_at or participant.outcome)
+
+
+def _resumed(participant: Participant) -> Screen:
+    if _is_unstarted(participant):
+        return intake.pending(participant) or Screen("instructions", participant)
+    return controls.unread_explanation(participant) or _ready(participant)
+
+
+def _ready(participant: Participant) -> Screen:
+    if participant.finished or participant.outcome:
+        return intake.last_screen(participant)
+    if not participant.study.is_open:
+        return intake.closed_screen(participant)
+    if screen := intake.pending(participant):
+        return screen
+    return Screen(
+        "ready", participant, queries.assignment_at(participant, participant.answered + 1)
+    )
+
+
+def _trial(
+    participant: Participant, position: int | None = None, *, pause_between_blocks: bool = False
+) -> Screen:
+    study = participant.study
+    if position is None or study.rules.timed or not 1 <= position <= participant.answered:
+        position = participant.answered + 1
+    if position > participant.total or not study.is_open or participant.outcome:
+        return _ready(participant)
+    if screen := intake.pending(participant):
+        return screen
+    assignment = queries.assignment_at(participant, position)
+    if pause_between_blocks and study.rules.timed and assignment.opens_block:
+        return Screen("ready", participant, assignment)
+
+    earlier = _answers(participant, assignment)
+    if assignment.shown_at is None or (earlier and assignment.shown_at <= earlier[-1].received_at):
+        assignment.shown_at = timezone.now()
+        queries.save_fields(assignment, "shown_at")
+    form = answer_form(study, assignment)
+    if earlier:
+        form.restore(earlier[-1].payload)
+    return Screen("trial", participant, assignment, form, len(earlier))
+
+
+def _refused(participant: Participant) -> Screen:
+    screen = _ready(participant)
+    screen.outcome = Outcome.STALE if participant.study.is_open else Outcome.CLOSED
+    return screen
+
+
+def _may_answer(participant: Participant, earlier: list[Answer]) -> bool:
+    study = participant.study
+    return study.is_open and not participant.outcome and not (earlier and study.rules.timed)
+
+
+def _shown_assignment(participant: Participant, data: Mapping[str, Any]) -> Assignment | None:
+    return queries.shown_assignment(participant, _identifier(data.get("assignment")))
+
+
+def _answers(participant: Participant, assignment: Assignment) -> list[Answer]:
+    if assignment.position > participant.answered:
+        return []
+    return list(assignment.answers.order_by("revision"))
+
+
+def _identifier(text: str | None) -> str:
+    return text if text and len(text) <= 64 and text.isascii() and text.isprintable() else ""
+
+
+def _seconds(text: str | None) -> float | None:
+    """The browser's time. A useless one is no reason to lose the answer: the server has its own."""
+    try:
+        seconds = float(text or "")
+    except ValueError:
+        return None
+    return seconds if math.isfinite(seconds) and 0 < seconds < _MAX_SECONDS else None

@@ -1,0 +1,1 @@
+"""A stored campaign and its texts."""

@@ -1,0 +1,25 @@
+"""The sample campaigns, made ready to try."""
+
+from pathlib import Path
+
+from judging.models import Campaign, Study
+from judging.services.importing import import_campaign
+from judging.services.studies.creating import SIMULATED_SUFFIX
+from judging.services.studies.dry_runs import simulate_study
+from judging.services.studies.freezing import open_study
+
+SAMPLES = Path(__file__).parents[2] / "samples"
+
+
+def load_demo() -> list[Study]:
+    """Opens each sample study and gives it a dry run. What is there already stays as it is."""
+    folders = sorted(path.parent for path in SAMPLES.glob("*/campaign.toml"))
+    for folder in folders:
+        if not Campaign.objects.filter(key=folder.name).exists():
+            import_campaign(folder)
+    studies = Study.objects.filter(campaign__key__in=[folder.name for folder in folders])
+    for study in studies.filter(state=Study.State.DRAFT).exclude(imported={}):
+        if not study.campaign.studies.filter(key=study.key + SIMULATED_SUFFIX).exists():
+            simulate_study(study)
+        open_study(study)
+    return list(studies.select_related("campaign"))

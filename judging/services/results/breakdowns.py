@@ -1,0 +1,91 @@
+"""Other views of a study's answers: by a field, by person, or by WMT's convention."""
+
+import functools
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.utils import translation
+
+from judging.models import Study
+from judging.services.campaigns.fields import field_headings, field_names, frozen_fields
+from judging.services.results.activity import answers_version
+from judging.services.results.tables import answers_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from metrics.human import Analysis
+
+
+@dataclass(frozen=True)
+class Views:
+    """What `export_study` takes as --by, --convention, --people and --documents."""
+
+    by: tuple[str, ...] = ()
+    convention: str = ""
+    people: Mapping[str, str] = field(default_factory=dict)
+    documents: "pd.DataFrame | None" = None
+    # The files that those two were read from, which an export must not overwrite.
+    files: tuple[Path, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.by or self.convention or self.people or self.documents is not None)
+
+    def applied(self, answers: "pd.DataFrame", study: Study) -> "pd.DataFrame":
+        """The answers with all that these views need, so that `analyze` can give them again."""
+        from metrics.human import with_fields, with_people
+
+        if self.people:
+            answers = with_people(answers, self.people)
+        if self.documents is not None:
+            answers = with_fields(answers, self.documents, study.rules.analysis)
+        return _with_later_fields(answers, study, [*self.by, *["domain"] * bool(self.convention)])
+
+
+PLAIN = Views()
+
+
+def _with_later_fields(answers: "pd.DataFrame", study: Study, names: list[str]) -> "pd.DataFrame":
+    """A field that was imported after the study opened is taken from the campaign as it is now."""
+    from metrics.formats.tables import column_name
+
+    wanted = set(map(column_name, names))
+    known = field_headings(field_names(study.campaign), study) if wanted else {}
+    lacking = {
+        name: heading
+        for name, heading in known.items()
+        if heading not in answers and (heading in wanted or name in wanted - {"length"})
+    }
+    if not lacking:
+        return answers
+    stored = dict(study.campaign.documents.values_list("key", "fields"))
+    return answers.assign(
+        **{
+            heading: [stored.get(key, {}).get(name, "") for key in answers["document"]]
+            for name, heading in lacking.items()
+        }
+    )
+
+
+def fields_of(study: Study) -> list[str]:
+    """The columns by which an opened study can be broken down, beside length."""
+    secrets = study.trials.filter(role="").values_list("secret", flat=True)
+    frozen = frozen_fields(secrets.iterator())
+    return list(field_headings(sorted({*frozen, *field_names(study.campaign)}), study).values())
+
+
+def viewed_analysis(study: Study, by: str, convention: str) -> "Analysis":
+    """It is kept until an answer, an exclusion or an import changes it."""
+    version = (answers_version(study), study.campaign.revision, translation.get_language())
+    return _analysis(study, by, convention, version)
+
+
+@functools.lru_cache(maxsize=4)
+def _analysis(study: Study, by: str, convention: str, _version: Hashable) -> "Analysis":
+    from metrics.human import analyze
+
+    views = Views((by,) if by else (), convention)
+    answers = views.applied(answers_table(study), study)
+    return analyze(answers, study.rules.analysis, by=views.by, convention=convention)

@@ -1,0 +1,166 @@
+"""Writing a study's plan, answers, scores and report into a folder, as they stood at one moment."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.utils.translation import gettext as _
+
+from judging.models import Study
+from judging.models.scores import ScoreInputs
+from judging.services.controls import withholding
+from judging.services.controls.export import checks_table
+from judging.services.controls.records import study_records
+from judging.services.results.breakdowns import PLAIN, Views
+from judging.services.results.describing import describe_study
+from judging.services.results.tables import answers_table, plan_table, submission_records
+from judging.services.scores.pinning import changes_since, describe_changes, describe_scoring
+from judging.services.scores.running import scored_study
+from judging.services.storage.snapshots import snapshot
+from judging.services.studies.freezing import require_opened
+from metrics.errors import InputError
+from metrics.formats.folders import Content, FileSet, FolderError, write_folder
+from metrics.formats.writing import csv_bytes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from metrics.report import Written
+
+# By these, the export of version 0.1.0 is known.
+_MARKS = ("answers.csv", "submissions.jsonl", "plan.csv", "study.json")
+
+
+@dataclass
+class _Moment:
+    """All that an export reads of what judges and organizers may be changing."""
+
+    answers: "pd.DataFrame"
+    files: dict[str, Content]
+    description: dict[str, Any]
+    notes: list[str]
+
+    def file_set(self) -> FileSet:
+        described = json.dumps(self.description, ensure_ascii=False, indent=2) + "\n"
+        files = {
+            "answers.csv": csv_bytes(self.answers),
+            "answers.jsonl": _json_lines(_records(self.answers)),
+            **self.files,
+            "study.json": described.encode(),
+        }
+        return FileSet("answers", files, _MARKS, sometimes=("checks.csv", "scores.csv"))
+
+
+def export_study(
+    study: Study, folder: Path, *, tables_only: bool = False, views: Views = PLAIN
+) -> "Written":
+    """Replaces an earlier export in the folder, whole or not at all.
+
+    Answers that cannot be analyzed are exported without a report: `files` is then empty.
+    """
+    from metrics.human import analyze
+    from metrics.report import Written, write_report
+    from metrics.report.writing import report_set
+
+    require_opened(study)
+    try:
+        moment, scores = _with_scores(study)
+        answers = moment.answers = views.applied(moment.answers, study)
+        protocol = study.rules.analysis
+        written = write_report(
+            analyze(answers, protocol, seed=study.seed, by=views.by, convention=views.convention),
+            folder,
+            scores=scores,
+            # As `analyze --study` reads it, so that both write the same report.
+            study=json.loads(json.dumps(moment.description)),
+            tables_only=tables_only,
+            keep=views.files,
+            beside=[moment.file_set()],
+        )
+    except FolderError:
+        raise
+    except InputError as error:
+        # A mistaken option must not cost an earlier export its results.
+        if views:
+            raise
+        moment = _without_scores(study)
+        cause = _("The answers are exported, but could not be analyzed: %(cause)s")
+        remarks = write_folder(folder, moment.file_set(), report_set({}))
+        written = Written([], [cause % {"cause": error}, *remarks])
+    except Exception:
+        # No fault of Hantei's may keep the answers from the user, nor spoil an earlier export.
+        if not any((folder / name).exists() for name in ("answers.csv", "results.csv")):
+            write_folder(folder, _without_scores(study).file_set())
+        raise
+    notes = moment.notes
+    if changes := changes_since(study):
+        remedy = _("To take them up, score it anew: on its Results tab, or with rescore_study.")
+        notes.append(f"{describe_changes(changes)} {remedy}")
+    return replace(written, notes=[*written.notes, *notes])
+
+
+def _with_scores(study: Study) -> tuple[_Moment, "pd.DataFrame"]:
+    from metrics.correlation.table import normalize
+
+    while True:
+        # Scoring stores its values, which nothing in a snapshot can do.
+        inputs, scored = scored_study(study)
+        with snapshot():
+            if ScoreInputs.objects.filter(pk=inputs.pk).exists():
+                moment = _read(study)
+                moment.description["scoring"] = describe_scoring(study, inputs, scored.warnings)
+                break
+    scores = scored.table()
+    moment.files["scores.csv"] = csv_bytes(scores)
+    try:
+        normalize(scores)
+    except InputError as error:
+        cause = _("The automatic scores are not related to the answers: %(cause)s")
+        moment.description["scoring"]["warnings"].append(cause % {"cause": error})
+        scores = scores[:0]
+    return moment, scores
+
+
+def _without_scores(study: Study) -> _Moment:
+    with snapshot():
+        return _read(study)
+
+
+def _read(study: Study) -> _Moment:
+    study = Study.objects.select_related("campaign").get(pk=study.pk)
+    records, is_secret = study_records(study), withholding.answers_are_in_use(study)
+    description, notes = describe_study(study, records), []
+    description["versions"] = study.frozen.get("text_tools", {}) | {
+        name: version(name) for name in ("numpy", "scipy")
+    }
+    files: dict[str, Content] = {
+        "submissions.jsonl": list(_json_lines(submission_records(study))),
+        "plan.csv": csv_bytes(plan_table(study)),
+    }
+    if any(record.checks for record in records):
+        checks = checks_table(study, records)
+        if is_secret:
+            checks = withholding.checks_without_answers(checks)
+            description["controls"] = withholding.without_answers(description["controls"])
+            notes.append(
+                _(
+                    "Judges can still meet the practice items and hidden checks, so their answers "
+                    "are left out. Export again once the study is closed."
+                )
+            )
+        files["checks.csv"] = csv_bytes(checks)
+    return _Moment(answers_table(study), files, description, notes)
+
+
+def _records(table: "pd.DataFrame") -> Iterator[dict[str, Any]]:
+    names = list(table.columns)
+    rows = zip(*(table[name].tolist() for name in names), strict=True)
+    return (dict(zip(names, row, strict=True)) for row in rows)
+
+
+def _json_lines(records: Iterable[dict[str, Any]]) -> Iterator[bytes]:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    return ((encode(record) + "\n").encode() for record in records)

@@ -1,0 +1,1 @@
+"""The database and the data folder: upgrades, locks, bulk writes and backups."""

@@ -1,0 +1,168 @@
+"""Dry runs: a closed copy of a study, filled with simulated answers.
+
+While judges are at work in the same SQLite file, a dry run is written and deleted in short
+transactions. Meanwhile it is a simulated draft, which nothing can open, judge or export, under a
+key that no command can name. One last transaction gives it the place of the dry run before it.
+"""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from judging.controls.simulation import SimulatedSitting
+from judging.models import Answer, Assignment, Event, Exclusion, Organizer, Participant, Study
+from judging.models.guards import erase
+from judging.protocols.plan import Payload
+from judging.services.controls import apply_rules
+from judging.services.storage.bulk import Rows, delete_rows, judges_would_wait
+from judging.services.storage.locks import clear_leftovers, holding
+from judging.services.studies.creating import SIMULATED_SUFFIX, clone_study
+from judging.services.studies.freezing import FrozenPlan
+from judging.services.studies.plans import plan_of
+from metrics.errors import InputError, Problem
+
+Progress = Callable[[str, int, int], None]
+
+_LOCK = "dry-runs"
+
+
+class _Reply(NamedTuple):
+    payload: Payload
+    seconds: float
+
+
+def simulate_study(
+    study: Study,
+    seed: int | None = None,
+    organizer: Organizer | None = None,
+    progress: Progress = lambda stage, done, total: None,
+) -> Study:
+    """Makes `KEY-simulated`, in place of any earlier one. The study itself is not touched."""
+    if study.simulated:
+        cause = _("Study “%(name)s” is a dry run already.") % {"name": study}
+        raise InputError(Problem(cause, _("Simulate the study that it was made from.")))
+    seed = study.seed if seed is None else seed
+    progress(_("Drawing up the plan"), 0, 0)
+    plan = plan_of(study)
+    frozen, judges = FrozenPlan(study, plan), len(plan.seats)
+    replies = []
+    for number, seat in enumerate(plan.seats, 1):
+        sitting = SimulatedSitting(study.rules, plan, number, seed)
+        replies.append([_Reply(*sitting.reply(visit)) for visit in seat.visits])
+        progress(_("Simulating the judges"), number, judges)
+
+    key, stage = study.key + SIMULATED_SUFFIX, _("Storing the dry run")
+    progress(stage, 0, 0)
+    with _changing_dry_runs():
+        copy = clone_study(study, f"{key}/unfinished", simulated=True)
+        frozen.write_rows(copy, lambda done: progress(stage, done, 2 * judges))
+        for index, participant in enumerate(copy.participants.all()):
+            _store(participant, replies[index], study.rules.version)
+            progress(stage, judges + index + 1, 2 * judges)
+        copy.frozen = frozen.context
+        apply_rules(copy, list(copy.participants.all()))
+        with transaction.atomic():
+            _withdraw(study.campaign.studies.filter(key=key, simulated=True))
+            copy.key = key
+            frozen.mark_open(copy)
+            copy.state, copy.closed_at = Study.State.CLOSED, timezone.now()
+            copy.save()
+            copy.events.create(
+                action=Event.Action.SIMULATED, organizer=organizer, details={"seed": seed}
+            )
+        progress(_("Tidying up"), 0, 0)
+    return copy
+
+
+def delete_study(study: Study) -> None:
+    """Deletes a draft or a dry run. A study that has met real judges is never deleted."""
+    row = Study._base_manager.filter(pk=study.pk)
+    if study.simulated:
+        with _changing_dry_runs():
+            _withdraw(row.filter(simulated=True))
+        return
+    with transaction.atomic():
+        if not row.select_for_update().get().is_draft:
+            raise InputError(_("A study that has opened cannot be deleted."))
+        row.delete()
+
+
+def clear_unfinished_dry_runs() -> None:
+    """Deletes what a simulation left behind when it was cut off. Writes only if there is some."""
+    clear_leftovers(_LOCK, _unfinished(), _erase_unfinished)
+
+
+@contextlib.contextmanager
+def _changing_dry_runs() -> Iterator[None]:
+    in_steps = judges_would_wait()
+    # The lock's holder may be waiting for the caller's transaction.
+    with holding(_LOCK, wait=not connection.in_atomic_block) as is_mine:
+        if not is_mine:
+            raise InputError(Problem(_("A dry run is being stored."), _("Try again in a moment.")))
+        try:
+            _erase_unfinished()
+            with contextlib.nullcontext() if in_steps else transaction.atomic():
+                yield
+                _erase_unfinished()
+        except BaseException:
+            _erase_unfinished()
+            raise
+
+
+def _unfinished() -> QuerySet[Study]:
+    return Study._base_manager.filter(simulated=True, state=Study.State.DRAFT)
+
+
+def _withdraw(dry_runs: QuerySet[Study]) -> None:
+    """Makes them unfinished, at a stroke, so that nobody sees results of half of the answers."""
+    for pk, key in dry_runs.values_list("pk", "key"):
+        # The base manager, since the usual one never lets a study become a draft again.
+        Study._base_manager.filter(pk=pk).update(key=f"{key}/old", state=Study.State.DRAFT)
+
+
+def _erase_unfinished() -> None:
+    for study in _unfinished():
+        delete_rows(Answer.objects.filter(assignment__participant__study=study))
+        delete_rows(Assignment.objects.filter(participant__study=study))
+        delete_rows(study.trials.all())
+        erase(Exclusion.objects.filter(participant__study=study))
+        erase(study.participants.all())
+        erase(study.events.all())
+        study.delete()
+        _discard_scoring_inputs(study)
+
+
+def _discard_scoring_inputs(study: Study) -> None:
+    # Scoring brings numpy, which the server has no other need of here.
+    from judging.services.scores.parts import discard_unused_parts
+
+    discard_unused_parts(study.campaign_id)
+
+
+def _store(participant: Participant, replies: list[_Reply], version: int) -> None:
+    clock = timezone.now() - timedelta(seconds=sum(reply.seconds for reply in replies))
+    participant.started_at = clock
+    answers = []
+    for reply in replies:
+        clock += timedelta(seconds=reply.seconds)
+        answers.append(
+            Answer(
+                revision=1,
+                submission_id="simulated",
+                payload=reply.payload,
+                payload_version=version,
+                browser_seconds=reply.seconds,
+                server_seconds=reply.seconds,
+                received_at=clock,
+            )
+        )
+    assignments = participant.assignments.order_by("position").values_list("pk", flat=True)
+    Rows(Answer, answers).insert(assignment_id=list(assignments))
+    participant.answered, participant.last_answer_at = participant.total, clock
+    participant.save(update_fields=["answered", "started_at", "last_answer_at"])

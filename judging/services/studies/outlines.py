@@ -1,0 +1,99 @@
+"""A plan at a glance: its size, its audit, and what each judge will have to do."""
+
+import functools
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils import translation
+
+from judging.design import Check
+from judging.models import Study
+from judging.protocols.allocation import BalancedGroups
+from judging.protocols.plan import Plan, Seat, Trial
+from judging.services.studies.freezing import frozen_context, plan_inputs
+from judging.services.studies.plans import plan_of, real_work
+from metrics.text import length
+
+
+@dataclass(frozen=True)
+class Load:
+    """One judge's work. `characters` counts the outputs and any source, each time it is shown."""
+
+    number: int
+    group: int
+    blocks: int
+    trials: int
+    characters: int
+    # How often they see each of the outline's systems.
+    showings: list[int]
+
+
+@dataclass(frozen=True)
+class Outline:
+    settings: dict[str, Any]
+    instructions: str
+    systems: list[str]
+    documents: int
+    trials: int
+    loads: list[Load]
+    checks: list[Check]
+    # Each group's topic and system, block by block. Empty for a plan without groups.
+    grid: dict[int, list[tuple[str, str]]]
+
+    @property
+    def answers(self) -> int:
+        return sum(load.trials for load in self.loads)
+
+    @property
+    def heaviest(self) -> Load:
+        return max(self.loads, key=lambda load: load.trials)
+
+    @property
+    def failures(self) -> list[Check]:
+        return [check for check in self.checks if check.required and not check.holds]
+
+
+def outline_of(study: Study) -> Outline:
+    """Raises InputError, with every cause, for a draft that cannot work."""
+    inputs = plan_inputs(study) if study.is_draft else study.fingerprint
+    return _outline(study, repr([study.created_at, translation.get_language(), inputs]))
+
+
+def instructions_of(study: Study) -> str:
+    """What the judges of a draft would read, stored or not. It may raise as `outline_of` does."""
+    return study.instructions or frozen_context(study, plan_of(study))["instructions"]
+
+
+@functools.lru_cache(maxsize=16)
+def _outline(study: Study, _inputs: str) -> Outline:
+    plan, allocation = real_work(plan_of(study)), study.rules.allocation
+    systems = list(dict.fromkeys(name for trial in plan.trials for name in trial.systems if name))
+    characters = [_characters(trial) for trial in plan.trials]
+    return Outline(
+        settings=plan.settings,
+        instructions=frozen_context(study, plan)["instructions"],
+        systems=systems,
+        documents=len({key for trial in plan.trials for key in trial.documents}),
+        trials=len(plan.trials),
+        loads=[_load(n, seat, plan, systems, characters) for n, seat in enumerate(plan.seats, 1)],
+        checks=allocation.audit(plan),
+        grid=allocation.grid(plan) if isinstance(allocation, BalancedGroups) else {},
+    )
+
+
+def _characters(trial: Trial) -> int:
+    beside = (trial.context.get(name, {}).get("text", "") for name in ("source", "reference"))
+    return sum(map(length, beside)) + sum(length(item.text) for item in trial.items)
+
+
+def _load(number: int, seat: Seat, plan: Plan, systems: list[str], characters: list[int]) -> Load:
+    seen = Counter(item.system for visit in seat.visits for item in plan.trials[visit.trial].items)
+    return Load(
+        number=number,
+        group=seat.group,
+        blocks=seat.visits[-1].block,
+        trials=len(seat.visits),
+        characters=sum(characters[visit.trial] for visit in seat.visits),
+        showings=[seen[system] for system in systems],
+    )

@@ -1,0 +1,62 @@
+"""A study's plan: worked out for a draft, and read back from the database once it has opened."""
+
+import copy
+
+from django.utils import translation
+
+from judging.controls import Examples, clean_controls, with_controls, without_examples
+from judging.models import Assignment, Study
+from judging.protocols.plan import Plan, Seat, Visit
+from judging.protocols.settings import clean_settings
+from judging.services.campaigns.fields import with_fields
+from judging.services.studies.analysis_limits import check_analyzable
+from judging.services.studies.sources import corpus_for
+
+
+def plan_of(study: Study) -> Plan:
+    """Raises InputError, with every cause, for a draft that cannot work."""
+    return _draft_plan(study) if study.is_draft else _stored_plan(study)
+
+
+def real_work(plan: Plan) -> Plan:
+    """The plan as it would be without practice and checks, whose trials come last."""
+    trials = [trial for trial in plan.trials if not trial.role]
+    if len(trials) == len(plan.trials):
+        return plan
+    seats = [
+        Seat(seat.group, [visit for visit in seat.visits if visit.trial < len(trials)])
+        for seat in plan.seats
+    ]
+    return Plan(plan.settings, trials, seats)
+
+
+def _draft_plan(study: Study) -> Plan:
+    settings = clean_settings(study.rules.settings_form, study.settings)
+    corpus = corpus_for(study, settings)
+    controls = clean_controls(study.controls, study.rules)
+    plan = study.rules.plan(
+        without_examples(corpus, controls, study.rules), copy.deepcopy(settings), study.seed
+    )
+    check_analyzable(plan)
+    with translation.override(study.language):
+        plan.settings.update(study.rules.wording(plan.settings))
+    if controls:
+        examples = Examples(study.rules, corpus, settings | {"stratify": ""}, plan, study.language)
+        plan = with_controls(plan, controls, examples, study.seed)
+    return with_fields(plan, corpus)
+
+
+def _stored_plan(study: Study) -> Plan:
+    trials = list(study.trials.order_by("number"))
+    index_of = {trial.pk: index for index, trial in enumerate(trials)}
+    # A replacement repeats a seat; it does not add one.
+    seats = {each.pk: Seat(each.group, []) for each in study.participants.filter(replaces=None)}
+    assignments = Assignment.objects.filter(participant__study=study, participant__replaces=None)
+    for participant, trial, block, order in (
+        assignments.order_by("participant_id", "position")
+        .values_list("participant_id", "trial_id", "block", "order")
+        .iterator()
+    ):
+        seats[participant].visits.append(Visit(index_of[trial], block, tuple(order)))
+    planned = [trial.planned() for trial in trials]
+    return Plan(study.frozen["settings"], planned, list(seats.values()))
