@@ -3,7 +3,7 @@ from django.urls import path, re_path
 from django.views.generic import RedirectView
 
 from evalsite.health import health
-from judging.admin.study_design import PreviewPage
+from judging.admin.studies.design import PreviewPage
 from judging.views import mangled
 from judging.views.joining import join
 from judging.views.judge import judge

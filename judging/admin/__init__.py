@@ -6,5 +6,5 @@ import pkgutil
 
 def load_modules() -> None:
     """Not done on import: the site that they register with is itself imported from here."""
-    for module in pkgutil.iter_modules(__path__):
-        importlib.import_module(f"{__name__}.{module.name}")
+    for module in pkgutil.walk_packages(__path__, f"{__name__}."):
+        importlib.import_module(module.name)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import template
 
-from judging.admin.power import panel
+from judging.admin.studies.power import panel
 
 register = template.Library()
 

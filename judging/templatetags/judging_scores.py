@@ -2,7 +2,7 @@
 
 from django import template
 
-from judging.admin.score_tables import study_panel
+from judging.admin.scores.tables import study_panel
 
 register = template.Library()
 register.simple_tag(study_panel, name="score_panel")

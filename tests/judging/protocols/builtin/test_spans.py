@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judging.admin.study_form import study_form
+from judging.admin.studies.form import study_form
 from judging.corpus import Corpus, Document, OutputKey
 from judging.models import Output
 from judging.protocols import get_protocol

@@ -1,0 +1,1 @@
+"""The pages for a campaign and its texts."""

@@ -1,0 +1,1 @@
+"""The pages for recruiting, paying and erasing a crowd's workers."""

@@ -1,0 +1,1 @@
+"""The pages for following a study and reading its results."""

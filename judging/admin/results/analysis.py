@@ -1,0 +1,147 @@
+"""The results page. It knows an analysis only by the measures that the analysis declares."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from django.utils.translation import gettext_lazy
+
+from judging.admin import digits
+from judging.admin.pages import OpenedStudyPage
+from judging.admin.results.answers import result_labels
+from judging.services.results.analysis import shown_analysis
+from judging.services.results.completion import completion_of
+from metrics.errors import InputError
+
+if TYPE_CHECKING:
+    from metrics.human import Measure
+    from metrics.report.material import Material, Section
+
+Row = dict[str, Any]
+
+# More would be of no use on a page; comparisons.csv has them all.
+MOST_PAIRS = 500
+
+
+class ResultsPage(OpenedStudyPage):
+    template_name = "admin/studies/results.html"
+    title = gettext_lazy("Results")
+    tab = "results"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        from metrics.human.shown import shown_tables
+        from metrics.report import findings
+        from metrics.report.main_table import MainTable
+        from metrics.report.material import Material
+
+        try:
+            analysis, labels = shown_analysis(self.study), result_labels(self.study)
+        except InputError as error:
+            return super().get_context_data(refusals=error.problems, **context)
+        material = Material(analysis, labels=labels)
+        asked = (each for each in analysis.measures if each.key == self.request.GET.get("measure"))
+        measure = next(asked, analysis.primary) if analysis.compares_systems else None
+        return super().get_context_data(
+            analysis=analysis,
+            measure=measure,
+            withheld=material.withheld,
+            completion=completion_of(self.study) if material.withheld else None,
+            findings=findings.findings(material) if material.has_results else [],
+            about_claims=findings.about_the_claims(material),
+            main=MainTable(material).printed(),
+            sections=list(_sections(material, measure)) if measure else [],
+            own_tables=list(shown_tables(analysis, lambda name: labels.get(name, name))),
+            agreement=[
+                {
+                    "criterion": labels.get(row["criterion"], row["criterion"]),
+                    "statistic": analysis.glossary[row["statistic"]],
+                    "value": digits.number(row["value"], 3),
+                    "n": row["n"],
+                }
+                for row in analysis.agreement.to_dict("records")
+                if not row["blank"]
+            ],
+            **context,
+        )
+
+
+def _sections(material: "Material", measure: "Measure") -> Iterator[Row]:
+    analysis = material.analysis
+    places = {each.key: digits.decimals(analysis.results[each.key]) for each in analysis.measures}
+    for section in material.all_sections:
+        rows = section.results.sort_values(
+            section.keys[measure.key], ascending=not measure.higher_is_better, kind="stable"
+        ).to_dict("records")
+        pairs = section.pairs(measure).sort_values("p_these_judges_adjusted", kind="stable")
+        yield {
+            "heading": section.label,
+            "rows": list(_systems(section, rows, analysis.measures, measure, places)),
+            "adjustment": any(map(section.is_adjusted, analysis.measures)) and material.adjustment,
+            "pairs": [
+                _pair(pair, places[measure.key], analysis.glossary)
+                for pair in pairs[:MOST_PAIRS].to_dict("records")
+            ],
+            "pair_count": len(pairs),
+            "different": int(pairs["significant_these_judges"].sum()),
+            "different_for_new_judges": int(pairs["significant_new_judges"].sum()),
+            "tests": [
+                analysis.glossary[code] for code in sorted(set(pairs["test"][pairs["p"].notna()]))
+            ],
+        }
+
+
+def _systems(
+    section: "Section",
+    rows: list[Row],
+    measures: Iterable["Measure"],
+    chosen: "Measure",
+    places: dict[str, int],
+) -> Iterator[Row]:
+    parts = [section.keys[chosen.key] + part for part in ("", "_low", "_high")]
+    finite = [row[part] for row in rows for part in parts if digits.is_finite(row[part])]
+    least, width = min(finite, default=0), max(finite, default=0) - min(finite, default=0)
+
+    def across(value: float) -> str:
+        """A place in the plot, with a margin for the dot."""
+        if not digits.is_finite(value):
+            return ""
+        return f"{4 + 92 * ((value - least) / width if width else 0.5):.1f}%"
+
+    previous = ""
+    for row in rows:
+        cluster = digits.number(row[f"{chosen.key}_cluster"], 0)
+        yield {
+            "system": row["system"],
+            "cluster": cluster,
+            "starts_cluster": cluster != previous,
+            "letters": row[f"{chosen.key}_letters"],
+            "plot": dict(zip(("at", "low", "high"), (across(row[p]) for p in parts), strict=True)),
+            "estimates": [
+                _estimate(row, section.keys[each.key], each, places[each.key])
+                | {"is_chosen": each == chosen}
+                for each in measures
+            ],
+        }
+        previous = cluster
+
+
+def _estimate(row: Row, key: str, measure: "Measure", places: int) -> Row:
+    return {
+        "value": digits.number(row[key], places),
+        "interval": digits.interval(row[f"{key}_low"], row[f"{key}_high"], places),
+        "raw": digits.number(row[measure.key], places) if key != measure.key else "",
+    }
+
+
+def _pair(pair: Row, places: int, glossary: dict[str, str]) -> Row:
+    from metrics.human.wording import p_value
+
+    return {
+        "a": pair["system_a"],
+        "b": pair["system_b"],
+        "difference": digits.number(pair["difference"], places),
+        "interval": digits.interval(pair["low"], pair["high"], places),
+        "p_values": [p_value(pair[f"p_{who}_judges_adjusted"]) for who in ("these", "new")],
+        "better": pair["better_these_judges"] or pair["better"],
+        "holds_for_new_judges": pair["significant_new_judges"],
+        "why_untested": "" if digits.is_finite(pair["p"]) else glossary.get(pair["blank"], ""),
+    }

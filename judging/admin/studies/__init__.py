@@ -1,0 +1,1 @@
+"""The pages for drafting and running a study."""

@@ -1,0 +1,104 @@
+"""Creating and editing a draft study."""
+
+from functools import cached_property
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from judging.admin.pages import CampaignPage, Page, StudyPage, add_problems, admin_url
+from judging.admin.staleness import Facts, facts_of
+from judging.admin.studies.form import StudyForm, study_form
+from judging.models import Study
+from judging.protocols import all_protocols
+from judging.services.studies.creating import default_language
+from judging.services.studies.drafts import free_key, save_draft
+from judging.services.studies.outlines import instructions_of
+from judging.templatetags.judging_text import markdown
+from metrics.errors import InputError
+
+
+class ProtocolChoicePage(CampaignPage):
+    template_name = "admin/studies/protocols.html"
+    title = gettext_lazy("What will the judges do?")
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(protocols=all_protocols().values(), **context)
+
+
+class _DraftFormPage(Page):
+    template_name = "admin/studies/form.html"
+
+    @cached_property
+    def study(self) -> Study:
+        raise NotImplementedError
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not self.study.is_draft:
+            messages.warning(request, _("A study that has opened cannot change. Clone it."))
+            return redirect(self.back_url())
+        return self._show(study_form(self.study))
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        form = study_form(self.study, request.POST)
+        if "_render" in request.POST:
+            return _rendered_instructions(form)
+        if form.is_valid():
+            draft = form.draft()
+            try:
+                save_draft(draft)
+            except InputError as error:
+                add_problems(form, error)
+            else:
+                messages.success(request, _("The draft is saved."))
+                return redirect(admin_url("study_change", draft.pk))
+        return self._show(form)
+
+    def _show(self, form: StudyForm) -> HttpResponse:
+        return self.render_to_response(self.get_context_data(form=form, rules=self.study.rules))
+
+
+class NewStudyPage(_DraftFormPage, CampaignPage):
+    title = gettext_lazy("New study")
+
+    @cached_property
+    def study(self) -> Study:
+        campaign, protocol = self.campaign, self.kwargs["protocol"]
+        if protocol not in all_protocols():
+            raise Http404
+        key, language = free_key(campaign, protocol), default_language(campaign)
+        study = Study(campaign=campaign, protocol=protocol, key=key, language=language)
+        # A page about one search run or one set of grades links here with its name.
+        asked = (
+            self.request.GET.keys() & {"run", "set"} & set(study.rules.settings_form.base_fields)
+        )
+        study.settings = {name: self.request.GET[name] for name in asked}
+        return study
+
+
+class EditStudyPage(StudyPage, _DraftFormPage):
+    title = gettext_lazy("Edit the draft")
+
+    def shown(self) -> Facts:
+        return facts_of(study_form(self.study))
+
+    def is_acting(self) -> bool:
+        return self.study.is_draft and "_render" not in self.request.POST
+
+    def show_again(self, data: QueryDict) -> HttpResponse:
+        return self._show(study_form(self.study, data))
+
+
+def _rendered_instructions(form: StudyForm) -> JsonResponse:
+    """What the judges would read if the form were saved now."""
+    faults = form.errors.keys() - {"key", "name"}
+    text = form.cleaned_data.get("instructions", "")
+    try:
+        text = text or ("" if faults else instructions_of(form.draft()))
+    except InputError:
+        text = ""
+    language = form.cleaned_data.get("language", "en")
+    return JsonResponse({"markdown": text, "html": markdown(text), "language": language})
