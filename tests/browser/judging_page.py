@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 390, "height": 740}, "has_touch": True, "is_mobile": True}
 # Finds words by the browser's own means, so that the page's offsets play no part.
-_BOX_OF = """(prose, words) => {
+BOX_OF = """(prose, words) => {
     const walker = document.createTreeWalker(prose, NodeFilter.SHOW_TEXT);
     while (walker.nextNode() && !walker.currentNode.data.includes(words));
     const range = new Range(), start = walker.currentNode.data.indexOf(words);
@@ -59,7 +59,7 @@ def save(page):
 
 def ends_of(page, words):
     """Points just inside the first and last letters of words in the text that takes marks."""
-    if box := page.locator(".marking").evaluate(_BOX_OF, words):
+    if box := page.locator(".marking").evaluate(BOX_OF, words):
         middle = box["top"] + box["height"] / 2
         return (box["left"] + 1, middle), (box["right"] - 1, middle)
     return None

@@ -16,8 +16,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from judging.models import Output
 from judging.services.results.tables import answers_table
-from tests.browser.judging_page import link
-from tests.browser.test_spans_page import BOX_OF
+from tests.browser.judging_page import BOX_OF, link
 from tests.factories import SYSTEMS, make_campaign, make_study
 
 

@@ -14,7 +14,7 @@ OPTION = re.compile(r"(?<![\w-])--[a-z]")
 TRANSLATORS = {"_", "gettext", "gettext_lazy", "gettext_noop", "ngettext", "pgettext"}
 # What only commands run: their own modules, their set-up, and the readers of answers in files.
 COMMANDS_ONLY = re.compile(
-    r"/management/|services/(database|backups)|metrics/(human|correlation|formats/answers)/"
+    r"/management/|services/storage/(database|backups)|metrics/(human|correlation|formats/answers)/"
     r"|metrics/automatic/files"
 )
 

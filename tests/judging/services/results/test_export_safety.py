@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from tests.judging.services.test_exporting import files, text
+from tests.judging.services.results.test_exporting import files, text
 
 from judging.models import Job
 from judging.services.jobs import start_job
