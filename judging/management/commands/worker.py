@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from judging.management.base import StorageCommand
-from judging.services.jobs.process import end_with_server
+from judging.services.child_processes import end_with_server
 from judging.services.jobs.worker import work
 from judging.services.storage.database import prepare_database
 

@@ -1,24 +1,16 @@
-"""The worker as a child of the server, tied to it by a pipe.
-
-The server holds the only writing end and writes nothing. However the server ends, the system
-closes that end, and the worker reads the end of the file.
-"""
+"""Keeping a worker running as a child of the server."""
 
 import contextlib
 import logging
-import os
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterator
 
-from django.conf import settings
+from judging.services.child_processes import start_child
 
 logger = logging.getLogger(__name__)
 
-# Not the lowest: while a worker waits for a processor, it may be holding SQLite's write lock.
-_NICENESS = 5
 _LONGEST_WAIT = 30
 
 
@@ -31,21 +23,6 @@ def attached_worker() -> Iterator[None]:
         yield
     finally:
         keeper.stop()
-
-
-def end_with_server() -> None:
-    """The worker's half. A job can be cut off at any point, so it ends without ceremony."""
-    # On Windows, loading numpy hangs while another thread is reading standard input itself.
-    pipe = os.dup(0)
-    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
-        os.dup2(nothing.fileno(), 0)
-
-    def watch() -> None:
-        with contextlib.suppress(OSError):
-            os.read(pipe, 1)
-        os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 class _Keeper(threading.Thread):
@@ -81,29 +58,6 @@ class _Keeper(threading.Thread):
         with self.changing:
             if self.stopping.is_set():
                 return None
-            self.worker = _spawn()
+            self.worker = start_child("django", "worker", "--attached")
         with self.worker as worker:
             return worker.wait()
-
-
-def _spawn() -> "subprocess.Popen[bytes]":
-    # -P and the server's own path: a file such as metrics.py in the current folder is not Hantei.
-    command = [sys.executable, "-P", "-m", "django", "worker", "--attached"]
-    environment = {
-        # One thread for numpy, so that a job leaves the other processors to the judges.
-        "OMP_NUM_THREADS": "1",
-        **os.environ,
-        "PYTHONPATH": os.pathsep.join(sys.path),
-        "HANTEI_DATA": str(settings.HANTEI_DATA),
-        "HANTEI_URL": settings.HANTEI_URL,
-    }
-    # In a group of its own, Ctrl+C reaches the server alone, which then stops the worker.
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS
-        return subprocess.Popen(
-            command, stdin=subprocess.PIPE, env=environment, creationflags=flags
-        )
-    worker = subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, process_group=0)
-    with contextlib.suppress(OSError):
-        os.setpriority(os.PRIO_PROCESS, worker.pid, os.nice(0) + _NICENESS)
-    return worker
