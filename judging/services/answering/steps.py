@@ -32,7 +32,11 @@ def arrive(token: str) -> Screen:
 def reply(token: str, data: Mapping[str, Any]) -> Screen:
     """Takes consent, a questionnaire or feedback."""
     participant = _participant(token, lock=True)
-    return intake.take_reply(participant, data) or _resumed(participant)
+    is_too_late = intake.reply_is_too_late(participant, data)
+    screen = intake.take_reply(participant, data) or _resumed(participant)
+    if is_too_late:
+        screen.outcome = Outcome.STALE
+    return screen
 
 
 @in_turn

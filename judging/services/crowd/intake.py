@@ -86,6 +86,17 @@ def take_reply(participant: Participant, data: Mapping[str, Any]) -> Screen | No
     return None
 
 
+def reply_is_too_late(participant: Participant, data: Mapping[str, Any]) -> bool:
+    """Whether `data` fills in a form for which other replies are already stored."""
+    part = str(data.get("step"))
+    if part not in ("questionnaire", "feedback"):
+        return False
+    if (stored := getattr(arrival_of(participant), part, None)) is None:
+        return False
+    form = questions_screen(part, participant, data).context["questions"]
+    return bool(form.errors) or form.replies() != stored
+
+
 def note_presence(participant: Participant) -> None:
     """Someone who has just come back keeps their row while they read the next screen."""
     if participant.study.recruitment.get("crowd"):

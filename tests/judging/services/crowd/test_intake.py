@@ -54,7 +54,9 @@ def test_a_questionnaire_is_checked_keeps_what_was_typed_and_is_stored_once():
         assert 'value="2" id="id_q3_2" checked' in judge.html
     assert not Arrival.objects.exists()
     judge.post(step="questionnaire", q1="<b>日本語\0\r\n𠮷", q2="0", q3=["2", "0"])
-    judge.post(step="questionnaire", q1="Another")
+    again = judge.post(step="questionnaire", q1="<b>日本語\n𠮷", q2="0", q3=["2", "0"])
+    assert again.outcome == "shown"
+    assert "this one was not saved" in judge.post(step="questionnaire", q1="Another").html
     assert Arrival.objects.get().questionnaire == ["<b>日本語\n𠮷", "Never", ["News", "Poems"]]
 
 
