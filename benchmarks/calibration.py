@@ -16,7 +16,7 @@ from support.calibration import calibrate, plain_recipe
 
 HEADER = (
     *("Design", "Measure", "Holds for", "False winners", "Scores covered", "Differences covered"),
-    *("Power", "Mixed model", "Naive false winners"),
+    *("Power", "Mixed model", "Naive false winners", "Studies"),
 )
 # A line of a table, and whether its design keeps its bounds.
 Row = tuple[str, bool]
@@ -39,7 +39,7 @@ def designs(studies: int, seed: int, only: str) -> Iterator[Row]:
                 *(scenario.name, result.measure, result.population, f"{result.false_winners:.1%}"),
                 *(coverage(result.scores_covered), coverage(result.differences_covered)),
                 *(f"{result.power:.0%}", "" if math.isnan(result.mixed_power) else mixed),
-                f"{result.naive_false_winners:.0%}",
+                *(f"{result.naive_false_winners:.0%}", f"{studies:,}"),
             )
             yield line(cells), result.holds
 

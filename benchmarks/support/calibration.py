@@ -10,6 +10,7 @@ import numpy as np
 from scipy import special
 
 from metrics.human import means
+from metrics.human.protocol import population
 from metrics.stats import jackknife
 from metrics.stats.estimate import ALPHA, Codes, Estimate, Flags, Floats, ratio
 from metrics.stats.multiplicity import holm
@@ -18,7 +19,6 @@ from .studies import Random, Scenario
 
 LEAST_COVERAGE = 0.93
 LEAST_SHARE_OF_POWER = 0.85
-_CLAIMS = {"these": "documents, for these judges", "new": "judges and documents"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def calibrate(scenario: Scenario, studies: int, seed: int) -> list[Result]:
         naive.append(_won(_naive_p(study.system, study.values))[equal].any())
         for measure, finding in study.findings.items():
             tally, pairs = tallies[measure], scenario.pairs(finding)
-            tally["population"].append(_CLAIMS.get(scenario.claim, finding.population))
+            tally["population"].append(_population(scenario.claim, finding.population))
             tally["won"].append(_won(pairs.p)[equal].any())
             tally["pairs"].extend(_covers(pairs.low[a, b][equal], pairs.high[a, b][equal], 0))
             # Scores have intervals for the broadest claim alone.
@@ -106,6 +106,11 @@ def _beside_mixed(
         without_gap = replace(fit, value=fit.value - np.subtract.outer(apart, apart))
         mixed.append((_won(fit.p)[-1], _won(without_gap.p).any()))
     return found, np.mean(mixed, axis=0).tolist()
+
+
+def _population(claim: str, broadest: str) -> str:
+    unit = "topic" if "topic" in broadest else "document"
+    return population(claim == "these", unit) if claim else broadest
 
 
 def _share(flags: list[bool]) -> float:
