@@ -11,7 +11,9 @@ from judging.services.studies import participants
 from judging.services.studies.freezing import close_study
 from tests.factories import SYSTEMS, Judge, make_campaign, make_study
 
-VERDICTS = re.compile(r"significantly|Cluster|Letters|changes? the finding\.|[†‡]|\\textbf|<strong")
+VERDICTS = re.compile(
+    r"significantly|Cluster|Letters|changes? the finding\.|[†‡]|\\textbf|<td><strong"
+)
 
 
 def rank(participant):
