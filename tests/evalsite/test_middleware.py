@@ -135,7 +135,8 @@ def test_a_page_that_finds_the_database_away_loads_itself_again(client, monkeypa
     monkeypatch.setattr(connection, "close", lambda: None)
     reply = client.get(f"/judge/{0:032}/")
     assert (reply.status_code, reply["Refresh"]) == (503, "5")
-    assert "not saved" not in reply.text
+    assert "This page will try again." in reply.text
+    assert "not saved yet" not in reply.text
 
 
 @pytest.mark.parametrize(

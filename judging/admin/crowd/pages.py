@@ -72,7 +72,7 @@ class RecruitmentPage(_RecruitmentPage):
     def get_template_names(self) -> list[str]:
         # What was typed stays on the page, even if a colleague has opened the study meanwhile.
         is_form = self.study.is_draft or self.request.method == "POST"
-        return [f"admin/recruitment/{'form' if is_form else 'people'}.html"]
+        return [f"admin/crowd/{'form' if is_form else 'people'}.html"]
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if self.study.is_draft:

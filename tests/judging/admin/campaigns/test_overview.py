@@ -26,7 +26,7 @@ def test_the_first_page_names_the_next_thing_to_do(client, campaign):
     Judge(studies["d"].participants.get()).finish()
     close_study(studies["e"])
     [(_campaign, rows)] = client.get(reverse("admin:index")).context["campaigns"]
-    assert [(row.answered, row.total, row.next_step) for row in rows] == [
+    assert [(row.completion.answered, row.completion.total, row.next_step) for row in rows] == [
         (0, 0, "Check it and open it"),
         (0, 4, "Hand out the links"),
         (1, 4, "Follow the progress"),
@@ -40,7 +40,7 @@ def test_a_dropouts_answers_are_no_progress(client, campaign):
     Judge(dropout).answer()
     participants.replace(dropout, "left")
     [row] = client.get(admin_url("campaign_change", campaign.pk)).context["rows"]
-    assert (row.answered, row.total) == (0, 4)
+    assert (row.completion.answered, row.completion.total) == (0, 4)
 
 
 def test_search_and_filters_find_texts(client, campaign):
