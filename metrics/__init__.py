@@ -7,6 +7,8 @@ that importing the package costs nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from metrics.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from metrics.automatic.background import Background
     from metrics.automatic.edmundson import extract_errors
@@ -24,8 +26,6 @@ if TYPE_CHECKING:
         with_people,
     )
     from metrics.text import Passage
-
-__version__ = "0.1.0"
 
 __all__ = [
     "Background",
