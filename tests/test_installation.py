@@ -14,9 +14,15 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 
+from tests.plugins import install_example
+
 ROOT = Path(__file__).parent.parent
 INSTALLED = os.environ.get("HANTEI_TEST_COMMAND")
 COMMAND = [INSTALLED] if INSTALLED else [sys.executable, str(ROOT / "manage.py")]
+
+
+# A folder into which the wheel of tests/plugin was installed.
+PLUGIN = os.environ.get("HANTEI_TEST_PLUGIN")
 
 
 def launch(folder, *arguments, **variables):
@@ -39,9 +45,9 @@ def run(folder, *arguments, **variables):
 
 
 @contextlib.contextmanager
-def serving(folder, command):
+def serving(folder, command, **variables):
     """Gives what the command printed on starting. It must stop without having complained."""
-    with launch(folder, command, "--port", 0) as process:
+    with launch(folder, command, "--port", 0, **variables) as process:
         try:
             printed = ""
             while "Password:" not in printed:
@@ -131,3 +137,40 @@ def test_commands_on_files_leave_no_data_folder(tmp_path):
     assert "same,chrf,100.0," in run(tmp_path, *score)
     run(tmp_path, "analyze", "ranks.csv", "--protocol", "ranking", "--out", "out")
     assert not (tmp_path / "hantei-data").exists()
+
+
+def test_another_package_adds_a_protocol_and_a_score(tmp_path):
+    site = {"PYTHONPATH": PLUGIN or str(install_example(tmp_path / "site"))}
+    for name, text in {
+        "source.txt": "a b c\n",
+        "x.txt": "a b c d\n",
+        "news/documents.csv": "document,text\n" + "".join(f"d{n},a b c\n" for n in range(4)),
+        "news/outputs.csv": "document,system,text\n"
+        + "".join(f"d{n},x,a b c d\nd{n},y,a z\n" for n in range(4)),
+        "news/campaign.toml": 'language = "en"\n[studies.print]\nprotocol = "publishable"\n',
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    score = ["score", "--language=en", "--source=source.txt", "--metric=novelty", "x.txt"]
+    assert "x,novelty,0.25," in run(tmp_path, *score, **site)
+
+    run(tmp_path, "import_campaign", "news", **site)
+    link = re.search(
+        r"http://[^/]+(/\S+?/)(,|\s)", run(tmp_path, "open_study", "news/print", **site)
+    )
+    with serving(tmp_path, "serve", **site) as printed:
+        url, visitor = urljoin(re.search(r"http://\S+?/", printed)[0], link[1]), Visitor()
+        page = visitor.get(url, step="show")
+        assert "Could this text be printed as it is?" in page
+        styles = re.search(r'href="([^"]+publishable[^"]*\.css[^"]*)"', page)[1]
+        assert "serif" in visitor.get(urljoin(url, styles))
+
+    (tmp_path / "answers.csv").write_text(
+        "participant,document,system,criterion,value\n"
+        + "".join(f"p,d{n},x,c,1\np,d{n},y,c,{n % 2}\n" for n in range(4))
+    )
+    run(tmp_path, "analyze", "answers.csv", "--protocol=publishable", "--out=out", **site)
+    assert "each output was fit to print" in (tmp_path / "out" / "report.html").read_text()
+
+    process = launch(tmp_path, "close_study", "news/print")
+    assert "a protocol that this Hantei cannot run: publishable" in process.communicate()[1]

@@ -61,7 +61,7 @@ def batches(panel: Panel) -> Iterator[Batch]:
         references = [len(plain(text)) + 1 for text in item.references.values()]
         outputs = [len(plain(item.outputs[name])) for name in panel.systems]
         # A short output still has a count for every n-gram of the references.
-        size += max(sum(outputs), max(references) * len(outputs)) + sum(references)
+        size += max(sum(outputs), max(references, default=0) * len(outputs)) + sum(references)
         if size >= BATCH_CHARACTERS or stop == len(panel.items):
             yield Batch(panel, start, stop)
             start, size = stop, 0

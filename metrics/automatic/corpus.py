@@ -59,7 +59,8 @@ class Corpus:
         self.items = list(items)
         check_items(self.items)
         references = [plain(text) for item in self.items for text in item.references.values()]
-        self.language = get_language(language).as_written_in(references)
+        outputs = (plain(text) for item in self.items for text in item.outputs.values())
+        self.language = get_language(language).as_written_in(references or list(outputs))
         self.systems = list(dict.fromkeys(name for item in self.items for name in item.outputs))
         self.reference_names = _reference_names(self.items)
         self.vocabulary = Vocabulary()
@@ -98,12 +99,19 @@ class Corpus:
             self.remarks.add(problem)
         return [Panel(self, systems, rows) for (_own, rows), systems in groups.items()]
 
-    def _rows_of(self, system: str) -> tuple[int, ...]:
+    def panels_without_references(self) -> list["Panel"]:
+        """For scores that need none. Every output counts, and a reference is as any system."""
+        groups: dict[tuple[int, ...], list[str]] = {}
+        for system in self.systems:
+            groups.setdefault(self._rows_of(system, with_references=False), []).append(system)
+        return [Panel(self, each, rows, with_references=False) for rows, each in groups.items()]
+
+    def _rows_of(self, system: str, *, with_references: bool = True) -> tuple[int, ...]:
         rows, left_out = [], []
         for row, item in enumerate(self.items):
             if system not in item.outputs:
                 left_out.append((NO_OUTPUT, item.key))
-            elif len(item.references) == (system in item.references):
+            elif with_references and len(item.references) == (system in item.references):
                 left_out.append((NO_REFERENCE, item.key))
             else:
                 rows.append(row)
@@ -133,13 +141,24 @@ def _why_unscored(system: str, is_reference: bool) -> Problem:
 class Panel(Shared):
     """Systems that have the same items and the same references. Most runs have one panel."""
 
-    def __init__(self, corpus: Corpus, systems: list[str], rows: tuple[int, ...]) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        systems: list[str],
+        rows: tuple[int, ...],
+        *,
+        with_references: bool = True,
+    ) -> None:
+        self.with_references = with_references
         self.corpus = corpus
         self.systems = systems
         self.rows = np.array(rows)
         # A system that is a reference has a panel to itself.
-        self.is_reference = systems[0] in corpus.reference_names
-        self.items = [self.without_own_reference(corpus.items[row]) for row in rows]
+        self.is_reference = with_references and systems[0] in corpus.reference_names
+        self.items = [
+            self.without_own_reference(item) if with_references else replace(item, references={})
+            for item in (corpus.items[row] for row in rows)
+        ]
 
     def without_own_reference(self, item: Item) -> Item:
         own = self.systems[0]

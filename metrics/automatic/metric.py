@@ -1,4 +1,4 @@
-"""What a score declares and does. Subclass `Metric` in a module of `scores/` to add one."""
+"""What a score declares and does. Subclass `Metric`, in `scores/` or a plug-in, to add one."""
 
 import math
 from collections.abc import Mapping
@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-import metrics
 from metrics.automatic.batch import Batch
 from metrics.automatic.corpus import Corpus, Panel
 from metrics.automatic.parameters import Parameter, escape
 from metrics.errors import InputError
 from metrics.i18n import gettext as _
 from metrics.text import Language
+from metrics.version import __version__
 
 Floats = NDArray[np.float64]
 
@@ -30,12 +30,23 @@ class Metric:
     # What it reads beside the output: "references", "source", "background".
     inputs: ClassVar[tuple[str, ...]] = ("references",)
     parameters: ClassVar[dict[str, Parameter]] = {}
+    # For a plug-in's score, the name and version of its package. Hantei fills it in.
+    package: ClassVar[str] = ""
 
     def __init_subclass__(cls) -> None:
         own = {name: each for name, each in vars(cls).items() if isinstance(each, Parameter)}
         cls.parameters = cls.parameters | own
-        if "name" in vars(cls):
+        if "name" in vars(cls) and not REGISTRY.get(cls.name, Metric).is_built_in():
             REGISTRY[cls.name] = cls
+
+    @classmethod
+    def is_built_in(cls) -> bool:
+        return cls.__module__.startswith("metrics.automatic.scores.")
+
+    @classmethod
+    def needs_references(cls) -> bool:
+        """A score that needs none is given none, and scores every output, a reference's too."""
+        return "references" in cls.inputs
 
     def __init__(
         self,
@@ -95,7 +106,8 @@ class Metric:
             "language": self.language.tag,
             "references": "-".join(map(str, sorted({min(counts), max(counts)}))),
             **self.facts(panel),
-            "hantei": metrics.__version__,
+            **({"package": self.package} if self.package else {}),
+            "hantei": __version__,
         }
         return {key: escape(value) for key, value in facts.items()}
 

@@ -9,30 +9,72 @@ import pkgutil
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import Any
 
 from metrics.automatic import scores
 from metrics.automatic.corpus import Panel
 from metrics.automatic.metric import REGISTRY, Metric
 from metrics.errors import InputError, Problem, suggest
 from metrics.i18n import gettext as _
+from metrics.plugins import SCORES, Plugins, UnfitPluginError, load_plugins
 from metrics.text import Language
 
 # Other data is a mistake that the user can mend. Other versions may be all that there is.
 DATA_FACTS = ("language", "references", "background")
-VERSION_FACTS = ("words", "sentences", "hantei")
+VERSION_FACTS = ("words", "sentences", "package", "hantei")
 FACTS = DATA_FACTS + VERSION_FACTS
+_NAME = re.compile(r"[a-z][a-z0-9_-]*")
 
 
 @cache
-def _load_scores() -> None:
+def _load_scores() -> Plugins[type[Metric]]:
+    """Fills the registry with Hantei's own scores, and then with those of plug-ins."""
     for module in pkgutil.iter_modules(scores.__path__):
         importlib.import_module(f"{scores.__name__}.{module.name}")
+    known = dict(REGISTRY)
+    built_in = [name for name, kind in known.items() if kind.is_built_in()]
+    plugins = load_plugins(SCORES, _read_plugin, built_in)
+    # A class registers itself when it is imported, also one of a plug-in that is left out.
+    REGISTRY.clear()
+    REGISTRY.update({name: kind for name, kind in known.items() if name not in plugins.faults})
+    REGISTRY.update({name: known[name] for name in built_in} | plugins.found)
+    for name, kind in plugins.found.items():
+        kind.package = plugins.packages[name]
+    return plugins
+
+
+def _read_plugin(named: Any, module: Any) -> dict[str, type[Metric]]:
+    """An entry point names one score's class, or a module that defines some."""
+    kinds = [
+        each
+        for each in (vars(module).values() if named is module else [named])
+        if isinstance(each, type) and issubclass(each, Metric) and "name" in vars(each)
+        if not each.is_built_in()
+    ]
+    if not kinds:
+        raise UnfitPluginError(_("it names no subclass of Metric that has a name"))
+    for kind in kinds:
+        if not _NAME.fullmatch(kind.name):
+            raise UnfitPluginError(_("its name must be of a-z, 0-9, - and _, with a letter first"))
+        declared = {
+            "summary": hasattr(kind, "summary"),
+            "statistics": kind.statistics is not Metric.statistics,
+        }
+        if lacking := ", ".join(name for name, is_there in declared.items() if not is_there):
+            raise UnfitPluginError(_("it does not declare %(names)s") % {"names": lacking})
+    return {kind.name: kind for kind in kinds}
 
 
 def available_metrics() -> dict[str, type[Metric]]:
     """Each metric's declaration: `summary`, `parameters`, `inputs`, `higher_is_better`."""
     _load_scores()
     return dict(sorted(REGISTRY.items()))
+
+
+def needs_references(text: str) -> bool:
+    """Whether the metric that a name or a signature gives needs them. An unknown one does."""
+    kind = available_metrics().get(re.split("[:,]", text)[0].strip().lower(), Metric)
+    return kind.needs_references()
 
 
 def parse_metrics(texts: str | Iterable[str], language: Language) -> list[Metric]:
@@ -55,7 +97,8 @@ def _parse(text: str, language: Language) -> Metric:
     known = available_metrics()
     if not (kind := known.get(name.lower())):
         cause = _("No metric is called “%(name)s”.") % {"name": name}
-        raise InputError(Problem(cause, suggest(name, known)))
+        fault = _load_scores().faults.get(name.lower())
+        raise InputError(fault or Problem(cause, suggest(name, known)))
     given, claims, problems = {}, {}, []
     for setting in settings:
         key, _equals, value = (part.strip() for part in setting.partition("="))

@@ -15,12 +15,13 @@ from metrics.automatic.names import check_claims, parse_metrics
 from metrics.automatic.progress import Progress
 from metrics.automatic.results import Scores
 from metrics.automatic.series import Series
+from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
 
 
 def score(
     outputs: Mapping[str, Column] | Column,
-    references: Mapping[str, Column] | Iterable[Column] | Column,
+    references: Mapping[str, Column] | Iterable[Column] | Column | None,
     metrics: str | Iterable[str],
     *,
     language: str,
@@ -30,9 +31,13 @@ def score(
     background: Background | Iterable[str] | None = None,
     progress: Progress | None = None,
 ) -> Scores:
-    """Scores lists of texts: a list for each system and each reference, all of one length."""
+    """Scores lists of texts: a list for each system and each reference, all of one length.
+
+    `references` may be None for metrics that need none.
+    """
+    given = {} if references is None else references
     return score_items(
-        align(outputs, references, sources=sources, parents=parents),
+        align(outputs, given, sources=sources, parents=parents),
         metrics,
         language=language,
         source_language=source_language,
@@ -53,16 +58,16 @@ def score_items(
     """Scores every output of the items by every metric, each given by name or by signature."""
     corpus = Corpus(items, language, source_language, background, progress)
     asked = parse_metrics(metrics, corpus.language)
-    panels = corpus.panels()
+    panels = _panels(corpus, asked)
     for metric in asked:
-        check_claims(metric, panels)
+        check_claims(metric, [panel for panel in panels if _suits(panel, metric)])
     chosen = {str(each): each for one in asked for each in (one, *one.companions(corpus))}
     stage = _("Scoring")
     done, total = 0, sum(len(panel.items) * len(panel.systems) for panel in panels)
     series = []
     for panel in panels:
         check_texts(panel)
-        used = [metric for metric in chosen.values() if metric.applies_to(panel)]
+        used = [each for each in chosen.values() if _suits(panel, each) and each.applies_to(panel)]
         signatures = [_signatures(metric, panel) for metric in used]
         parts: list[list[np.ndarray]] = [[] for _metric in used]
         for batch in batches(panel):
@@ -81,6 +86,21 @@ def score_items(
     order = [(system, name) for system in corpus.systems for name in chosen]
     in_order = [by_name[key] for key in order if key in by_name]
     return Scores(in_order, corpus.items, corpus.remarks.problems())
+
+
+def _panels(corpus: Corpus, asked: list[Metric]) -> list[Panel]:
+    free = [metric for metric in asked if not metric.needs_references()]
+    if any(item.source is None for item in corpus.items):
+        cause = _("“%(metric)s” compares each output with its source, and a source is missing.")
+        remedy = _("Give the sources, as with --source FILE.")
+        if stuck := [metric for metric in free if "source" in metric.inputs]:
+            raise InputError(*(Problem(cause % {"metric": metric}, remedy) for metric in stuck))
+    panels = corpus.panels() if len(free) < len(asked) else []
+    return panels + corpus.panels_without_references() if free else panels
+
+
+def _suits(panel: Panel, metric: Metric) -> bool:
+    return panel.with_references == metric.needs_references()
 
 
 def _signatures(metric: Metric, panel: Panel) -> tuple[str, str]:
@@ -103,4 +123,4 @@ def explain(
     named = {f"reference-{number}": text for number, text in enumerate(texts, 1)}
     corpus = Corpus([Item(1, {"output": output}, named, source)], language, source_language)
     [chosen] = parse_metrics(metric, corpus.language)
-    return chosen.explain(next(batches(corpus.panels()[0])))
+    return chosen.explain(next(batches(_panels(corpus, [chosen])[0])))

@@ -39,9 +39,13 @@ class MetricsForm(forms.Form):
 
         super().__init__(data)
         self.language = get_language(campaign.language)
-        self.kinds = available_metrics()
         self._parsed = lambda name: parse_metrics(name, self.language)[0]
         references = campaign.systems.filter(is_reference=True).values_list("key", flat=True)
+        self.kinds = {
+            name: kind
+            for name, kind in available_metrics().items()
+            if references or not kind.needs_references()
+        }
         for name, kind in self.kinds.items():
             self.fields[name] = forms.BooleanField(
                 label=name, help_text=capfirst(_(kind.summary)), required=False

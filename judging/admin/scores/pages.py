@@ -56,6 +56,7 @@ class ScoresPage(_WithScores):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         context = {"form": self._form(), "scores": self.scores, **context}
+        context["has_references"] = self.campaign.systems.filter(is_reference=True).exists()
         if self.scores:
             rows = [row | {"is_human": False} for row in self.scores.systems]
             extracts = next((part for part in self.scores.parts if part.positions), None)
@@ -86,8 +87,9 @@ class ScoresPage(_WithScores):
         )
 
     def _form(self, data: Any = None) -> MetricsForm | None:
-        """None without references, when there is nothing for a metric to compare with."""
-        return MetricsForm(self.campaign, self._metrics, data) if self._metrics else None
+        """None where the campaign has no references, and every metric needs them."""
+        form = MetricsForm(self.campaign, self._metrics, data)
+        return form if form.kinds else None
 
     @cached_property
     def _metrics(self) -> list[str]:
@@ -95,8 +97,7 @@ class ScoresPage(_WithScores):
 
         # A choice whose job is still waiting counts as made.
         awaited = [each.get("metrics") for each in awaited_arguments(self.campaign, "score")]
-        current = current_metrics(self.campaign)
-        return current and [current, *filter(None, awaited)][-1]
+        return [current_metrics(self.campaign), *filter(None, awaited)][-1]
 
 
 class ScoresDownload(_WithScores):

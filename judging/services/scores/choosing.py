@@ -6,7 +6,7 @@ from django.db import transaction
 
 from judging.models import Campaign, ChosenMetric, ImportedScore, StoredScores
 from judging.services.scores.texts import is_translation
-from metrics.automatic.names import parse_metrics
+from metrics.automatic.names import needs_references, parse_metrics
 from metrics.text import get_language
 
 FOR_SUMMARIES = ("cosine", "rouge1", "rouge2", "rougel")
@@ -15,9 +15,9 @@ FOR_TRANSLATIONS = ("bleu", "chrf", "entropy")
 
 def current_metrics(campaign: Campaign) -> list[str]:
     """Those that the organizer has chosen, or else a few that are quick and suit the task."""
-    if not campaign.systems.filter(is_reference=True).exists():
-        return []
     chosen = list(campaign.chosen_metrics.values_list("name", flat=True))
+    if not campaign.systems.filter(is_reference=True).exists():
+        return [name for name in chosen if not needs_references(name)]
     return chosen or list(FOR_TRANSLATIONS if is_translation(campaign) else FOR_SUMMARIES)
 
 

@@ -39,7 +39,10 @@ def own_scores(
     [metric] = parse_metrics(name, get_language(corpus.language))
     background = texts.background(progress) if "background" in metric.inputs else None
     stage = _("Scoring by %(metric)s") % {"metric": metric}
-    conditions = _scorable(texts, warnings)
+    if metric.needs_references():
+        conditions = _scorable(texts, warnings)
+    elif not (conditions := texts.items(with_unscored=True)):
+        raise InputError(_("There are no outputs to score."))
     rows: list[dict[str, Any]] = []
     for number, (condition, items) in enumerate(conditions.items()):
 

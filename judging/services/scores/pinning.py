@@ -16,6 +16,7 @@ from django.utils.translation import gettext_lazy
 from judging.models import Organizer, Study
 from judging.models.scores import ScoreInputs
 from judging.protocols.plan import Trial
+from judging.services.scores.choosing import current_metrics
 from judging.services.scores.inputs import Taken, metrics_for, reloaded, revisions, take_inputs
 from judging.services.scores.parts import Part, read_part
 from judging.services.studies.system_names import names_in
@@ -56,7 +57,9 @@ def settled_inputs(study: Study) -> ScoreInputs:
     if kept.is_settled:
         return kept
     campaign, taken = reloaded(study.campaign), Taken(ScoreInputs.objects.get(pk=kept.pk))
-    if revisions(campaign) != kept.revisions:
+    # A campaign with no references has no metrics until one that needs none is chosen.
+    gained_metrics = not kept.references and current_metrics(campaign)
+    if gained_metrics or revisions(campaign) != kept.revisions:
         now = take_inputs(study, with_background=not kept.references)
         before = read_part(campaign.pk, kept.imported) if kept.imported else {}
         imported = _merged(before, now.parts["imported"].pieces[0] if now.row.imported else {})

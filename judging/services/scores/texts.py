@@ -36,7 +36,7 @@ class Texts:
     # By place and then by system.
     outputs: dict[Place, dict[str, Passage]]
     parents: dict[str, str]
-    # The only reference is no output, since it has nothing to be scored by.
+    # The only reference has none to be compared with, so most metrics cannot score it.
     unscored: list[str]
     is_frozen: bool = False
     # For a system that has been renamed, the name that a study knows it by.
@@ -44,11 +44,11 @@ class Texts:
     warnings: list[Problem] = field(default_factory=list)
     _background: Background | None = None
 
-    def items(self) -> dict[str, list[Item]]:
+    def items(self, *, with_unscored: bool = False) -> dict[str, list[Item]]:
         """By condition."""
-        items = defaultdict(list)
+        items, unscored = defaultdict(list), [] if with_unscored else self.unscored
         for place, outputs in self.outputs.items():
-            scored = {name: text for name, text in outputs.items() if name not in self.unscored}
+            scored = {name: text for name, text in outputs.items() if name not in unscored}
             references = outputs_at(self.corpus, self.corpus.references, place)
             document = self.corpus.documents.get(place.document)
             source = document.passage if document else None

@@ -10,7 +10,7 @@ from metrics.automatic.background import Background
 from metrics.automatic.edmundson import PositionCount, extract_errors
 from metrics.automatic.files import read_background, read_items
 from metrics.automatic.items import Item
-from metrics.automatic.names import available_metrics, parse_metrics
+from metrics.automatic.names import available_metrics, needs_references, parse_metrics
 from metrics.automatic.progress import ProgressDisplay
 from metrics.automatic.results import Scores
 from metrics.automatic.scoring import score_items
@@ -90,14 +90,16 @@ class Command(HanteiCommand):
             "reference": _("Give at least one reference, with --reference FILE."),
             "outputs": _("Give at least one file of outputs."),
         }
+        names, path = options["metric"] or Material.default_metrics, options["background"]
+        if not any(map(needs_references, names)):
+            del needed["reference"]
         if options["error_positions"]:
             needed["source"] = _("Positions are those in the source, so give --source FILE.")
         if missing := [message for name, message in needed.items() if not options[name]]:
             raise InputError(*missing)
         files = {name: options[name] for name in ("source", "parents", "encoding")}
-        names, path = options["metric"] or Material.default_metrics, options["background"]
         items, background, _metrics = _all_of(
-            lambda: read_items(options["outputs"], options["reference"], **files),
+            lambda: read_items(options["outputs"], options["reference"] or [], **files),
             lambda: read_background(path, options["encoding"]) if path else None,
             lambda: parse_metrics(names, get_language(options["language"])),
         )
@@ -167,18 +169,20 @@ def _all_of(*steps: Callable[[], Any]) -> list[Any]:
 
 def _by_item(scores: Scores, material: Material) -> Iterator[Sequence[Any]]:
     # Without the mark, `analyze --scores` would test a reference against the systems.
-    references = {each.system for each in scores.series if each.is_reference}
+    references = {(each.system, str(each.metric)) for each in scores.series if each.is_reference}
     marks = ["is_reference"] if references else []
     yield ("system", *material.key_columns, "metric", "value", "signature", *marks)
-    for system, key, *rest in scores.by_item():
-        yield (system, *material.key_cells(key), *rest, *[system in references] * len(marks))
+    for system, key, metric, *rest in scores.by_item():
+        mark = [(system, metric) in references] * len(marks)
+        yield (system, *material.key_cells(key), metric, *rest, *mark)
 
 
 def describe_metrics() -> str:
     lines = ["metrics (give parameters as in entropy:a=1.3 or chrf:word_order=2:beta=1):"]
     for name, metric in available_metrics().items():
         direction = "" if metric.higher_is_better else "; lower is better"
-        entries = [(2, f"{name}: {metric.summary}{direction}")]
+        reading = "" if metric.needs_references() else "; needs no reference"
+        entries = [(2, f"{name}: {metric.summary}{direction}{reading}")]
         entries += [(6, parameter.describe()) for parameter in metric.parameters.values()]
         for indent, entry in entries:
             lines += textwrap.wrap(

@@ -1,0 +1,1 @@
+"""A plug-in for Hantei, with one protocol and one score."""
