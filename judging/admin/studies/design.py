@@ -15,14 +15,19 @@ from judging.admin.access import visible_studies
 from judging.admin.pages import StudyPage
 from judging.models import Study
 from judging.services.studies.creating import SIMULATED_SUFFIX
-from judging.services.studies.outlines import outline_of
+from judging.services.studies.outlines import is_quick_to_plan, outline_of
 from metrics.errors import InputError
 
 _MOST_KEYS_SHOWN = 30
 
 
 class _OutlinePage(StudyPage):
+    """For a large campaign it comes at once without the plan, and then fetches itself whole."""
+
     def get_context_data(self, **context: Any) -> dict[str, Any]:
+        # Any query asks for the whole page: `whole`, a page of judges, or a forecast's assumptions.
+        if not self.request.GET and not is_quick_to_plan(self.study):
+            return super().get_context_data(is_awaited=True, **context)
         try:
             context["outline"] = outline_of(self.study)
         except InputError as error:

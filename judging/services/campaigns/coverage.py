@@ -1,6 +1,5 @@
 """Which system lacks which text, and which submissions are cut."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
@@ -13,6 +12,7 @@ from judging.corpus import Corpus, Cut, OutputKey
 from judging.models import Campaign, Limit, Output, Qrel, System
 from judging.services.campaigns.corpus import load_corpus
 from judging.services.campaigns.overview import conditions_of
+from judging.services.remembering import remembered
 from metrics.text import Passage
 
 _UNREAD = Passage("", [])
@@ -107,11 +107,11 @@ def cut_submissions(campaign: Campaign) -> list[Cut]:
 
 # These are worked out once for a revision, and not again for each page of a list. An id may be
 # used again after a restore, so the campaign's age is part of the key.
-@functools.lru_cache(maxsize=4)
+@remembered(4)
 def _coverage(campaign: Campaign, created_at: datetime, revision: int) -> Coverage:
     return Coverage(campaign)
 
 
-@functools.lru_cache(maxsize=4)
+@remembered(4)
 def _cuts(campaign: Campaign, created_at: datetime, revision: int) -> list[Cut]:
     return load_corpus(campaign).cuts()

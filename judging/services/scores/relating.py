@@ -1,13 +1,10 @@
 """A study's scores against its results as they stand."""
 
-import functools
-from collections.abc import Hashable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from django.utils import translation
-
 from judging.models import Study
+from judging.services.remembering import remembered
 from judging.services.results.activity import answers_version
 from judging.services.results.analysis import current_analysis
 from judging.services.scores.storing import ScoreSet
@@ -16,13 +13,9 @@ if TYPE_CHECKING:
     from metrics.correlation import ScoreAnalysis
 
 
+@remembered(4, lambda study, *rest: answers_version(study))
 def related_scores(study: Study, scores: ScoreSet, measure: str) -> "ScoreAnalysis":
     """What an export would hold for one human measure. It is kept until either side changes."""
-    return _related(study, scores, measure, (answers_version(study), translation.get_language()))
-
-
-@functools.lru_cache(maxsize=4)
-def _related(study: Study, scores: ScoreSet, measure: str, _version: Hashable) -> "ScoreAnalysis":
     from metrics.correlation import relate_scores
 
     analysis = current_analysis(study)

@@ -1,19 +1,25 @@
 """A plan at a glance: its size, its audit, and what each judge will have to do."""
 
-import functools
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from django.utils import translation
+from django.db.models import Sum
+from django.db.models.functions import Length
 
 from judging.design import Check
-from judging.models import Study
+from judging.models import Output, Study
 from judging.protocols.allocation import BalancedGroups
 from judging.protocols.plan import Plan, Seat, Trial
+from judging.services.remembering import remembered
 from judging.services.studies.freezing import frozen_context, plan_inputs
 from judging.services.studies.plans import plan_of, real_work
 from metrics.text import length
+
+# Within all three, a plan and its forecast take a few tenths of a second at most.
+_QUICK_DOCUMENTS = 500
+_QUICK_PAIRS = 10_000
+_QUICK_CHARACTERS = 500_000
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,18 @@ class Outline:
 def outline_of(study: Study) -> Outline:
     """Raises InputError, with every cause, for a draft that cannot work."""
     inputs = plan_inputs(study) if study.is_draft else study.fingerprint
-    return _outline(study, repr([study.created_at, translation.get_language(), inputs]))
+    return _outline(study, repr([study.created_at, inputs]))
+
+
+def is_quick_to_plan(study: Study) -> bool:
+    """A guess from the campaign's size, made without planning. Outputs may be shown in pairs."""
+    campaign = study.campaign
+    outputs = Output.objects.filter(system__campaign=campaign)
+    return (
+        campaign.documents.count() <= _QUICK_DOCUMENTS
+        and outputs.count() * campaign.systems.count() <= _QUICK_PAIRS
+        and campaign.documents.aggregate(n=Sum(Length("text"), default=0))["n"] <= _QUICK_CHARACTERS
+    )
 
 
 def instructions_of(study: Study) -> str:
@@ -65,7 +82,7 @@ def instructions_of(study: Study) -> str:
     return study.instructions or frozen_context(study, plan_of(study))["instructions"]
 
 
-@functools.lru_cache(maxsize=16)
+@remembered(16)
 def _outline(study: Study, _inputs: str) -> Outline:
     plan, allocation = real_work(plan_of(study)), study.rules.allocation
     systems = list(dict.fromkeys(name for trial in plan.trials for name in trial.systems if name))
