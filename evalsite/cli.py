@@ -1,13 +1,13 @@
 """The `hantei` command, which is also `manage.py`."""
 
+import ast
 import importlib
 import io
 import os
 import sys
 import textwrap
+from importlib import resources
 
-import django
-from django.core import management
 from django.core.exceptions import ImproperlyConfigured
 
 from evalsite.catalogs import compile_catalogs
@@ -32,16 +32,38 @@ def main() -> None:
     elif sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
         print(_overview())
     else:
+        # Importing it takes as long as all of the above.
+        from django.core import management
+
         management.execute_from_command_line(["hantei", *sys.argv[1:]])
 
 
 def _overview() -> str:
     """Hantei's own commands, which Django's list would bury among its forty."""
-    django.setup()
     lines = ["usage: hantei COMMAND [options]", ""]
-    for name, app in sorted(management.get_commands().items()):
-        if app in ("judging", "metrics"):
-            summary = management.load_command_class(app, name).help.split(". ")[0].rstrip(".")
-            lines.append(textwrap.fill(f"  {name:17}{summary}.", 100, subsequent_indent=" " * 19))
+    for name, text in sorted(_help_texts().items()):
+        summary = text.split(". ")[0].rstrip(".")
+        lines.append(textwrap.fill(f"  {name:17}{summary}.", 100, subsequent_indent=" " * 19))
     lines += ["", "Start with `hantei demo`. `hantei COMMAND --help` lists a command's options."]
     return "\n".join(lines)
+
+
+def _help_texts() -> dict[str, str]:
+    """Each command's `help`, read from its source, since importing them all takes two seconds."""
+    texts = {}
+    # Where both have a command of one name, it is judging's that runs.
+    for app in ("metrics", "judging"):
+        for file in (resources.files(app) / "management" / "commands").iterdir():
+            if file.name.endswith(".py") and not file.name.startswith("_"):
+                texts[file.name.removesuffix(".py")] = _help_in(file.read_bytes())
+    return texts
+
+
+def _help_in(source: bytes) -> str:
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.ClassDef) and node.name == "Command":
+            for statement in node.body:
+                match statement:
+                    case ast.Assign([ast.Name("help")], ast.Constant(str(text))):
+                        return text
+    return ""
