@@ -13,6 +13,10 @@ from django.core.servers.basehttp import get_internal_wsgi_application
 from django.db import connection
 from waitress.channel import HTTPChannel
 from waitress.server import TcpWSGIServer
+from waitress.task import ThreadedTaskDispatcher
+
+from judging.management import organizers_process
+from judging.management.relay import is_for_organizers, with_organizers_apart
 
 # Each one costs the loop a little time. On Windows, select() can watch only 512.
 _MOST_CONNECTIONS = 500 if sys.platform == "win32" else 900
@@ -36,6 +40,19 @@ class _Channel(HTTPChannel):
 
 class _Server(TcpWSGIServer):
     channel_class = _Channel
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._organizers_threads = ThreadedTaskDispatcher()
+        self._organizers_threads.set_thread_count(organizers_process.THREADS)
+
+    def add_task(self, task: HTTPChannel) -> None:
+        """Organizers queue for threads of their own, so that no number of them holds up a judge."""
+        request = task.requests[0]
+        if not request.error and is_for_organizers("/" + request.path.lstrip("/")):
+            self._organizers_threads.add_task(task)
+        else:
+            super().add_task(task)
 
     def readable(self) -> bool:
         """When it is full, the connections that have been idle longest make room.
@@ -86,7 +103,7 @@ def web_server(listener: socket.socket) -> Any:
         # Only the count of wrong passwords reads what a tunnel forwards, and it allows for lies.
         proxy["clear_untrusted_proxy_headers"] = False
     server = _Server(
-        get_internal_wsgi_application(),
+        with_organizers_apart(get_internal_wsgi_application()),
         _sock=listener,
         bind_socket=False,
         sockinfo=(listener.family, listener.type, listener.proto, listener.getsockname()),
