@@ -11,6 +11,7 @@ from evalsite.catalogs import LOCALE_FOLDER
 from evalsite.environment import postgres_database, proxy_address, public_address
 from evalsite.paths import TEMPLATE_FOLDER
 from evalsite.secret import stored_secret
+from metrics.plugins import plugin_folders
 
 env = environ.Env()
 
@@ -96,7 +97,7 @@ WSGI_APPLICATION = "evalsite.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [TEMPLATE_FOLDER],
+        "DIRS": [TEMPLATE_FOLDER, *plugin_folders("templates")],
         "OPTIONS": {
             "loaders": [
                 (
@@ -165,11 +166,12 @@ AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ja", "日本語"), ("zh-hans", "简体中文")]
-LOCALE_PATHS = [LOCALE_FOLDER]
+LOCALE_PATHS = [LOCALE_FOLDER, *plugin_folders("locale")]
 TIME_ZONE = "UTC"
 USE_TZ = True
 
 STATIC_URL = "/static/"
+STATICFILES_DIRS = plugin_folders("static")
 # Served from the packages, so an installation has no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 
