@@ -1,12 +1,9 @@
 """What an analysis gives back, in a form that a report can show without knowing the protocol."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import pandas as pd
-
-if TYPE_CHECKING:
-    from metrics.human.excluded import WithExcluded
 
 
 @dataclass(frozen=True)
@@ -34,6 +31,39 @@ class Breakdown:
     results: pd.DataFrame
     comparisons: pd.DataFrame
     notes: list[str]
+
+
+class Estimates(NamedTuple):
+    """A system's primary measure and its interval, as text."""
+
+    system: str
+    without: tuple[str, str]
+    including: tuple[str, str]
+
+
+class Contrast(NamedTuple):
+    condition: str
+    criterion: str
+    rows: list[Estimates]
+
+
+@dataclass(frozen=True)
+class WithExcluded:
+    """The same analysis with the excluded answers put back, beside the one that counts.
+
+    `analysis` is None where nothing could be put back. `sentences[0]` is the verdict.
+    """
+
+    counted: "Analysis"
+    analysis: "Analysis | None"
+    sentences: list[str]
+    contrasts: list[Contrast]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        if self.analysis is None:
+            return {}
+        kinds = ("results", "comparisons", "agreement")
+        return {f"{kind}_with_excluded.csv": getattr(self.analysis, kind) for kind in kinds}
 
 
 @dataclass(frozen=True)
@@ -64,7 +94,7 @@ class Analysis:
     # The titles of the protocol's own tables that readers are shown, and their columns' labels.
     shown: dict[str, str] = field(default_factory=dict)
     headings: dict[str, str] = field(default_factory=dict)
-    with_excluded: "WithExcluded | None" = None
+    with_excluded: WithExcluded | None = None
     breakdowns: tuple[Breakdown, ...] = ()
     # WMT's own clusters and rank ranges, where they were asked for.
     wmt: pd.DataFrame | None = None

@@ -1,14 +1,12 @@
 """The same analysis with the excluded answers put back, and whether the finding then changes."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import replace
 
 import pandas as pd
 
 from metrics.errors import InputError
-from metrics.human.analysis import Analysis
+from metrics.human.analysis import Analysis, Contrast, Estimates, WithExcluded
 from metrics.human.answers import normalize, superseded
 from metrics.human.columns import as_plain, codes
 from metrics.human.headline import NEW_JUDGES, THESE_JUDGES, score_key, verdicts
@@ -20,48 +18,6 @@ from metrics.stats.estimate import ALPHA
 
 _SECTION = ["condition", "criterion"]
 _MOST_PAIRS = 5
-
-
-class Estimates(NamedTuple):
-    """A system's primary measure and its interval, as text."""
-
-    system: str
-    without: tuple[str, str]
-    including: tuple[str, str]
-
-
-class Contrast(NamedTuple):
-    condition: str
-    criterion: str
-    rows: list[Estimates]
-
-
-@dataclass(frozen=True)
-class WithExcluded:
-    """`analysis` is None where nothing could be put back. `sentences[0]` is the verdict."""
-
-    counted: Analysis
-    analysis: Analysis | None
-    sentences: list[str]
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        if self.analysis is None:
-            return {}
-        kinds = ("results", "comparisons", "agreement")
-        return {f"{kind}_with_excluded.csv": getattr(self.analysis, kind) for kind in kinds}
-
-    @cached_property
-    def contrasts(self) -> list[Contrast]:
-        if self.analysis is None or not self.analysis.compares_systems:
-            return []
-        # As the main table shows them, so that the two agree.
-        key = score_key(self.counted, self.analysis.primary)
-        without = dict(iter(self.counted.results.groupby(_SECTION, sort=False)))
-        found = []
-        for (condition, criterion), rows in self.analysis.results.groupby(_SECTION, sort=False):
-            counted = without.get((condition, criterion), rows.head(0))
-            found.append(Contrast(condition, criterion, list(_estimates(counted, rows, key))))
-        return found
 
 
 def add_excluded(
@@ -95,7 +51,8 @@ def add_excluded(
         sentence = _("Excluded answers that repeat another (%(count)s) stay out.")
         sentences.append(sentence % {"count": count(twice)})
     notes = [*counted.notes, sentences[0]] if restored.any() else counted.notes
-    return replace(counted, notes=notes, with_excluded=WithExcluded(counted, analysis, sentences))
+    beside = WithExcluded(counted, analysis, sentences, _contrasts(counted, analysis))
+    return replace(counted, notes=notes, with_excluded=beside)
 
 
 def _dropouts(table: pd.DataFrame) -> pd.Series:
@@ -178,6 +135,19 @@ def _describe(condition: str, criterion: str, winner: str, loser: str) -> str:
 def _leaders(analysis: Analysis) -> set[tuple[str, ...]]:
     best = analysis.results.drop_duplicates(_SECTION)
     return set(best[[*_SECTION, "system"]].itertuples(index=False, name=None))
+
+
+def _contrasts(counted: Analysis, analysis: Analysis | None) -> list[Contrast]:
+    if analysis is None or not analysis.compares_systems:
+        return []
+    # As the main table shows them, so that the two agree.
+    key = score_key(counted, analysis.primary)
+    without = dict(iter(counted.results.groupby(_SECTION, sort=False)))
+    found = []
+    for (condition, criterion), rows in analysis.results.groupby(_SECTION, sort=False):
+        before = without.get((condition, criterion), rows.head(0))
+        found.append(Contrast(condition, criterion, list(_estimates(before, rows, key))))
+    return found
 
 
 def _estimates(without: pd.DataFrame, including: pd.DataFrame, key: str) -> Iterator[Estimates]:

@@ -22,7 +22,7 @@ from metrics.report import (
     wmt,
 )
 from metrics.report.caveats import caveats
-from metrics.report.figures import Figure
+from metrics.report.figures.figure import Figure
 from metrics.report.material import MOST_METRICS, Material, Section
 from metrics.report.methods import methods
 from metrics.report.study import progress

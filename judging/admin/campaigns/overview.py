@@ -31,7 +31,7 @@ from judging.admin.studies.drafting import NewStudyPage, ProtocolChoicePage
 from judging.admin.uploads.pages import upload_routes
 from judging.models import Campaign, Limit, Output, Qrel, Study
 from judging.models.study import DESIGN_FIELDS
-from judging.services.campaigns import overview
+from judging.services.campaigns import deleting, overview
 from judging.services.campaigns.files import campaign_zip
 from metrics.errors import InputError, Problem
 
@@ -147,10 +147,10 @@ class DeleteCampaignPage(ActionPage, CampaignPage):
         return facts
 
     def obstacles(self) -> list[Problem]:
-        return overview.reasons_to_keep(self.campaign)
+        return deleting.reasons_to_keep(self.campaign)
 
     def perform(self, values: dict[str, Any]) -> HttpResponse:
-        overview.delete_campaign(self.campaign)
+        deleting.delete_campaign(self.campaign)
         message = _("Deleted “%(name)s”.") % {"name": self.campaign.key}
         return self.done(message, reverse("admin:index"))
 

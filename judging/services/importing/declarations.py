@@ -3,15 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import models
 
 from metrics.errors import Problem
 from metrics.formats.tables import Table
-
-if TYPE_CHECKING:
-    from judging.services.importing.draft import Draft
 
 # A row's identity: the cells of its key columns.
 Key = tuple[str, ...]
@@ -65,8 +62,6 @@ class TableKind:
     values: tuple[Column, ...]
     # Model fields that no file gives. With "position" among them, the order of rows is kept.
     derived: tuple[str, ...] = ()
-    # Completes and checks the rows of the files, once the tables before this one are in the draft.
-    check: Callable[[list[Row], "Draft"], None] | None = None
     # Whether its other columns are kept, in the model's `fields`.
     has_fields: bool = False
     # For a template: a cell for each column.

@@ -84,6 +84,22 @@ class Draft:
         old, new = self.stored[table].get(key), self.rows[table][key]
         return old is None or any(old[field] != new[field] for field in fields)
 
+    def replaced_cells(self) -> Iterator[Replacement]:
+        """To be asked before the baselines are rebuilt, whose outputs only follow from the rest."""
+        for name, kind in self.kinds.items():
+            columns = {each.field: each.name for each in kind.values if each.field != "origin"}
+            if name == "systems":
+                columns = {"is_reference": "reference", "baselines": "baselines"}
+            for key, old in self.stored[name].items():
+                if (new := self.rows[name].get(key, old)) is old:
+                    continue
+                cells = [(column, old[field], new[field]) for field, column in columns.items()]
+                cells += [
+                    (f, was, new["fields"].get(f, "")) for f, was in old.get("fields", {}).items()
+                ]
+                shown = " / ".join(filter(None, key))
+                yield from (Replacement(name, shown, *cell) for cell in cells if cell[1] != cell[2])
+
     def can_split(self, document: str) -> bool:
         text = self.rows["documents"].get((document,), {}).get("text")
         return bool(text and self.campaign.source_language)

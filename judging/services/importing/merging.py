@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from django.utils.translation import gettext as _
 
-from judging.services.importing import fields
+from judging.services.importing import checks, content_checks, fields
 from judging.services.importing.declarations import Column, Key, Row, TableKind, Values
 from judging.services.importing.draft import Draft
 from metrics.errors import Problem, suggest
@@ -15,6 +15,14 @@ from metrics.formats.tables import abridged
 
 # Among more keys than this, the nearest spelling is just another document's number.
 _FEW_KEYS = 50
+
+# By table, what completes and checks its rows once the tables before it are in the draft.
+_CHECKS = {
+    "outputs": checks.check_outputs,
+    "keypoints": content_checks.check_keypoints,
+    "questions": content_checks.check_questions,
+    "scores": checks.check_scores,
+}
 
 
 def merge(kind: TableKind, rows: list[Row], draft: Draft) -> None:
@@ -31,8 +39,8 @@ def merge(kind: TableKind, rows: list[Row], draft: Draft) -> None:
                 draft.add_system(key)
         elif column.refers_to and column.refers_to not in draft.incomplete:
             _check_references(column, users, draft)
-    if kind.check:
-        kind.check(rows, draft)
+    if check := _CHECKS.get(kind.name):
+        check(rows, draft)
     _take(kind, rows, draft)
     if "position" in kind.derived and rows:
         _order(kind, rows, draft)

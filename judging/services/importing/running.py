@@ -15,7 +15,6 @@ from judging.services.importing.configuration import configure
 from judging.services.importing.draft import Draft
 from judging.services.importing.gathering import gather_tables
 from judging.services.importing.layout import Found, Layout, find_files
-from judging.services.importing.replacements import replaced_cells
 from judging.services.importing.report import Counts, ImportReport, Progress
 from judging.services.importing.storing import storing
 from judging.services.importing.studies import check_studies, store_studies
@@ -178,7 +177,7 @@ def _finish(draft: Draft, file: str, *, afresh: bool = False) -> ImportReport:
     """The slow work, once nothing is known to be wrong. Gives the report of a dry run."""
     jobs = {} if "limits" in draft.incomplete else baselines.plan_baselines(file, draft)
     draft.raise_problems()
-    replacements = [*draft.replacements, *replaced_cells(draft)]
+    replacements = [*draft.replacements, *draft.replaced_cells()]
     finishing.split_sentences(draft)
     baselines.build_baselines(jobs, draft, afresh=afresh)
     corpus = finishing.as_corpus(draft)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from judging import models
-from judging.services.importing import checks, content_checks, origins
+from judging.services.importing import origins
 from judging.services.importing.cell_kinds import (
     parse_choices,
     parse_count,
@@ -76,7 +76,6 @@ OUTPUTS = TableKind(
         Column("made_by", origins.parse, required=False, default={}, stored_as="origin"),
     ),
     derived=("sentence_spans",),
-    check=checks.check_outputs,
     examples=(
         ("my-system", "d1", "", "", "The bridge is open again.", "", ""),
         ("my-system", "d2", "", "", "A dry spring threatens the crop.", "", ""),
@@ -137,7 +136,6 @@ KEYPOINTS = TableKind(
         Column("weight", float, required=False, default=1.0),
         Column("parent", parse_key, required=False),
     ),
-    check=content_checks.check_keypoints,
     examples=(
         ("d1", "p1", "The bridge has reopened.", "2", ""),
         ("d1", "p2", "The repairs took two years.", "", "p1"),
@@ -154,7 +152,6 @@ QUESTIONS = TableKind(
         Column("choices", parse_choices, default=[], write=write_choices),
         Column("answer", str),
     ),
-    check=content_checks.check_questions,
     examples=(("d1", "q1", "What has reopened?", "A bridge|A tunnel|A station", "A bridge"),),
 )
 
@@ -167,7 +164,6 @@ SCORES = TableKind(
         Column("value", float),
         Column("higher_is_better", parse_boolean, required=False, default=None),
     ),
-    check=checks.check_scores,
     examples=(("my-system", "d1", "", "", "my-metric", "0.5", "true"),),
 )
 

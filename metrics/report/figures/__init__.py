@@ -4,24 +4,9 @@ import contextlib
 import logging
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from metrics.report.figures.figure import Figure
 from metrics.report.material import Material
-
-
-@dataclass(frozen=True)
-class Figure:
-    name: str
-    # The slug of the section that it belongs to, if any, and whether it is about automatic scores.
-    section: str
-    automatic: bool
-    title: str
-    note: str
-    # In points.
-    width: float
-    height: float
-    svg: bytes
-    pdf: bytes
 
 
 def draw_figures(material: Material) -> list[Figure]:

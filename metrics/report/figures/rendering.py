@@ -16,7 +16,8 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
 from metrics.human.wording import language, paragraph, simulated_mark
-from metrics.report.figures import Figure, matrix, overview, rows, scatter
+from metrics.report.figures import matrix, overview, rows, scatter
+from metrics.report.figures.figure import Figure
 from metrics.report.figures.fonts import FALLBACK, Fonts
 from metrics.report.figures.sheet import Drawing, Sheet
 from metrics.report.material import Material, Section

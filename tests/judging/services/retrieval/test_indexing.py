@@ -4,8 +4,8 @@ from django.db.models import F
 from judging.corpus import KeyPoint
 from judging.models import Campaign
 from judging.models.retrieval import IndexPiece, SearchIndex
+from judging.services.campaigns.deleting import delete_campaign
 from judging.services.campaigns.keypoints import replace_points
-from judging.services.campaigns.overview import delete_campaign
 from judging.services.importing import import_campaign
 from judging.services.retrieval import current_index, index_at_hand, indexing, pool
 from judging.services.scores import score_campaign
