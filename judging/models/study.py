@@ -1,6 +1,7 @@
 """A study, and the plan that it freezes when it opens."""
 
 import secrets
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings as site_settings
@@ -9,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from judging.models.corpus import KEY_LENGTH, Campaign
 from judging.models.guards import FrozenError, FrozenModel
+from judging.models.texts import TextReader
 from judging.protocols import get_protocol, plan, protocol_choices
 
 if TYPE_CHECKING:
@@ -114,17 +116,18 @@ class Study(models.Model):
 
 
 class Trial(FrozenModel):
-    """One screen, with its own copy of every text, so nothing done to the corpus can reach it."""
+    """One screen, which refers to the study's own texts. `TrialReader` reads many at once."""
 
-    study = models.ForeignKey(Study, models.PROTECT, related_name="trials")
+    study = models.ForeignKey(Study, models.PROTECT, related_name="trials", db_index=False)
     number = models.PositiveIntegerField(_("number"))
     document = models.CharField(_("document"), max_length=KEY_LENGTH)
     parent = models.CharField(_("parent"), max_length=KEY_LENGTH, blank=True)
     topic = models.CharField(_("topic"), max_length=KEY_LENGTH, blank=True)
     condition = models.CharField(_("condition"), max_length=KEY_LENGTH, blank=True)
-    # [system, text] for each output.
-    items = models.JSONField()
-    context = models.JSONField(default=dict)
+    # The system of each item.
+    systems = models.JSONField()
+    # The numbers of its frozen texts, in the order that `judging.models.texts` describes.
+    texts = models.JSONField()
     secret = models.JSONField(default=dict)
     role = models.CharField(max_length=20, blank=True)
 
@@ -136,17 +139,46 @@ class Trial(FrozenModel):
     def __str__(self) -> str:
         return str(self.number)
 
+    @classmethod
+    def stand_in(cls, planned: plan.Trial) -> "Trial":
+        """A row that is never stored, for a preview."""
+        trial = cls(role=planned.role, document=planned.document, topic=planned.topic)
+        trial.remember(planned)
+        return trial
+
+    @property
+    def items(self) -> tuple[plan.Item, ...]:
+        return self._planned.items
+
+    @property
+    def context(self) -> dict[str, Any]:
+        return self._planned.context
+
     def planned(self) -> plan.Trial:
+        """The first call takes a query, unless the texts were read along with the row."""
+        return self._planned
+
+    def remember(self, planned: plan.Trial) -> None:
+        self._planned = planned
+
+    def assembled(self, reader: TextReader) -> plan.Trial:
+        """From a reader that has its texts."""
         return plan.Trial(
             self.document,
-            tuple(plan.Item(*item) for item in self.items),
+            reader.items(self.systems, self.texts),
             topic=self.topic,
             condition=self.condition,
             parent=self.parent,
-            context=self.context,
+            context=reader.context(self.systems, self.texts),
             secret=self.secret,
             role=self.role,
         )
+
+    @cached_property
+    def _planned(self) -> plan.Trial:
+        reader = TextReader(self.study_id)
+        reader.fetch(self.texts)
+        return self.assembled(reader)
 
 
 def new_token() -> str:

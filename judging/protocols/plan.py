@@ -48,10 +48,6 @@ class Trial:
         """Each item's document. A screen of several documents lists them in its `secret`."""
         return tuple(self.secret.get("documents") or [self.document] * len(self.items))
 
-    def about(self, document: str) -> dict[str, Any]:
-        """A document's `length` and `fields` when the study opened. Hantei 0.1 kept neither."""
-        return self.secret.get("about", {}).get(document, {})
-
     def arranged(self, order: Sequence[int]) -> list[Item]:
         return [self.items[index] for index in order]
 
@@ -77,6 +73,13 @@ class Seat:
     visits: list[Visit]
 
 
+class About(NamedTuple):
+    """What the analysis knows of a document. No judge's page can show it."""
+
+    length: int
+    fields: dict[str, str]
+
+
 @dataclass(frozen=True)
 class Plan:
     """`settings` are the study's with nothing left to a default: every system, every question."""
@@ -84,6 +87,8 @@ class Plan:
     settings: Settings
     trials: list[Trial]
     seats: list[Seat]
+    # The documents of the real trials, by key. A protocol leaves it empty.
+    documents: dict[str, About] = field(default_factory=dict)
 
     def showings(self) -> Iterator[tuple[int, Visit, Trial]]:
         """Every visit, with the index of its seat and its trial."""

@@ -6,12 +6,14 @@ to run it. The columns and their conversions still come from the models.
 
 import copy
 import functools
+import json
 from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, models, transaction
 
 from judging.models import Answer, Assignment, Participant, Study, Trial
+from judging.models.texts import FrozenText, TextReader
 
 _Row = TypeVar("_Row", bound=models.Model)
 
@@ -43,6 +45,23 @@ class _Table(Generic[_Row]):
 
 _PARTICIPANT, _ASSIGNMENT = _Table(Participant), _Table(Assignment)
 _TRIAL, _ANSWER = _Table(Trial), _Table(Answer)
+# A trial's texts, as one JSON object by number, so that they come in the same statement as it does.
+_TEXTS = {
+    vendor: f"(SELECT {gathered} FROM {FrozenText._meta.db_table} AS frozen"
+    f" WHERE frozen.study_id = {_TRIAL.name}.study_id AND frozen.number {among})"
+    for vendor, gathered, among in [
+        (
+            "sqlite",
+            "json_group_object(frozen.number, frozen.text)",
+            f"IN (SELECT value FROM json_each({_TRIAL.name}.texts))",
+        ),
+        (
+            "postgresql",
+            "json_object_agg(frozen.number, frozen.text)::text",
+            f"= ANY (ARRAY(SELECT jsonb_array_elements_text({_TRIAL.name}.texts)::integer))",
+        ),
+    ]
+}
 
 
 def participant_with(token: str, *, lock: bool = False) -> Participant:
@@ -103,8 +122,8 @@ def _assignment(participant: Participant, condition: str, value: Any) -> Assignm
     database = transaction.get_connection()
     row = _first_row(
         database,
-        f"SELECT {_ASSIGNMENT.columns}, {_TRIAL.columns} FROM {_ASSIGNMENT.name}"
-        f" JOIN {_TRIAL.name} ON {_TRIAL.name}.id = trial_id"
+        f"SELECT {_ASSIGNMENT.columns}, {_TRIAL.columns}, {_TEXTS[database.vendor]}"
+        f" FROM {_ASSIGNMENT.name} JOIN {_TRIAL.name} ON {_TRIAL.name}.id = trial_id"
         f" WHERE participant_id = %s AND {condition}",
         [participant.pk, value],
     )
@@ -112,7 +131,10 @@ def _assignment(participant: Participant, condition: str, value: Any) -> Assignm
         return None
     split = len(_ASSIGNMENT.fields)
     assignment = _ASSIGNMENT.instance(row[:split], database)
-    Assignment.trial.field.set_cached_value(assignment, _TRIAL.instance(row[split:], database))
+    trial = _TRIAL.instance(row[split:-1], database)
+    texts = {int(number): text for number, text in json.loads(row[-1]).items()}
+    trial.remember(trial.assembled(TextReader(trial.study_id, texts)))
+    Assignment.trial.field.set_cached_value(assignment, trial)
     Assignment.participant.field.set_cached_value(assignment, participant)
     return assignment
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 from judging.corpus import Corpus
 from judging.models import Campaign, Study
-from judging.protocols.plan import Plan, Trial
+from judging.protocols.plan import About, Plan
 from metrics.fields import headings
 from metrics.text import length
 
@@ -17,23 +16,22 @@ def field_names(campaign: Campaign) -> list[str]:
 
 
 def with_fields(plan: Plan, corpus: Corpus) -> Plan:
-    """The plan with what `Trial.about` gives, kept where no judge's page can show it."""
-    about: dict[str, dict[str, Any]] = {}
-    for key in {key for trial in plan.trials if not trial.role for key in trial.documents}:
-        document = corpus.documents[key]
-        about[key] = {"length": length(document.passage.text), "fields": document.fields}
-
-    def described(trial: Trial) -> Trial:
-        own = {key: about[key] for key in trial.documents}
-        return replace(trial, secret=trial.secret | {"about": own})
-
-    return replace(plan, trials=[each if each.role else described(each) for each in plan.trials])
+    """The plan with its `documents`."""
+    keys = dict.fromkeys(key for trial in plan.trials if not trial.role for key in trial.documents)
+    documents = ((key, corpus.documents[key]) for key in keys)
+    about = {key: About(length(each.passage.text), each.fields) for key, each in documents}
+    return replace(plan, documents=about)
 
 
-def frozen_fields(secrets: Iterable[dict[str, Any]]) -> list[str]:
-    """The names of the fields in trials' secrets."""
-    abouts = (about for secret in secrets for about in secret.get("about", {}).values())
-    return sorted({name for about in abouts for name in about["fields"]})
+def frozen_documents(study: Study) -> dict[str, About]:
+    rows = study.documents.order_by("pk").values_list("key", "length", "fields")
+    return {key: About(size, fields) for key, size, fields in rows.iterator()}
+
+
+def frozen_fields(study: Study) -> list[str]:
+    """The names of the fields that the study's documents had when it opened."""
+    fields = study.documents.values_list("fields", flat=True).distinct()
+    return sorted({name for each in fields.iterator() for name in each})
 
 
 def field_headings(names: Iterable[str], study: Study) -> dict[str, str]:

@@ -41,7 +41,7 @@ def final_analysis(study: Study) -> "Analysis":
         cause = _("“%(key)s” is not closed, so its answers may still change.")
         raise InputError(Problem(cause % about, _("Close it once its judges have finished.")))
     analysis = current_analysis(study)
-    planned = sum(map(len, study.trials.filter(role="").values_list("items", flat=True)))
+    planned = sum(map(len, study.trials.filter(role="").values_list("systems", flat=True)))
     if lacking := planned - len(analysis.item_scores):
         cause = _("Texts of “%(key)s” with no answer that counts: %(count)d.")
         remedy = _("Reopen the study, so that its judges or their replacements can finish.")

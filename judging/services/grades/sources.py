@@ -8,6 +8,7 @@ from judging.corpus import Assessed, Corpus, Document, Topic, Vote
 from judging.models import Answer, Campaign, RunEntry, Study
 from judging.services.results.disagreement import latest_answers
 from judging.services.studies.participants import current_exclusions
+from judging.services.studies.trials import TrialReader
 from metrics.errors import InputError, Problem, suggest
 from metrics.text import Passage
 
@@ -67,13 +68,12 @@ def assessed_corpus(campaign: Campaign, key: str) -> Corpus:
     corpus = Corpus(study.frozen["output_language"], study.frozen["source_language"], {}, [], {})
     given = _votes(study)
     votes: dict[str, dict[str, list[Vote]]] = {}
-    for trial in study.trials.filter(role="").order_by("number").iterator():
-        passage = Passage(trial.items[0][1], [], trial.context["headline"])
-        corpus.documents[trial.document] = Document(
-            passage, fields=trial.planned().about(trial.document).get("fields", {})
-        )
+    fields = dict(study.documents.values_list("key", "fields"))
+    for pk, _number, trial in TrialReader(study).real():
+        passage = Passage(trial.items[0].text, [], trial.context["headline"])
+        corpus.documents[trial.document] = Document(passage, fields=fields.get(trial.document, {}))
         corpus.topics[trial.topic] = Topic(**trial.context["topic"])
-        votes.setdefault(trial.topic, {})[trial.document] = given.get(trial.pk, [])
+        votes.setdefault(trial.topic, {})[trial.document] = given.get(pk, [])
     corpus.assessed = Assessed(votes, study.frozen["settings"]["judges_per_item"], study.simulated)
     return corpus
 

@@ -9,6 +9,7 @@ from judging.models import Assignment, Study
 from judging.protocols.builtin.summaries.shared import HumanSummary, Summarizing
 from judging.protocols.plan import Trial
 from judging.services.results.tables import answers_table
+from judging.services.studies.trials import TrialReader
 from metrics.errors import Problem
 
 
@@ -50,8 +51,8 @@ def places_of(study: Study) -> list[Place]:
         groups[number].add(group)
     answers = _counted_answers(study)
     places = []
-    for stored in study.trials.filter(role="").order_by("number").iterator():
-        trial = stored.planned()
+    for stored in TrialReader(study).real():
+        trial = stored.trial
         for number, group in enumerate(sorted(groups[stored.number]), 1):
             place = Place(number, stored.number, trial)
             if rows := answers.get((stored.number, group)):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
@@ -10,11 +10,12 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
-from judging.models import Answer, Event, Organizer, Output, Participant, Study, Trial
+from judging.models import Answer, Event, Organizer, Output, Participant, Study
 from judging.protocols.builtin.summaries.shared import Summarizing
+from judging.protocols.plan import Item, Trial
 from judging.protocols.withdrawn import WITHDRAWN_AT, blacked_out
-
-_AT_A_TIME = 500
+from judging.services.studies.storing import rewrite_trials
+from judging.services.studies.trials import StoredTrial, TrialReader
 
 
 @dataclass
@@ -32,23 +33,21 @@ class Summaries:
         return {text for each in self.texts.values() for text in each}
 
     @cached_property
-    def showings(self) -> dict[Study, list[Trial]]:
+    def showings(self) -> dict[Study, list[StoredTrial]]:
         """The frozen trials that show one of them, each already blacked out but not yet saved."""
-        found: dict[Study, list[Trial]] = defaultdict(list)
+        found: dict[Study, list[StoredTrial]] = defaultdict(list)
         if not self.texts:
             return found
         studies = self.author.study.campaign.studies.exclude(state=Study.State.DRAFT)
         for study in studies.exclude(pk=self.author.study_id):
             # A segment's output is also shown round the other segments of its document.
             near = Q(document__in=self.texts) | ~Q(parent="")
-            for trial in study.trials.filter(near).iterator():
-                items = [
-                    [system, self._hidden(trial, system, text)] for system, text in trial.items
-                ]
-                context = self._hidden_in(trial.context)
-                if (items, context) != (trial.items, trial.context):
-                    trial.items, trial.context = items, context
-                    found[study].append(trial)
+            for stored in TrialReader(study).read(study.trials.filter(near)):
+                trial = stored.trial
+                items = tuple(Item(each.system, self._hidden(trial, *each)) for each in trial.items)
+                hidden = replace(trial, items=items, context=self._hidden_in(trial.context))
+                if hidden != trial:
+                    found[study].append(stored._replace(trial=hidden))
         return found
 
     def _hidden(self, trial: Trial, system: str, text: str) -> str:
@@ -104,16 +103,15 @@ def summaries_of(participant: Participant) -> Summaries:
     return summaries
 
 
-def withdraw(study: Study, trials: list[Trial], organizer: Organizer | None = None) -> None:
+def withdraw(study: Study, trials: list[StoredTrial], organizer: Organizer | None = None) -> None:
     """Stores a study's `showings`. Nothing else ever changes a frozen trial."""
     now = timezone.now().isoformat()
-    for trial in trials:
-        trial.context.setdefault(WITHDRAWN_AT, now)
-    # The base managers, since the usual ones let no frozen row change.
-    Trial._base_manager.bulk_update(trials, ["items", "context"], batch_size=_AT_A_TIME)
-    for trial in trials:
+    for stored in trials:
+        stored.trial.context.setdefault(WITHDRAWN_AT, now)
+    rewrite_trials(study, {stored.pk: stored.trial for stored in trials})
+    for stored in trials:
         # A corrected output is still mostly the text that was corrected.
-        edited = Answer.objects.filter(assignment__trial=trial, payload__has_key="text")
+        edited = Answer.objects.filter(assignment__trial=stored.pk, payload__has_key="text")
         for pk, payload in edited.values_list("pk", "payload"):
             hidden = payload | {"text": blacked_out(payload["text"])}
             Answer._base_manager.filter(pk=pk).update(payload=hidden)
@@ -124,9 +122,11 @@ def withdraw(study: Study, trials: list[Trial], organizer: Organizer | None = No
 def _every_version(participant: Participant, rules: Summarizing) -> Iterator[tuple[str, str]]:
     answers = Answer.objects.filter(assignment__participant=participant, assignment__trial__role="")
     settings = participant.study.frozen["settings"]
-    for answer in answers.select_related("assignment__trial"):
-        trial, rows = answer.assignment.trial.planned(), []
-        for given in rules.observations(answer.payload, answer.payload_version):
+    saved = list(answers.values_list("assignment__trial", "payload", "payload_version"))
+    trials = TrialReader(participant.study).by_id(pk for pk, *_answer in saved)
+    for pk, payload, version in saved:
+        trial, rows = trials[pk].trial, []
+        for given in rules.observations(payload, version):
             seen = rules.completed(given, trial, trial.items[0], settings)
             details = dict(zip(rules.detail_columns, seen.details, strict=True))
             rows.append(SimpleNamespace(value=seen.value, **details))

@@ -71,8 +71,7 @@ def _with_later_fields(answers: "pd.DataFrame", study: Study, names: list[str]) 
 
 def fields_of(study: Study) -> list[str]:
     """The columns by which an opened study can be broken down, beside length."""
-    secrets = study.trials.filter(role="").values_list("secret", flat=True)
-    frozen = frozen_fields(secrets.iterator())
+    frozen = frozen_fields(study)
     return list(field_headings(sorted({*frozen, *field_names(study.campaign)}), study).values())
 
 

@@ -9,6 +9,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
 from judging.models import Answer, Participant, Study, Trial
+from judging.models.texts import TextReader
 from judging.protocols.plan import slot_letter
 from judging.services.results.disagreement import comparable, latest_answers
 from judging.services.studies.participants import current_exclusions
@@ -82,15 +83,16 @@ def systems_of(study: Study) -> list[str]:
 
 def _system_places(study: Study) -> dict[str, Cast]:
     """For each place on a screen, a trial's system there."""
-    first = study.trials.order_by("number").values_list("items", flat=True)[0]
-    return {f"system{n}": Cast(KT(f"items__{n}__0"), TextField()) for n in range(len(first))}
+    first = study.trials.order_by("number").values_list("systems", flat=True)[0]
+    return {f"system{n}": Cast(KT(f"systems__{n}"), TextField()) for n in range(len(first))}
 
 
 def judged_trials(study: Study, ids: Sequence[int]) -> list[JudgedTrial]:
     rules, settings = study.rules, study.frozen["settings"]
-    found = {}
-    for pk, trial in study.trials.in_bulk(ids).items():
-        planned = trial.planned()
+    found, trials, texts = {}, study.trials.in_bulk(ids), TextReader(study.pk)
+    texts.fetch(number for trial in trials.values() for number in trial.texts)
+    for pk, trial in trials.items():
+        trial.remember(planned := trial.assembled(texts))
         outputs = [
             JudgedOutput(
                 *item,

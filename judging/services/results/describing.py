@@ -10,13 +10,13 @@ from judging.services.controls.records import Record, study_records
 from judging.services.crowd.describing import describe_recruitment
 from judging.services.results.completion import is_complete
 from judging.services.studies.participants import current_exclusions
-from judging.services.studies.plans import plan_of, real_work
+from judging.services.studies.plans import real_work, stored_plan
 from metrics import __version__
 
 
 def describe_study(study: Study, records: Sequence[Record] | None = None) -> dict[str, Any]:
     """It holds no link, so it can be published with the answers. Its counts are of real trials."""
-    plan, campaign = real_work(plan_of(study)), study.campaign
+    plan, campaign = real_work(stored_plan(study, contexts=False)), study.campaign
     records = study_records(study) if records is None else records
     return {
         "hantei_version": __version__,

@@ -3,10 +3,10 @@
 Practice and hidden checks are in none of them.
 """
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, islice
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.db.models import F
 
@@ -15,6 +15,7 @@ from judging.protocols.plan import Trial, slot_letter
 from judging.protocols.withdrawn import came_too_late
 from judging.services.campaigns.fields import field_headings, frozen_fields
 from judging.services.studies.participants import current_exclusions
+from judging.services.studies.trials import TrialReader
 from metrics.exclusion import TEXT_WITHDRAWN
 from metrics.text import length
 
@@ -33,66 +34,63 @@ ANSWER_COLUMNS = (
 _CLOCK_TOLERANCE = 0.05
 
 
-class _Output(NamedTuple):
-    system: str
-    document: str
-    length: int
-    extra: tuple[Any, ...]
-    # The cells of `_Layout.last_columns`.
-    last: tuple[Any, ...]
+_AT_A_TIME = 2000
+_Row = TypeVar("_Row")
 
 
 class _Layout:
-    """A study's participants and real trials, to describe its assignments."""
+    """Describes a study's assignments. It reads only the trials that it is asked about."""
 
-    def __init__(self, study: Study) -> None:
-        self.participants = {each.pk: (each.key, each.group) for each in study.participants.all()}
-        self.trials: dict[int, int] = {}
-        self.outputs: dict[int, list[_Output]] = {}
-        self.planned: dict[int, Trial] = {}
-        rules, settings = study.rules, study.frozen["settings"]
-        for stored in study.trials.filter(role="").iterator():
-            self.planned[stored.pk] = stored.planned()
-            self.trials[stored.pk] = stored.number
-        self._study = str(study)
-        self._fields = frozen_fields(trial.secret for trial in self.planned.values())
+    def __init__(self, study: Study, *, contexts: bool) -> None:
+        self.participants = {
+            pk: (key, group)
+            for pk, key, group in study.participants.values_list("pk", "key", "group")
+        }
+        self._study, self._name, self._fields = study, str(study), frozen_fields(study)
         self.last_columns = [
             "study",
             "source_length",
             *field_headings(self._fields, study).values(),
         ]
-        for pk, trial in self.planned.items():
-            self.outputs[pk] = [
-                _Output(
-                    item.system,
-                    key,
-                    length(item.text),
-                    rules.columns(trial, item, settings),
-                    self._last(trial, key),
-                )
-                for item, key in zip(trial.items, trial.documents, strict=True)
-            ]
+        # A study that Hantei 0.1 opened has its sources' lengths only in its contexts.
+        self._reader = TrialReader(study, contexts=contexts or not study.documents.exists())
+        self._last: dict[str, tuple[Any, ...]] = {}
 
-    def _last(self, trial: Trial, document: str) -> tuple[Any, ...]:
-        about = trial.about(document)
-        size, fields = about.get("length"), about.get("fields", {})
-        if size is None and "text" in trial.context.get("source", {}):
-            size = length(trial.context["source"]["text"])
-        return (self._study, size, *(fields.get(name, "") for name in self._fields))
+    def with_trials(
+        self, rows: Iterable[_Row], trial_id: Callable[[_Row], int] = attrgetter("trial_id")
+    ) -> Iterator[tuple[_Row, int, Trial]]:
+        """The rows of real trials, each with its trial's number and the trial."""
+        rows = iter(rows)
+        while batch := list(islice(rows, _AT_A_TIME)):
+            trials = self._reader.by_id(map(trial_id, batch))
+            self._read_documents({key for each in trials.values() for key in each.trial.documents})
+            for row in batch:
+                _pk, number, trial = trials[trial_id(row)]
+                if not trial.role:
+                    yield row, number, trial
 
-    def output(self, row: Any, place: int) -> _Output:
-        return self.outputs[row.trial_id][row.order[place]]
-
-    def plan_row(self, row: Any, place: int) -> tuple[Any, ...]:
-        trial, output = self.planned[row.trial_id], self.output(row, place)
+    def plan_row(self, row: Any, number: int, trial: Trial, place: int) -> tuple[Any, ...]:
+        index = row.order[place]
         return (
             *self.participants[row.participant_id],
-            row.block,
-            row.position,
-            self.trials[row.trial_id],
-            *(trial.topic, output.document, trial.parent, trial.condition, output.system),
-            slot_letter(place),
+            *(row.block, row.position, number, trial.topic, trial.documents[index]),
+            *(trial.parent, trial.condition, trial.items[index].system, slot_letter(place)),
         )
+
+    def last_cells(self, trial: Trial, index: int) -> tuple[Any, ...]:
+        """The cells of `last_columns` for one of a trial's items."""
+        if cells := self._last[trial.documents[index]]:
+            return cells
+        source = trial.context.get("source", {})
+        size = length(source["text"]) if "text" in source else None
+        return (self._name, size, *[""] * len(self._fields))
+
+    def _read_documents(self, keys: set[str]) -> None:
+        if missing := keys.difference(self._last):
+            self._last |= dict.fromkeys(missing, ())
+            documents = self._study.documents.filter(key__in=missing)
+            for key, size, fields in documents.values_list("key", "length", "fields"):
+                self._last[key] = (self._name, size, *(fields.get(n, "") for n in self._fields))
 
 
 _PLACE_FIELDS = ("participant_id", "trial_id", "block", "position", "order")
@@ -102,17 +100,20 @@ def plan_table(study: Study) -> "pd.DataFrame":
     """A row for each output that a participant is shown."""
     import pandas as pd
 
-    layout = _Layout(study)
+    layout = _Layout(study, contexts=False)
     assignments = (
         Assignment.objects.filter(participant__in=layout.participants)
         .order_by("participant_id", "position")
         .values_list(*_PLACE_FIELDS, named=True)
     )
     rows = [
-        (*layout.plan_row(row, place), int(study.simulated), *layout.output(row, place).last)
-        for row in assignments.iterator()
-        if row.trial_id in layout.trials
-        for place in range(len(row.order))
+        (
+            *layout.plan_row(row, number, trial, place),
+            int(study.simulated),
+            *layout.last_cells(trial, index),
+        )
+        for row, number, trial in layout.with_trials(assignments.iterator())
+        for place, index in enumerate(row.order)
     ]
     return pd.DataFrame(rows, columns=[*PLAN_COLUMNS, "simulated", *layout.last_columns])
 
@@ -121,15 +122,19 @@ def answers_table(study: Study) -> "pd.DataFrame":
     """A row for each observation in each assignment's latest answer, excluded ones too."""
     import pandas as pd
 
-    layout, exclusions, rules = _Layout(study), current_exclusions(study), study.rules
+    layout, exclusions, rules = (
+        _Layout(study, contexts=True),
+        current_exclusions(study),
+        study.rules,
+    )
     rows, settings = [], study.frozen["settings"]
-    for _assignment, revisions in groupby(_submissions(layout), attrgetter("assignment_id")):
-        submissions = list(revisions)
+    revised = groupby(_submissions(study), attrgetter("assignment_id"))
+    answered = (list(revisions) for _assignment, revisions in revised)
+    for submissions, number, trial in layout.with_trials(answered, lambda each: each[0].trial_id):
         latest = submissions[-1]
         exclusion = exclusions.get((latest.participant_id, None)) or exclusions.get(
             (latest.participant_id, latest.block)
         )
-        trial = layout.planned[latest.trial_id]
         is_late = came_too_late(trial, latest.received_at)
         about = (
             *times_of(submissions),
@@ -142,23 +147,29 @@ def answers_table(study: Study) -> "pd.DataFrame":
         for given in rules.observations(latest.payload, latest.payload_version):
             item = trial.items[latest.order[given.place]]
             place, criterion, value, details = rules.completed(given, trial, item, settings)
-            output = layout.output(latest, place)
-            placed = layout.plan_row(latest, place)
-            own = (*output.extra, *details, *output.last)
-            rows.append((*placed, criterion, value, *about, output.length, *own))
+            index = latest.order[place]
+            output = trial.items[index]
+            own = (*rules.columns(trial, output, settings), *details)
+            rows.append(
+                (
+                    *layout.plan_row(latest, number, trial, place),
+                    *(criterion, value, *about, length(output.text), *own),
+                    *layout.last_cells(trial, index),
+                )
+            )
     names = [*rules.extra_columns, *rules.detail_columns, *layout.last_columns]
     return pd.DataFrame(rows, columns=[*PLAN_COLUMNS, *ANSWER_COLUMNS, *names])
 
 
 def submission_records(study: Study) -> Iterator[dict[str, Any]]:
     """Every answer as it was stored, with those that a revision has superseded."""
-    layout = _Layout(study)
-    for row in _submissions(layout):
+    layout = _Layout(study, contexts=False)
+    for row, number, trial in layout.with_trials(_submissions(study)):
         yield {
             "participant": layout.participants[row.participant_id][0],
             "position": row.position,
-            "trial": layout.trials[row.trial_id],
-            "systems": [layout.output(row, place).system for place in range(len(row.order))],
+            "trial": number,
+            "systems": [trial.items[index].system for index in row.order],
             "revision": row.revision,
             "payload": row.payload,
             "payload_version": row.payload_version,
@@ -169,9 +180,13 @@ def submission_records(study: Study) -> Iterator[dict[str, Any]]:
         }
 
 
-def _submissions(layout: _Layout) -> Iterator[Any]:
-    rows = (
-        Answer.objects.filter(assignment__participant__in=layout.participants)
+def _submissions(study: Study) -> Iterator[Any]:
+    # Trials are answered in order, so the assignments beyond a judge's count need no look.
+    return (
+        Answer.objects.filter(
+            assignment__participant__study=study,
+            assignment__position__lte=F("assignment__participant__answered"),
+        )
         .annotate(**{name: F(f"assignment__{name}") for name in _PLACE_FIELDS})
         .order_by("assignment__participant_id", "assignment__position", "revision")
         .values_list(
@@ -182,7 +197,6 @@ def _submissions(layout: _Layout) -> Iterator[Any]:
         )
         .iterator()
     )
-    return (row for row in rows if row.trial_id in layout.trials)
 
 
 def times_of(submissions: list[Any]) -> tuple[float, float, str, int]:

@@ -10,6 +10,7 @@ from judging.services.scores.inputs import Taken
 from judging.services.scores.parts import Part, discard_unused_parts, read_background, read_part
 from judging.services.scores.running import scored_study
 from judging.services.scores.storing import FINAL
+from judging.services.studies.trials import TrialReader
 
 
 def forget_texts(campaign: Campaign, texts: Collection[str]) -> list[Study]:
@@ -21,7 +22,7 @@ def forget_texts(campaign: Campaign, texts: Collection[str]) -> list[Study]:
     for kept in ScoreInputs.objects.filter(study__campaign=campaign).exclude(references=""):
         references, study = read_part(campaign.pk, kept.references), kept.study
         others = [row for row in references["texts"] if row[-2] not in texts]
-        shown = study.trials.filter(role="").values_list("items", flat=True)
+        shown = (each.trial.items for each in TrialReader(study, contexts=False).real())
         if len(set(references["languages"])) > 1:
             # A translation's background is all the references. Counted, it holds no text.
             read_background(campaign.pk, kept.background, kept.language)

@@ -21,6 +21,7 @@ from judging.services.scores.imported import match_imported
 from judging.services.scores.parts import Part, discard_unused_parts, read_background, read_part
 from judging.services.scores.texts import Place, Texts, only_reference, outputs_at
 from judging.services.studies.system_names import names_in
+from judging.services.studies.trials import TrialReader
 from metrics.automatic.background import Background
 from metrics.automatic.parameters import escape
 from metrics.automatic.progress import Progress
@@ -113,10 +114,10 @@ def _take(
     return taken
 
 
-def _real_trials(study: Study, given: Sequence[Trial] | None = None) -> list[Trial]:
+def _real_trials(study: Study, given: Sequence[Trial] | None) -> list[Trial]:
     """Trials with a role are practice and hidden checks, whose texts may be damaged on purpose."""
     if given is None:
-        return [each.planned() for each in study.trials.filter(role="").order_by("number")]
+        return [each.trial for each in TrialReader(study).real()]
     return [each for each in given if not each.role]
 
 
@@ -203,7 +204,8 @@ class _KeptTexts(Texts):
 
 def kept_texts(study: Study, inputs: ScoreInputs) -> Texts:
     """The outputs as the judges saw them, and all else as the study keeps it."""
-    trials, campaign = _real_trials(study), study.campaign
+    trials = [each.trial for each in TrialReader(study, contexts=False).real()]
+    campaign = study.campaign
     parents = {trial.document: trial.parent for trial in trials}
     corpus = Corpus(inputs.language, inputs.language, {}, [], {})
     if not inputs.references:

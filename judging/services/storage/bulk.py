@@ -6,16 +6,16 @@ itself, and judges take their turn in between.
 """
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 
 from django.db import connection, models, transaction
 
 from judging.models import Study
 
-_BATCH_ROWS = 100
+_BATCH_ROWS = 500
+_BATCH_CHARACTERS = 1_000_000
 # SQLite keeps no queue: a writer who finds it locked sleeps and tries again, so the lock has to be
 # free most of the time. This many times as long as it was held, up to the longest of those sleeps.
 _REST_RATIO = 3
@@ -63,14 +63,23 @@ class Rows:
 
     def insert(self, **foreign_keys: Sequence[int]) -> None:
         """Each keyword is a column, such as `study_id`, with its value for every row."""
-        quote = connection.ops.quote_name
-        columns = [str(field.column) for field in self.fields]
-        names = [quote(name) for name in (*columns, *foreign_keys)]
-        marks = ", ".join(["%s"] * len(names))
-        in_batches(
-            f"INSERT INTO {quote(self.model._meta.db_table)} ({', '.join(names)}) VALUES ({marks})",
-            ([*row, *keys] for row, *keys in zip(self.values, *foreign_keys.values(), strict=True)),
-        )
+        names = [*(field.name for field in self.fields), *foreign_keys]
+        rows = zip(self.values, *foreign_keys.values(), strict=True)
+        insert_rows(self.model, names, ([*row, *keys] for row, *keys in rows))
+
+
+def insert_rows(
+    model: type[models.Model],
+    fields: Sequence[str],
+    rows: Iterator[Sequence[Any]],
+    size: Callable[[Sequence[Any]], int] | None = None,
+) -> None:
+    """Values as the database takes them. Where rows can be long, `size` gives their characters."""
+    quote = connection.ops.quote_name
+    columns = {field.name: field.column for field in model._meta.concrete_fields}
+    names = ", ".join(quote(columns.get(name) or name) for name in fields)
+    marks = ", ".join(["%s"] * len(fields))
+    in_batches(f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({marks})", rows, size)
 
 
 def delete_rows(rows: models.QuerySet[Any]) -> None:
@@ -79,8 +88,23 @@ def delete_rows(rows: models.QuerySet[Any]) -> None:
     in_batches(f"DELETE FROM {table} WHERE id = %s", iter(rows.order_by("pk").values_list("pk")))
 
 
-def in_batches(statement: str, parameters: Iterator[Sequence[Any]]) -> None:
-    size = None if connection.in_atomic_block else _BATCH_ROWS
-    while batch := list(islice(parameters, size)):
+def in_batches(
+    statement: str,
+    parameters: Iterator[Sequence[Any]],
+    size: Callable[[Sequence[Any]], int] | None = None,
+) -> None:
+    while batch := _next_batch(parameters, size):
         with brief_transaction(), connection.cursor() as cursor:
             cursor.executemany(statement, batch)
+
+
+def _next_batch(
+    rows: Iterator[Sequence[Any]], size: Callable[[Sequence[Any]], int] | None
+) -> list[Sequence[Any]]:
+    batch, characters = [], 0
+    for row in rows:
+        batch.append(row)
+        characters += size(row) if size else 0
+        if len(batch) == _BATCH_ROWS or characters >= _BATCH_CHARACTERS:
+            break
+    return batch

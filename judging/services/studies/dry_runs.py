@@ -16,15 +16,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from judging.controls.simulation import SimulatedSitting
-from judging.models import Answer, Assignment, Event, Exclusion, Organizer, Participant, Study
+from judging.models import Answer, Event, Organizer, Participant, Study
 from judging.models.guards import erase
 from judging.protocols.plan import Payload
 from judging.services.controls import apply_rules
-from judging.services.storage.bulk import Rows, delete_rows, judges_would_wait
+from judging.services.storage.bulk import Rows, judges_would_wait
 from judging.services.storage.locks import clear_leftovers, holding
 from judging.services.studies.creating import SIMULATED_SUFFIX, clone_study
-from judging.services.studies.freezing import FrozenPlan
+from judging.services.studies.freezing import FrozenPlan, without_unfinished_plan
 from judging.services.studies.plans import plan_of
+from judging.services.studies.storing import erase_plan, store_plan
 from metrics.errors import InputError, Problem
 
 Progress = Callable[[str, int, int], None]
@@ -61,7 +62,7 @@ def simulate_study(
     progress(stage, 0, 0)
     with _changing_dry_runs():
         copy = clone_study(study, f"{key}/unfinished", simulated=True)
-        frozen.write_rows(copy, lambda done: progress(stage, done, 2 * judges))
+        store_plan(copy, plan, lambda done: progress(stage, done, 2 * judges))
         for index, participant in enumerate(copy.participants.all()):
             _store(participant, replies[index], study.rules.version)
             progress(stage, judges + index + 1, 2 * judges)
@@ -87,7 +88,7 @@ def delete_study(study: Study) -> None:
         with _changing_dry_runs():
             _withdraw(row.filter(simulated=True))
         return
-    with transaction.atomic():
+    with without_unfinished_plan(study), transaction.atomic():
         if not row.select_for_update().get().is_draft:
             raise InputError(_("A study that has opened cannot be deleted."))
         row.delete()
@@ -128,11 +129,7 @@ def _withdraw(dry_runs: QuerySet[Study]) -> None:
 
 def _erase_unfinished() -> None:
     for study in _unfinished():
-        delete_rows(Answer.objects.filter(assignment__participant__study=study))
-        delete_rows(Assignment.objects.filter(participant__study=study))
-        delete_rows(study.trials.all())
-        erase(Exclusion.objects.filter(participant__study=study))
-        erase(study.participants.all())
+        erase_plan(study)
         erase(study.events.all())
         study.delete()
         _discard_scoring_inputs(study)

@@ -1,27 +1,41 @@
-"""Opening a study, which freezes it, and closing it."""
+"""Opening a study, which freezes it, and closing it.
 
+While judges are at work in the same SQLite file, a large plan is written in short transactions.
+The study stays a draft meanwhile, and one last transaction opens it. So a draft that has trials
+is either being opened by the holder of its lock, or was cut off and is still to be cleared.
+"""
+
+import contextlib
 import hashlib
 import json
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from judging.models import Assignment, Campaign, Event, Organizer, Participant, Study, Trial
+from judging.models import Campaign, Event, Organizer, Study, Trial
 from judging.models.study import DESIGN_FIELDS
-from judging.protocols.plan import Plan, Seat
+from judging.models.texts import TextNumbers
+from judging.protocols.plan import Plan
 from judging.services.controls.withholding import discard_revealing_exports
-from judging.services.storage.bulk import Rows
+from judging.services.storage.bulk import judges_would_wait
+from judging.services.storage.locks import clear_leftovers, holding
 from judging.services.studies.plans import plan_of
 from judging.services.studies.sources import corpus_version
+from judging.services.studies.storing import erase_plan, store_plan
 from metrics.errors import InputError, Problem
 from metrics.text import get_language
 
 # What a study records on opening, though no judge sees it.
 _UNSEEN = ("campaign_revision", "text_tools")
+# A plan with no more than this is written at once, which takes about a tenth of a second.
+_BRIEF_ASSIGNMENTS = 2000
+_BRIEF_CHARACTERS = 5_000_000
 
 
 def open_study(
@@ -42,13 +56,78 @@ def open_study(
         # judges. So it counts only if nothing that it read has changed since.
         _require_current_grades(study)
         frozen = FrozenPlan(study, plan_of(study))
-        with transaction.atomic():
-            if plan_inputs(_reloaded(study, lock=True)) == plan_inputs(study):
-                frozen.write_rows(study)
-                frozen.mark_open(study)
-                study.events.create(action=Event.Action.OPENED, organizer=organizer)
-                discard_revealing_exports(study)
+        with without_unfinished_plan(study):
+            if _freeze(study, frozen, organizer):
                 return study
+
+
+def _freeze(study: Study, frozen: "FrozenPlan", organizer: Organizer | None) -> bool:
+    """Says whether the plan was still the study's, so that the study is now open."""
+    inputs = plan_inputs(study)
+    if in_steps := judges_would_wait() and _is_large(frozen.plan):
+        if plan_inputs(_reloaded(study)) != inputs:
+            return False
+        store_plan(study, frozen.plan)
+    with transaction.atomic():
+        if plan_inputs(_reloaded(study, lock=True)) != inputs:
+            return False
+        if not in_steps:
+            store_plan(study, frozen.plan)
+        frozen.mark_open(study)
+        study.events.create(action=Event.Action.OPENED, organizer=organizer)
+        discard_revealing_exports(study)
+    return True
+
+
+def _is_large(plan: Plan) -> bool:
+    if sum(len(seat.visits) for seat in plan.seats) > _BRIEF_ASSIGNMENTS:
+        return True
+    numbers = TextNumbers()
+    count = sum(len(numbers.of(trial)) for trial in plan.trials)
+    return count > 25 * _BRIEF_ASSIGNMENTS or sum(map(len, numbers)) > _BRIEF_CHARACTERS
+
+
+@contextlib.contextmanager
+def without_unfinished_plan(study: Study) -> Iterator[None]:
+    """Keeps others from opening the study. If it is a draft, it has no rows before or after."""
+    # Only SQLite writes in steps. There, the lock's holder may be waiting for our transaction.
+    lock = holding(_lock_name(study.pk), wait=not connection.in_atomic_block)
+    with lock if connection.vendor == "sqlite" else contextlib.nullcontext(True) as is_mine:
+        if not is_mine:
+            raise InputError(Problem(_("The study is being opened."), _("Try again in a moment.")))
+        _erase_unfinished(study.pk)
+        try:
+            yield
+        finally:
+            if not connection.in_atomic_block:
+                _erase_unfinished(study.pk)
+
+
+def clear_unfinished_openings() -> None:
+    """Deletes what an opening left behind when it was cut off. Writes only if there is some."""
+    for pk in _unfinished().values_list("pk", flat=True):
+        unfinished = _unfinished().filter(pk=pk)
+        clear_leftovers(_lock_name(pk), unfinished, partial(_erase_unfinished, pk))
+
+
+def _lock_name(study_id: int) -> str:
+    return f"opening-{study_id}"
+
+
+def _unfinished() -> QuerySet[Study]:
+    has_trials = Exists(Trial.objects.filter(study=OuterRef("pk")))
+    return Study.objects.filter(has_trials, state=Study.State.DRAFT, simulated=False)
+
+
+def _erase_unfinished(study_id: int) -> None:
+    unfinished = _unfinished().filter(pk=study_id)
+    if not unfinished.exists():
+        return
+    # On PostgreSQL, where such rows can only have come with a backup, the row is the lock.
+    in_steps = connection.vendor == "sqlite"
+    with contextlib.nullcontext() if in_steps else transaction.atomic():
+        for draft in unfinished.select_for_update():
+            erase_plan(draft)
 
 
 @transaction.atomic
@@ -97,46 +176,16 @@ def _text_tools(campaign: Campaign) -> dict[str, str]:
 
 
 class FrozenPlan:
-    """All that opening a study writes, made ready before any transaction begins."""
+    """A plan and all else that opening a study records, made ready before any transaction."""
 
     def __init__(self, study: Study, plan: Plan) -> None:
         # Imported late, since it brings every metric.
         from judging.services.scores.pinning import inputs_for_opening
 
         self.score_inputs = inputs_for_opening(study, plan.trials)
-        self.seats = plan.seats
+        self.plan = plan
         self.context = frozen_context(study, plan)
         self.fingerprint = _fingerprint(study, plan, self.context)
-        trials = [Trial(number=n, **vars(trial)) for n, trial in enumerate(plan.trials, 1)]
-        digits = max(2, len(str(len(plan.seats))))
-        participants = [
-            Participant(
-                key=f"P{number:0{digits}}",
-                group=seat.group,
-                blocks=seat.visits[-1].block,
-                total=len(seat.visits),
-            )
-            for number, seat in enumerate(plan.seats, 1)
-        ]
-        self.trials = Rows(Trial, trials)
-        self.participants = Rows(Participant, participants)
-        self.assignments = [
-            Rows(Assignment, assignments_for(participant, seat, trials))
-            for participant, seat in zip(participants, plan.seats, strict=True)
-        ]
-
-    def write_rows(self, draft: Study, progress: Callable[[int], None] = lambda done: None) -> None:
-        """`progress` hears how many participants have their rows."""
-        self.trials.insert(study_id=[draft.pk] * len(self.trials.values))
-        self.participants.insert(study_id=[draft.pk] * len(self.seats))
-        trial_ids = list(draft.trials.order_by("number").values_list("pk", flat=True))
-        for index, participant in enumerate(draft.participants.all()):
-            visits = self.seats[index].visits
-            self.assignments[index].insert(
-                participant_id=[participant.pk] * len(visits),
-                trial_id=[trial_ids[visit.trial] for visit in visits],
-            )
-            progress(index + 1)
 
     def mark_open(self, draft: Study) -> None:
         draft.frozen, draft.fingerprint = self.context, self.fingerprint
@@ -144,24 +193,6 @@ class FrozenPlan:
         draft.state, draft.opened_at = Study.State.OPEN, timezone.now()
         draft.save()
         self.score_inputs.save(draft)
-
-
-def assignments_for(
-    participant: Participant, seat: Seat, trials: Sequence[Trial] | Mapping[int, Trial]
-) -> Iterator[Assignment]:
-    sizes = Counter(visit.block for visit in seat.visits)
-    reached: Counter[int] = Counter()
-    for position, visit in enumerate(seat.visits, 1):
-        reached[visit.block] += 1
-        yield Assignment(
-            participant=participant,
-            trial=trials[visit.trial],
-            position=position,
-            block=visit.block,
-            block_position=reached[visit.block],
-            block_size=sizes[visit.block],
-            order=visit.order,
-        )
 
 
 def _require_current_grades(study: Study) -> None:
@@ -208,11 +239,7 @@ def _fingerprint(study: Study, plan: Plan, context: dict[str, Any]) -> str:
         study.controls,
         study.recruitment,
     ]
-    # Documents' fields are for the analysis, and change nothing that is judged.
-    trials = (
-        vars(trial) | {"secret": {k: v for k, v in trial.secret.items() if k != "about"}}
-        for trial in plan.trials
-    )
-    for part in (heading, *trials, *map(vars, plan.seats)):
-        digest.update(json.dumps(part, sort_keys=True).encode())
+    encode = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+    for part in chain([heading], map(vars, plan.trials), map(vars, plan.seats)):
+        digest.update(encode(part).encode())
     return digest.hexdigest()

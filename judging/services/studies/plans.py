@@ -8,14 +8,15 @@ from judging.controls import Examples, clean_controls, with_controls, without_ex
 from judging.models import Assignment, Study
 from judging.protocols.plan import Plan, Seat, Visit
 from judging.protocols.settings import clean_settings
-from judging.services.campaigns.fields import with_fields
+from judging.services.campaigns.fields import frozen_documents, with_fields
 from judging.services.studies.analysis_limits import check_analyzable
 from judging.services.studies.sources import corpus_for
+from judging.services.studies.trials import TrialReader
 
 
 def plan_of(study: Study) -> Plan:
     """Raises InputError, with every cause, for a draft that cannot work."""
-    return _draft_plan(study) if study.is_draft else _stored_plan(study)
+    return _draft_plan(study) if study.is_draft else stored_plan(study)
 
 
 def real_work(plan: Plan) -> Plan:
@@ -27,7 +28,7 @@ def real_work(plan: Plan) -> Plan:
         Seat(seat.group, [visit for visit in seat.visits if visit.trial < len(trials)])
         for seat in plan.seats
     ]
-    return Plan(plan.settings, trials, seats)
+    return Plan(plan.settings, trials, seats, plan.documents)
 
 
 def _draft_plan(study: Study) -> Plan:
@@ -46,8 +47,9 @@ def _draft_plan(study: Study) -> Plan:
     return with_fields(plan, corpus)
 
 
-def _stored_plan(study: Study) -> Plan:
-    trials = list(study.trials.order_by("number"))
+def stored_plan(study: Study, *, contexts: bool = True) -> Plan:
+    """Without `contexts` the trials lack theirs, and are read several times as quickly."""
+    trials = list(TrialReader(study, contexts=contexts).read(study.trials.order_by("number")))
     index_of = {trial.pk: index for index, trial in enumerate(trials)}
     # A replacement repeats a seat; it does not add one.
     seats = {each.pk: Seat(each.group, []) for each in study.participants.filter(replaces=None)}
@@ -58,5 +60,5 @@ def _stored_plan(study: Study) -> Plan:
         .iterator()
     ):
         seats[participant].visits.append(Visit(index_of[trial], block, tuple(order)))
-    planned = [trial.planned() for trial in trials]
-    return Plan(study.frozen["settings"], planned, list(seats.values()))
+    planned = [each.trial for each in trials]
+    return Plan(study.frozen["settings"], planned, list(seats.values()), frozen_documents(study))

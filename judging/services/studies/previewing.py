@@ -10,8 +10,9 @@ from judging.services import controls
 from judging.services.answering.screen import Outcome, Screen
 from judging.services.answering.steps import answer_form, parse_position
 from judging.services.crowd.previewing import ending_screen, surrounding_screen
-from judging.services.studies.freezing import assignments_for, frozen_context, plan_inputs
+from judging.services.studies.freezing import frozen_context, plan_inputs
 from judging.services.studies.plans import plan_of
+from judging.services.studies.storing import PLACE, places_of
 
 
 def preview_screen(study: Study, data: Mapping[str, Any]) -> Screen:
@@ -51,8 +52,14 @@ def _first_seat(study: Study, _inputs: str) -> tuple[Participant, list[Assignmen
     judge = Participant(
         study=stand_in, key="P01", blocks=seat.visits[-1].block, total=len(seat.visits)
     )
-    trials = {visit.trial: Trial(**vars(plan.trials[visit.trial])) for visit in seat.visits}
-    assignments = list(assignments_for(judge, seat, trials))
-    for assignment in assignments:
-        assignment.public_id = str(assignment.position)
+    assignments = [
+        Assignment(
+            participant=judge,
+            trial=Trial.stand_in(plan.trials[visit.trial]),
+            order=visit.order,
+            public_id=str(position),
+            **dict(zip(PLACE, place, strict=True)),
+        )
+        for position, (visit, place) in enumerate(places_of(seat), 1)
+    ]
     return judge, assignments

@@ -1,16 +1,17 @@
 """The rules apply to those who never reach the last screen."""
 
 import csv
+from dataclasses import replace
 
 import pytest
 from django.utils import timezone
 
-from judging.models import Trial
 from judging.protocols.withdrawn import WITHDRAWN_AT
 from judging.services.results.describing import describe_study
 from judging.services.results.exporting import export_study
 from judging.services.studies import participants
 from judging.services.studies.freezing import close_study, open_study
+from judging.services.studies.storing import rewrite_trials
 from tests.factories import Judge
 from tests.judging.services.controls.test_rules import reasons, work
 
@@ -93,6 +94,6 @@ def test_a_check_whose_text_was_withdrawn_fails_nobody(rating_study):
     work(early, known=5)
     check = study.trials.get(role="known")
     context = check.context | {WITHDRAWN_AT: timezone.now().isoformat()}
-    Trial._base_manager.filter(pk=check.pk).update(context=context)
+    rewrite_trials(study, {check.pk: replace(check.planned(), context=context)})
     work(late, known=5)
     assert list(participants.current_exclusions(study)) == [(early.pk, None)]

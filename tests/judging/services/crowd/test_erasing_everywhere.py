@@ -126,7 +126,7 @@ def test_withdrawing_keeps_earlier_answers_and_voids_later_ones(
 
     erase_participant(author)
     assert "Quillwort" not in everything_stored()
-    assert "Vellum is kept." in str(list(study.trials.values()))
+    assert "Vellum is kept." in str([trial.planned() for trial in study.trials.all()])
     numbers = before.select_dtypes("number").columns
     pd.testing.assert_frame_equal(answers_table(study)[numbers], before[numbers])
 
@@ -168,5 +168,5 @@ def test_the_page_names_the_studies_and_the_organizer_must_choose(author, client
     assert "<bdi>shows</bdi> (screens: 1)" in client.get(address).text
     assert "required" in client.post(address).text
     assert client.post(address, {"text": "keep"}).status_code == 302
-    assert THEIRS in str(list(study.trials.values()))
+    assert THEIRS in str([trial.planned() for trial in study.trials.all()])
     assert not Output.objects.filter(text=THEIRS).exists()

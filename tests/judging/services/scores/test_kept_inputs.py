@@ -2,14 +2,16 @@
 
 import importlib
 import json
+from dataclasses import replace
 
 import pytest
 from django.apps import apps
 from django.db.models.signals import post_migrate
 from django.urls import reverse
 
-from judging.models import ImportedScore, StoredScores, Trial
+from judging.models import ImportedScore, StoredScores
 from judging.models.scores import ScoreInputs, ScorePart
+from judging.protocols.plan import Item
 from judging.protocols.withdrawn import blacked_out
 from judging.services.campaigns.overview import delete_campaign
 from judging.services.campaigns.revisions import raise_revision
@@ -25,6 +27,7 @@ from judging.services.scores import (
 from judging.services.scores.parts import read_part
 from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.freezing import close_study
+from judging.services.studies.storing import rewrite_trials
 from tests.factories import Judge, make_draft, make_organizer, make_study
 
 from .test_study_scores import COMET, values
@@ -226,8 +229,8 @@ def test_a_withdrawn_output_keeps_its_score_and_gets_none_when_scored_anew(load)
     study, text = judged(campaign := load()), "Cats purr. Cows moo."
     assert forget_texts(campaign, {text}) == [study]
     for trial in study.trials.all():
-        items = [[name, blacked_out(each) if each == text else each] for name, each in trial.items]
-        Trial._base_manager.filter(pk=trial.pk).update(items=items)
+        items = [Item(name, blacked_out(t) if t == text else t) for name, t in trial.items]
+        rewrite_trials(study, {trial.pk: replace(trial.planned(), items=tuple(items))})
     campaign.systems.get(key="two").outputs.filter(text=text).delete()
     raise_revision(campaign)
     assert values(study_scores(study), "rouge1")["two d1"] == 0.5

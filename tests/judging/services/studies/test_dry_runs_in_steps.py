@@ -3,6 +3,7 @@
 import pytest
 
 from judging.models import Answer, Assignment, Participant, Study, Trial
+from judging.models.texts import FrozenDocument, FrozenText
 from judging.services.results.tables import answers_table
 from judging.services.storage.locks import named_lock
 from judging.services.studies import dry_runs
@@ -22,7 +23,8 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 def counts():
     return [
-        model._base_manager.count() for model in (Study, Trial, Participant, Assignment, Answer)
+        model._base_manager.count()
+        for model in (Study, Trial, FrozenText, FrozenDocument, Participant, Assignment, Answer)
     ]
 
 
@@ -33,7 +35,7 @@ def values(study):
 def leave_unfinished(study):
     """As if the process had died while it was storing the answers."""
     copy = dry_runs.clone_study(study, "relevance-simulated/unfinished", simulated=True)
-    dry_runs.FrozenPlan(study, dry_runs.plan_of(study)).write_rows(copy)
+    dry_runs.store_plan(copy, dry_runs.plan_of(study))
     return copy
 
 
