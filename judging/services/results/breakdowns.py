@@ -1,15 +1,13 @@
 """Other views of a study's answers: by a field, by person, or by WMT's convention."""
 
-import functools
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from django.utils import translation
-
 from judging.models import Study
 from judging.services.campaigns.fields import field_headings, field_names, frozen_fields
+from judging.services.remembering import remembered
 from judging.services.results.activity import answers_version
 from judging.services.results.tables import answers_table
 
@@ -75,14 +73,9 @@ def fields_of(study: Study) -> list[str]:
     return list(field_headings(sorted({*frozen, *field_names(study.campaign)}), study).values())
 
 
+@remembered(4, lambda study, *_views: (answers_version(study), study.campaign.revision))
 def viewed_analysis(study: Study, by: str, convention: str) -> "Analysis":
     """It is kept until an answer, an exclusion or an import changes it."""
-    version = (answers_version(study), study.campaign.revision, translation.get_language())
-    return _analysis(study, by, convention, version)
-
-
-@functools.lru_cache(maxsize=4)
-def _analysis(study: Study, by: str, convention: str, _version: Hashable) -> "Analysis":
     from metrics.human import analyze
 
     views = Views((by,) if by else (), convention)

@@ -6,7 +6,7 @@ key that no command can name. One last transaction gives it the place of the dry
 """
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -27,8 +27,7 @@ from judging.services.studies.freezing import FrozenPlan, without_unfinished_pla
 from judging.services.studies.plans import plan_of
 from judging.services.studies.storing import erase_plan, store_plan
 from metrics.errors import InputError, Problem
-
-Progress = Callable[[str, int, int], None]
+from metrics.progress import Progress
 
 _LOCK = "dry-runs"
 

@@ -1,7 +1,6 @@
 """The first judge's screens, for an organizer to try. Nothing is stored."""
 
 import copy
-import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +9,7 @@ from judging.services import controls
 from judging.services.answering.screen import Outcome, Screen
 from judging.services.answering.steps import answer_form, parse_position
 from judging.services.crowd.previewing import ending_screen, surrounding_screen
+from judging.services.remembering import remembered
 from judging.services.studies.freezing import frozen_context, plan_inputs
 from judging.services.studies.plans import plan_of
 from judging.services.studies.storing import PLACE, places_of
@@ -43,7 +43,7 @@ def preview_screen(study: Study, data: Mapping[str, Any]) -> Screen:
     return Screen("trial", judge, assignment, answer_form(judge.study, assignment), outcome=outcome)
 
 
-@functools.lru_cache(maxsize=4)
+@remembered(4)
 def _first_seat(study: Study, _inputs: str) -> tuple[Participant, list[Assignment]]:
     plan = plan_of(study)
     stand_in = copy.copy(study)
