@@ -1,5 +1,6 @@
 """Bases for the commands that work on stored data."""
 
+import gc
 from argparse import ArgumentParser
 from typing import Any
 
@@ -45,6 +46,8 @@ class StudyCommand(DatabaseCommand):
         parser.add_argument("study", metavar="CAMPAIGN/STUDY")
 
     def handle(self, *args: Any, study: str, **options: Any) -> None:
+        # A large plan is millions of lasting objects, which the collector would go over and over.
+        gc.set_threshold(200_000, 50)
         self.handle_study(find_study(study), **options)
 
     def handle_study(self, study: Study, **options: Any) -> None:

@@ -8,8 +8,10 @@ The frame is the context as JSON with its strings emptied, so many trials share 
     numbers  the frame's, each item's, that of "Rain", that of "It rained."
 """
 
+import functools
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from typing import Any
 
 from django.db import models
@@ -21,6 +23,8 @@ from judging.protocols.plan import Item, Trial
 compact_json = json.JSONEncoder(separators=(",", ":")).encode
 # SQLite takes only so many values in a query.
 _AT_A_TIME = 10_000
+# Makes a part of a context from the numbers of all the context's strings.
+_Maker = Callable[[Sequence[int]], Any]
 
 
 class FrozenText(FrozenModel):
@@ -73,7 +77,8 @@ class TextReader:
 
     def __init__(self, study_id: int, texts: Mapping[int, str] | None = None) -> None:
         self.study_id, self.texts = study_id, dict(texts or {})
-        self._frames: dict[int, Any] = {}
+        self._makers: dict[int, _Maker] = {}
+        self._records: dict[tuple[str, ...], Callable[..., dict[str, str]]] = {}
 
     def fetch(self, numbers: Iterable[int]) -> None:
         missing = sorted(set(numbers).difference(self.texts))
@@ -85,10 +90,36 @@ class TextReader:
         return tuple([Item(name, self.texts[numbers[n]]) for n, name in enumerate(systems, 1)])
 
     def context(self, systems: Sequence[str], numbers: Sequence[int]) -> dict[str, Any]:
-        if (frame := self._frames.get(numbers[0])) is None:
-            frame = self._frames[numbers[0]] = json.loads(self.texts[numbers[0]])
-        strings = map(self.texts.__getitem__, numbers[1 + len(systems) :])
-        return _filled(frame, strings.__next__)
+        if (make := self._makers.get(numbers[0])) is None:
+            frame = json.loads(self.texts[numbers[0]])
+            make = self._makers[numbers[0]] = self._maker(frame, count())
+        return make(numbers[1 + len(systems) :])
+
+    def _maker(self, frame: Any, places: Iterator[int]) -> _Maker:
+        texts = self.texts
+        if frame == "":
+            place = next(places)
+            return lambda numbers: texts[numbers[place]]
+        if isinstance(frame, list):
+            makers = [self._maker(each, places) for each in frame]
+            return lambda numbers: [make(numbers) for make in makers]
+        if not isinstance(frame, dict):
+            return lambda numbers: frame
+        if frame and all(each == "" for each in frame.values()):
+            # Such as a source or a neighbouring segment, which many trials can then share.
+            own, record = [next(places) for _key in frame], self._record(tuple(frame))
+            start, end = own[0], own[-1] + 1
+            return lambda numbers: record(*numbers[start:end])
+        named = [(key, self._maker(each, places)) for key, each in frame.items()]
+        return lambda numbers: {key: make(numbers) for key, make in named}
+
+    def _record(self, keys: tuple[str, ...]) -> Callable[..., dict[str, str]]:
+        texts = self.texts
+
+        def record(*numbers: int) -> dict[str, str]:
+            return {key: texts[number] for key, number in zip(keys, numbers, strict=True)}
+
+        return self._records.setdefault(keys, functools.cache(record))
 
 
 def _emptied(value: Any, keep: Callable[[str], None]) -> Any:
@@ -102,11 +133,3 @@ def _emptied(value: Any, keep: Callable[[str], None]) -> Any:
     if isinstance(value, (list, tuple)):
         return [_emptied(each, keep) for each in value]
     return (keep(value) or "") if isinstance(value, str) else value
-
-
-def _filled(frame: Any, take: Callable[[], str]) -> Any:
-    if type(frame) is dict:
-        return {key: take() if each == "" else _filled(each, take) for key, each in frame.items()}
-    if type(frame) is list:
-        return [take() if each == "" else _filled(each, take) for each in frame]
-    return frame

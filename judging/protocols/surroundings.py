@@ -1,8 +1,9 @@
 """A segment within its document: the neighbours that are frozen with a trial and shown round it.
 
-Only a window is kept, so a study's size grows with a document's length and not with its square.
+Only a window is kept, so a plan's size grows with a document's length and not with its square.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,6 +19,8 @@ class Surroundings:
         self.corpus, self.window = corpus, window
         self.segments: dict[str, list[str]] = {}
         self.places: dict[str, int] = {}
+        # By system, topic and condition, then by document. Trials share these, to save memory.
+        self._neighbours: dict[tuple[str, ...], dict[str, dict[str, str]]] = defaultdict(dict)
         for key, document in corpus.documents.items():
             if document.parent:
                 siblings = self.segments.setdefault(document.parent, [])
@@ -39,10 +42,13 @@ class Surroundings:
 
     def _nearest(self, keys: Iterable[str], system: str, unit: Unit) -> list[dict[str, str]]:
         found, room = [], MAX_CHARACTERS
+        known = self._neighbours[system, unit.topic, unit.condition]
         for key in keys:
-            output = self.corpus.output(system, key, unit.topic, unit.condition)
-            source, text = self.corpus.documents[key].passage.text, output.text if output else ""
-            if (room := room - len(source) - len(text)) < 0:
+            if (neighbour := known.get(key)) is None:
+                output = self.corpus.output(system, key, unit.topic, unit.condition)
+                source = self.corpus.documents[key].passage.text
+                neighbour = known[key] = {"source": source, "output": output.text if output else ""}
+            if (room := room - len(neighbour["source"]) - len(neighbour["output"])) < 0:
                 break
-            found.append({"source": source, "output": text})
+            found.append(neighbour)
         return found

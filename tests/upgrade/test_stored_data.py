@@ -58,12 +58,23 @@ def holds(now, then):
     return now == then
 
 
+def screens_of(release):
+    """As 0.1.0 stored them, with a copy of every text in each trial."""
+    with zipfile.ZipFile(release / "backup.zip") as backup:
+        columns = json.loads(backup.read("manifest.json"))["tables"]["judging_trial"]["columns"]
+        lines = backup.read("tables/judging_trial.jsonl").splitlines()
+    rows = (dict(zip(columns, json.loads(line), strict=True)) for line in lines)
+    return {str(row["id"]): [row["items"], row["context"], row["secret"]] for row in rows}
+
+
 def assert_opens_whole(installation: Installation, release, out):
     command = [sys.executable, "-m", "tests.upgrade.exporting", out]
     done = subprocess.run(
         command, cwd=HERE.parents[1], env=installation.environment, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
+    if release.name == "0.1.0":
+        assert json.loads((out / "screens.json").read_bytes()) == screens_of(release)
     protocols = set()
     with zipfile.ZipFile(release / "exports.zip") as expected:
         for name in expected.namelist():

@@ -13,6 +13,7 @@ from django.db.models import F
 from judging.models import Answer, Assignment, Study
 from judging.protocols.plan import Trial, slot_letter
 from judging.protocols.withdrawn import came_too_late
+from judging.services.answering.times import times_of
 from judging.services.campaigns.fields import field_headings, frozen_fields
 from judging.services.studies.participants import current_exclusions
 from judging.services.studies.trials import TrialReader
@@ -30,10 +31,6 @@ ANSWER_COLUMNS = (
     *("criterion", "value", "seconds", "server_seconds", "time_source", "time_flag"),
     *("answered_at", "revision", "excluded", "exclusion_reason", "simulated", "length"),
 )
-# The two clocks tick separately, and browsers round theirs.
-_CLOCK_TOLERANCE = 0.05
-
-
 _AT_A_TIME = 2000
 _Row = TypeVar("_Row")
 
@@ -197,15 +194,6 @@ def _submissions(study: Study) -> Iterator[Any]:
         )
         .iterator()
     )
-
-
-def times_of(submissions: list[Any]) -> tuple[float, float, str, int]:
-    """Seconds, the server's seconds, whose clock it was, and whether the browser's is suspect."""
-    server = sum(each.server_seconds for each in submissions)
-    if any(each.browser_seconds is None for each in submissions):
-        return server, server, "server", 0
-    browser = sum(each.browser_seconds for each in submissions)
-    return browser, server, "browser", int(browser > server + _CLOCK_TOLERANCE)
 
 
 def _timestamp(row: Any) -> str:

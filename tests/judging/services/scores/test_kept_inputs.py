@@ -13,7 +13,7 @@ from judging.models import ImportedScore, StoredScores
 from judging.models.scores import ScoreInputs, ScorePart
 from judging.protocols.plan import Item
 from judging.protocols.withdrawn import blacked_out
-from judging.services.campaigns.overview import delete_campaign
+from judging.services.campaigns.deleting import delete_campaign
 from judging.services.campaigns.revisions import raise_revision
 from judging.services.results.exporting import export_study
 from judging.services.scores import (
