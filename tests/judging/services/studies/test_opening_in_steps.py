@@ -7,11 +7,10 @@ from django.db.models import F
 from judging.admin.pages import admin_url
 from judging.models import Assignment, Campaign, Output, Participant, Study, Trial
 from judging.models.texts import FrozenDocument, FrozenText
-from judging.services.jobs.clearing import clear_away
 from judging.services.storage.locks import named_lock
 from judging.services.studies import freezing
 from judging.services.studies.dry_runs import delete_study
-from judging.services.studies.freezing import open_study
+from judging.services.studies.freezing import clear_unfinished_openings, open_study
 from judging.services.studies.plans import plan_of
 from judging.services.studies.storing import store_plan
 from tests.factories import Judge, make_draft, make_organizer, make_study
@@ -84,10 +83,10 @@ def test_what_was_cut_off_is_cleared_away_but_not_while_someone_is_opening(draft
     store_plan(draft, plan_of(draft))
     opening = named_lock(f"opening-{draft.pk}")
     opening.acquire()
-    elsewhere(clear_away)
+    elsewhere(clear_unfinished_openings)
     opening.release()
     assert counts() != before
-    clear_away()
+    clear_unfinished_openings()
     assert counts() == before
 
 
