@@ -13,7 +13,7 @@ QUERIES = {
     "campaign_change": 18,
     "study_change": 9,
     "study_links": 6,
-    "study_answers": 15,
+    "study_answers": 16,
     "study_problems": 6,
     "study_log": 6,
     "study_judge": 13,
