@@ -1,4 +1,4 @@
-"""Bases for the admin's own pages. Give one its address with `route`."""
+"""Bases for the admin's own pages. `registry` gives addresses to a campaign's and a study's."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ from django.views.generic import TemplateView, View
 
 from judging.admin import staleness
 from judging.admin.access import organizer_of, visible_campaigns, visible_studies
-from judging.models import Campaign, Organizer, ProblemReport, Study
+from judging.models import Campaign, Organizer, Study
 from judging.services.browser_wording import for_browser
 from metrics.errors import InputError, Problem
 
@@ -109,10 +109,7 @@ class StudyPage(Page):
         return get_object_or_404(visible_studies(self.organizer), pk=self.kwargs["pk"])
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        reports = ProblemReport.objects.filter(assignment__participant__study=self.study)
-        return super().get_context_data(
-            study=self.study, campaign=self.study.campaign, report_count=reports.count, **context
-        )
+        return super().get_context_data(study=self.study, campaign=self.study.campaign, **context)
 
     def back_url(self) -> str:
         return admin_url("study_change", self.study.pk)

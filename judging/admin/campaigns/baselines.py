@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
-from django.urls import URLPattern
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -15,7 +14,8 @@ from judging.admin.campaigns.baseline_form import (
     unit_field,
 )
 from judging.admin.jobs import redirect_to_job
-from judging.admin.pages import CampaignPage, admin_url, route
+from judging.admin.pages import CampaignPage, admin_url
+from judging.admin.registry import CAMPAIGN_PAGES, always
 from judging.admin.staleness import Fact, Facts, facts_of
 from judging.models import Campaign
 from judging.services.importing.baselines import check_baseline
@@ -41,6 +41,7 @@ def _baselines(campaign: Campaign) -> list[dict[str, Any]]:
     return [by_name[name] for name in sorted(by_name)]
 
 
+@CAMPAIGN_PAGES.add("baselines/", "baselines", tab=always)
 class BaselinesPage(CampaignPage):
     template_name = "admin/baselines/list.html"
     title = gettext_lazy("Baselines")
@@ -101,6 +102,7 @@ class _StartsJob(CampaignPage):
         )
 
 
+@CAMPAIGN_PAGES.add("baselines/add/<str:method>/", "add_baseline")
 class AddBaselinePage(_StartsJob):
     kind = "add_baseline"
     button = gettext_lazy("Build the baseline")
@@ -158,6 +160,7 @@ class _ReferencesForm(forms.Form):
         return self.cleaned_data | ({} if self.cleaned_data.get("rate") else {"unit": self.unit})
 
 
+@CAMPAIGN_PAGES.add("references/", "references")
 class ReferencesPage(_StartsJob):
     title = gettext_lazy("References and limit")
     explanation = [gettext_lazy("Studies that have opened keep the texts that they opened with.")]
@@ -169,11 +172,3 @@ class ReferencesPage(_StartsJob):
 
     def shown(self) -> Facts:
         return facts_of(self.form())
-
-
-def baseline_routes() -> list[URLPattern]:
-    return [
-        route("<int:pk>/baselines/", BaselinesPage, "campaign_baselines"),
-        route("<int:pk>/baselines/add/<str:method>/", AddBaselinePage, "campaign_add_baseline"),
-        route("<int:pk>/references/", ReferencesPage, "campaign_references"),
-    ]

@@ -6,10 +6,10 @@ from itertools import chain, islice
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern
 from django.utils.translation import gettext_lazy
 
-from judging.admin.pages import CampaignPage, download, route
+from judging.admin.pages import CampaignPage, download
+from judging.admin.registry import CAMPAIGN_PAGES, always
 from judging.corpus import Cut, OutputKey
 from judging.services.campaigns.coverage import coverage_of, cut_submissions
 from metrics.formats.writing import csv_bytes
@@ -18,6 +18,7 @@ _PAGE_SIZE = 100
 _EXAMPLES = 5
 
 
+@CAMPAIGN_PAGES.add("coverage/", "coverage", tab=always)
 class CoveragePage(CampaignPage):
     template_name = "admin/coverage/systems.html"
     title = gettext_lazy("Coverage")
@@ -41,6 +42,7 @@ class CoveragePage(CampaignPage):
         )
 
 
+@CAMPAIGN_PAGES.add("coverage/missing/", "gaps")
 class GapsPage(CampaignPage):
     template_name = "admin/coverage/gaps.html"
     title = gettext_lazy("Missing texts")
@@ -60,6 +62,7 @@ class GapsPage(CampaignPage):
         )
 
 
+@CAMPAIGN_PAGES.add("coverage/cuts/", "cuts")
 class CutsPage(CampaignPage):
     template_name = "admin/coverage/cuts.html"
     title = gettext_lazy("Cut submissions")
@@ -83,11 +86,3 @@ def _scopes(rows: Any) -> dict[str, bool]:
         "has_topics": any(row.topic for row in rows),
         "has_conditions": any(row.condition for row in rows),
     }
-
-
-def coverage_routes() -> list[URLPattern]:
-    return [
-        route("<int:pk>/coverage/", CoveragePage, "campaign_coverage"),
-        route("<int:pk>/coverage/missing/", GapsPage, "campaign_gaps"),
-        route("<int:pk>/coverage/cuts/", CutsPage, "campaign_cuts"),
-    ]

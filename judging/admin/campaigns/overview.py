@@ -3,17 +3,14 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from django.views.generic import RedirectView
 
-from judging.admin.access import SharedCampaignsMixin, visible_campaigns, visible_studies
-from judging.admin.campaigns.baselines import baseline_routes
-from judging.admin.campaigns.coverage import coverage_routes
+from judging.admin.access import visible_campaigns, visible_studies
 from judging.admin.home import study_rows
 from judging.admin.pages import (
     ActionPage,
@@ -21,15 +18,11 @@ from judging.admin.pages import (
     add_problems,
     admin_url,
     download,
-    route,
     whole_number,
 )
-from judging.admin.registry import CAMPAIGN_PAGES
-from judging.admin.scores.pages import score_routes
+from judging.admin.registry import CAMPAIGN_PAGES, always
 from judging.admin.staleness import Fact, Facts
-from judging.admin.studies.drafting import NewStudyPage, ProtocolChoicePage
-from judging.admin.uploads.pages import upload_routes
-from judging.models import Campaign, Limit, Output, Qrel, Study
+from judging.models import Limit, Output, Qrel, Study
 from judging.models.study import DESIGN_FIELDS
 from judging.services.campaigns import deleting, overview
 from judging.services.campaigns.files import campaign_zip
@@ -40,8 +33,10 @@ class _SharingForm(forms.Form):
     username = forms.CharField(label=gettext_lazy("Share with (username)"), max_length=150)
 
 
+@CAMPAIGN_PAGES.add("change/", "change", tab=always)
 class OverviewPage(CampaignPage):
     template_name = "admin/campaigns/overview.html"
+    title = gettext_lazy("Overview")
     tab = "overview"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
@@ -94,6 +89,7 @@ class OverviewPage(CampaignPage):
         return redirect(self.back_url())
 
 
+@CAMPAIGN_PAGES.add("leave/", "leave")
 class LeavePage(ActionPage, CampaignPage):
     title = gettext_lazy("Leave this campaign?")
     button = gettext_lazy("Leave the campaign")
@@ -125,11 +121,13 @@ class LeavePage(ActionPage, CampaignPage):
         return sorted(others.values_list("username", flat=True))
 
 
+@CAMPAIGN_PAGES.add("download/", "download")
 class CampaignDownload(CampaignPage):
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return download(campaign_zip(self.campaign), f"{self.campaign.key}.zip", "application/zip")
 
 
+@CAMPAIGN_PAGES.add("delete/", "delete")
 class DeleteCampaignPage(ActionPage, CampaignPage):
     title = gettext_lazy("Delete this campaign?")
     explanation = [
@@ -153,24 +151,3 @@ class DeleteCampaignPage(ActionPage, CampaignPage):
         deleting.delete_campaign(self.campaign)
         message = _("Deleted “%(name)s”.") % {"name": self.campaign.key}
         return self.done(message, reverse("admin:index"))
-
-
-@admin.register(Campaign)
-class CampaignAdmin(SharedCampaignsMixin, admin.ModelAdmin):
-    campaign_path = "pk"
-
-    def get_urls(self) -> list[Any]:
-        return [
-            route("", RedirectView, "campaign_changelist", pattern_name="admin:index"),
-            route("<int:pk>/change/", OverviewPage, "campaign_change"),
-            route("<int:pk>/download/", CampaignDownload, "campaign_download"),
-            route("<int:pk>/leave/", LeavePage, "campaign_leave"),
-            route("<int:pk>/delete/", DeleteCampaignPage, "campaign_delete"),
-            route("<int:pk>/new-study/", ProtocolChoicePage, "campaign_protocols"),
-            route("<int:pk>/new-study/<str:protocol>/", NewStudyPage, "campaign_new_study"),
-            *upload_routes(),
-            *baseline_routes(),
-            *coverage_routes(),
-            *score_routes(),
-            *CAMPAIGN_PAGES.routes(),
-        ]

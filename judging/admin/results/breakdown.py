@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import OpenedStudyPage, admin_url
+from judging.admin.registry import STUDY_PAGES
 from judging.admin.results.answers import result_labels
 from judging.services.jobs import start_job
 from judging.services.results.analysis import calls_winners
@@ -15,6 +16,7 @@ from judging.services.results.breakdowns import fields_of, viewed_analysis
 from metrics.errors import InputError
 
 
+@STUDY_PAGES.add("results/groups/", "breakdown")
 class BreakdownPage(OpenedStudyPage):
     template_name = "admin/studies/breakdown.html"
     title = gettext_lazy("Results by group of documents")

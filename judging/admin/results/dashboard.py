@@ -7,13 +7,15 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import OpenedStudyPage, StudyPage
+from judging.admin.registry import STUDY_PAGES, has_opened, has_real_judges
 from judging.admin.studies.design import DesignPage
-from judging.models import ProblemReport
+from judging.models import ProblemReport, Study
 from judging.services.crowd.links import has_public_link
 from judging.services.results.completion import completion_of
 from judging.services.results.monitoring import study_progress
 
 
+@STUDY_PAGES.add("change/", "change", tab=has_opened)
 class DashboardPage(StudyPage):
     template_name = "admin/studies/dashboard.html"
     title = gettext_lazy("Progress")
@@ -42,6 +44,7 @@ class DashboardPage(StudyPage):
         )
 
 
+@STUDY_PAGES.add("log/", "log", tab=has_opened)
 class LogPage(OpenedStudyPage):
     template_name = "admin/studies/log.html"
     title = gettext_lazy("Log")
@@ -52,6 +55,11 @@ class LogPage(OpenedStudyPage):
         return super().get_context_data(page=self.paginated(events, 100), **context)
 
 
+def _report_count(study: Study) -> int:
+    return ProblemReport.objects.filter(assignment__participant__study=study).count()
+
+
+@STUDY_PAGES.add("problems/", "problems", tab=has_real_judges, badge=_report_count)
 class ProblemsPage(OpenedStudyPage):
     template_name = "admin/studies/problems.html"
     title = gettext_lazy("Problems")

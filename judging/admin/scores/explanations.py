@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from judging.admin import digits
 from judging.admin.pages import CampaignPage, admin_url
+from judging.admin.registry import CAMPAIGN_PAGES
 from judging.admin.results.analysis import Row
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 _WAYS = {"fragments": ("entropy",), "sentences": ("coincidence", "extract-")}
 
 
+@CAMPAIGN_PAGES.add("scores/why/", "explanation")
 class ExplanationPage(CampaignPage):
     template_name = "admin/scores/explanation.html"
 

@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern
 from django.utils.translation import gettext_lazy
 
 from judging.admin import digits
 from judging.admin.access import visible_studies
 from judging.admin.jobs import redirect_to_job
-from judging.admin.pages import CampaignPage, admin_url, download, route, whole_number
-from judging.admin.scores.explanations import ExplanationPage
+from judging.admin.pages import CampaignPage, admin_url, download, whole_number
+from judging.admin.registry import CAMPAIGN_PAGES, always
 from judging.admin.scores.form import MetricsForm
 from judging.admin.scores.tables import grouped, position_tables, signatures, system_grids
 from judging.admin.staleness import Facts, facts_of
@@ -41,6 +40,7 @@ class _WithScores(CampaignPage):
         return admin_url("campaign_scores", self.campaign.pk)
 
 
+@CAMPAIGN_PAGES.add("scores/", "scores", tab=always)
 class ScoresPage(_WithScores):
     template_name = "admin/scores/campaign.html"
 
@@ -100,6 +100,7 @@ class ScoresPage(_WithScores):
         return [current_metrics(self.campaign), *filter(None, awaited)][-1]
 
 
+@CAMPAIGN_PAGES.add("scores/download/", "scores_download")
 class ScoresDownload(_WithScores):
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         from judging.services.scores import printing
@@ -113,6 +114,7 @@ class ScoresDownload(_WithScores):
         return download(csv_bytes(table), f"{self.campaign.key}-{name}.csv", "text/csv")
 
 
+@CAMPAIGN_PAGES.add("scores/outputs/", "output_scores")
 class SystemScoresPage(_WithScores):
     """One system's outputs, worst first by one metric."""
 
@@ -156,12 +158,3 @@ class SystemScoresPage(_WithScores):
                 **where,
             )
         )
-
-
-def score_routes() -> list[URLPattern]:
-    return [
-        route("<int:pk>/scores/", ScoresPage, "campaign_scores"),
-        route("<int:pk>/scores/download/", ScoresDownload, "campaign_scores_download"),
-        route("<int:pk>/scores/outputs/", SystemScoresPage, "campaign_output_scores"),
-        route("<int:pk>/scores/why/", ExplanationPage, "campaign_explanation"),
-    ]

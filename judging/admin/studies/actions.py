@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import ActionPage, OpenedStudyPage, StudyPage, admin_url
+from judging.admin.registry import STUDY_PAGES
 from judging.admin.staleness import Fact, Facts
 from judging.admin.studies.facts import design_facts
 from judging.services.jobs import start_job
@@ -22,6 +23,7 @@ from judging.services.studies.sources import corpus_version
 from metrics.errors import InputError, Problem
 
 
+@STUDY_PAGES.add("open/", "open")
 class OpenPage(ActionPage, StudyPage):
     template_name = "admin/studies/open.html"
     title = gettext_lazy("Open this study?")
@@ -58,6 +60,7 @@ class OpenPage(ActionPage, StudyPage):
         return self.done(message, admin_url("study_links", self.study.pk))
 
 
+@STUDY_PAGES.add("close/", "close")
 class ClosePage(ActionPage, OpenedStudyPage):
     title = gettext_lazy("Close this study?")
     button = gettext_lazy("Close the study")
@@ -75,6 +78,7 @@ class ClosePage(ActionPage, OpenedStudyPage):
         return self.done(_("The study is closed."))
 
 
+@STUDY_PAGES.add("reopen/", "reopen")
 class ReopenPage(ActionPage, OpenedStudyPage):
     title = gettext_lazy("Reopen this study?")
     explanation = [gettext_lazy("The same links will work again, each where its judge left off.")]
@@ -94,6 +98,7 @@ class _CloneForm(forms.Form):
     key = forms.CharField(label=gettext_lazy("Key of the new study"))
 
 
+@STUDY_PAGES.add("clone/", "clone")
 class ClonePage(ActionPage, StudyPage):
     title = gettext_lazy("Clone this study")
     explanation = [gettext_lazy("The clone is a draft with the same design, and no answers.")]
@@ -111,6 +116,7 @@ class ClonePage(ActionPage, StudyPage):
         return self.done(_("This is the clone."), admin_url("study_change", clone.pk))
 
 
+@STUDY_PAGES.add("delete/", "delete")
 class DeleteStudyPage(ActionPage, StudyPage):
     title = gettext_lazy("Delete this study?")
     explanation = [gettext_lazy("This cannot be undone. The campaign’s texts are not touched.")]
@@ -142,9 +148,11 @@ class _JobButton(StudyPage):
         return redirect(admin_url("job_change", job.pk))
 
 
+@STUDY_PAGES.add("dry-run/", "dry_run")
 class DryRunButton(_JobButton):
     kind = "simulate"
 
 
+@STUDY_PAGES.add("export/", "export")
 class ExportButton(_JobButton, OpenedStudyPage):
     kind = "export"

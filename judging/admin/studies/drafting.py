@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import CampaignPage, Page, StudyPage, add_problems, admin_url
+from judging.admin.registry import CAMPAIGN_PAGES, STUDY_PAGES
 from judging.admin.staleness import Facts, facts_of
 from judging.admin.studies.form import StudyForm, study_form
 from judging.models import Study
@@ -21,6 +22,7 @@ from judging.templatetags.judging_text import markdown
 from metrics.errors import InputError
 
 
+@CAMPAIGN_PAGES.add("new-study/", "protocols")
 class ProtocolChoicePage(CampaignPage):
     template_name = "admin/studies/protocols.html"
     title = gettext_lazy("What will the judges do?")
@@ -61,6 +63,7 @@ class _DraftFormPage(Page):
         return self.render_to_response(self.get_context_data(form=form, rules=self.study.rules))
 
 
+@CAMPAIGN_PAGES.add("new-study/<str:protocol>/", "new_study")
 class NewStudyPage(_DraftFormPage, CampaignPage):
     title = gettext_lazy("New study")
 
@@ -79,6 +82,7 @@ class NewStudyPage(_DraftFormPage, CampaignPage):
         return study
 
 
+@STUDY_PAGES.add("edit/", "edit")
 class EditStudyPage(StudyPage, _DraftFormPage):
     title = gettext_lazy("Edit the draft")
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import ActionPage, OpenedStudyPage, admin_url
+from judging.admin.registry import STUDY_PAGES
 from judging.admin.staleness import Fact, Facts
 from judging.admin.studies.links import is_local
 from judging.models import Participant
@@ -35,6 +36,7 @@ class AboutJudge(OpenedStudyPage):
         return super().get_context_data(judge=self.judge, successor=self.successor, **context)
 
 
+@STUDY_PAGES.add("judges/<int:judge>/", "judge")
 class JudgePage(AboutJudge):
     template_name = "admin/studies/judge.html"
 
@@ -101,6 +103,7 @@ class _ReasonForm(forms.Form):
     )
 
 
+@STUDY_PAGES.add("judges/<int:judge>/revoke/", "revoke")
 class RevokePage(_JudgeAction):
     question = gettext_lazy("Revoke the link of %(judge)s?")
     explanation = [
@@ -122,6 +125,7 @@ class RevokePage(_JudgeAction):
         return self.done(_("The link no longer works."))
 
 
+@STUDY_PAGES.add("judges/<int:judge>/reissue/", "reissue")
 class ReissuePage(_JudgeAction):
     question = gettext_lazy("Issue a new link for %(judge)s?")
     explanation = [
@@ -135,6 +139,7 @@ class ReissuePage(_JudgeAction):
         return self.done(_("Here is the new link. Send it to the judge."))
 
 
+@STUDY_PAGES.add("judges/<int:judge>/replace/", "replace")
 class ReplacePage(_JudgeAction):
     question = gettext_lazy("Replace %(judge)s?")
     explanation = [
@@ -184,6 +189,8 @@ class _ExclusionAction(_JudgeAction):
         return self.block_question % {"judge": self.judge.key, "block": self.block}
 
 
+@STUDY_PAGES.add("judges/<int:judge>/exclude/", "exclude")
+@STUDY_PAGES.add("judges/<int:judge>/blocks/<int:block>/exclude/", "exclude_block")
 class ExcludePage(_ExclusionAction):
     question = gettext_lazy("Exclude the answers of %(judge)s?")
     block_question = gettext_lazy("Exclude block %(block)d of %(judge)s?")
@@ -202,6 +209,8 @@ class ExcludePage(_ExclusionAction):
         return self.done(_("The answers are excluded."))
 
 
+@STUDY_PAGES.add("judges/<int:judge>/readmit/", "readmit")
+@STUDY_PAGES.add("judges/<int:judge>/blocks/<int:block>/readmit/", "readmit_block")
 class ReadmitPage(_ExclusionAction):
     question = gettext_lazy("Undo the exclusion of %(judge)s?")
     block_question = gettext_lazy("Undo the exclusion of block %(block)d of %(judge)s?")

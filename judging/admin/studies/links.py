@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import OpenedStudyPage, download
+from judging.admin.registry import STUDY_PAGES, has_real_judges
 from judging.crowd.settings import Recruitment
 from judging.models import Study
 from judging.services.crowd.links import has_public_link
@@ -47,6 +48,7 @@ class PublicLinkPage(OpenedStudyPage):
         return super().get_context_data(**public_link_context(self.study), **context)
 
 
+@STUDY_PAGES.add("links/", "links", tab=has_real_judges)
 class LinksPage(OpenedStudyPage):
     template_name = "admin/studies/links.html"
     title = gettext_lazy("Links")
@@ -68,6 +70,7 @@ class LinksPage(OpenedStudyPage):
         )
 
 
+@STUDY_PAGES.add("links/sheet/", "link_sheet")
 class LinkSheetPage(LinksPage):
     template_name = "admin/studies/link_sheet.html"
     title = gettext_lazy("Links to print")
@@ -78,6 +81,7 @@ class LinkSheetPage(LinksPage):
         return context | {"slips": slips}
 
 
+@STUDY_PAGES.add("links.csv", "links_csv")
 class LinksDownload(OpenedStudyPage):
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         columns = ("participant", "group", "link")
