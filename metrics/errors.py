@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from metrics.i18n import gettext as _
+from metrics.shortening import first_few
 
 
 @dataclass(frozen=True)
@@ -52,5 +53,4 @@ def suggest(name: str, known: Iterable[str]) -> str:
         return _("Did you mean “%(name)s”?") % {"name": by_folded[nearest[0]]}
     if not names:
         return ""
-    shown = ", ".join(names[:20]) + (", …" if len(names) > 20 else "")
-    return _("Choose from: %(names)s.") % {"names": shown}
+    return _("Choose from: %(names)s.") % {"names": first_few(names, 20)}

@@ -18,6 +18,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
+from metrics.shortening import start_of
 from metrics.text import unify_line_ends
 
 FIELD = "seen"
@@ -131,8 +132,7 @@ def record_of(facts: Mapping[str, Fact]) -> str:
     record = {}
     for name, fact in facts.items():
         text = _text(fact)
-        if text and len(text) > _MOST_RECORDED:
-            text = text[:_MOST_RECORDED] + "…"
+        text = text and start_of(text, _MOST_RECORDED)
         ticked = fact.value if _takes_several(fact.widget) else None
         record[name] = _Seen(str(fact.label), _digest(fact.value), text, ticked)
     return _signer().sign_object(record, compress=True)

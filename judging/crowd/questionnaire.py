@@ -9,9 +9,9 @@ from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from judging.protocols.fields import MultilineField
 from judging.protocols.settings import KeyListField, clean_settings
 from metrics.errors import InputError
-from metrics.text import unify_line_ends
 
 MAX_QUESTIONS = 30
 MAX_CHOICES = 50
@@ -96,10 +96,9 @@ def _cleaned(number: int, given: str | Mapping[str, Any]) -> dict[str, Any]:
         ) from error
 
 
-class _TextReply(forms.CharField):
+class _TextReply(MultilineField):
     def to_python(self, value: Any) -> str:
-        # Before the length is checked: a browser counts a line break as one and sends two.
-        return unify_line_ends(super().to_python(value) or "").replace("\0", "")
+        return super().to_python(value).replace("\0", "")
 
 
 class ReplyForm(forms.Form):

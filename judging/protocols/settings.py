@@ -8,6 +8,7 @@ from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.utils.translation import gettext as _
 
+from judging.protocols.fields import ListTextarea
 from metrics.errors import InputError, Problem, suggest
 
 
@@ -58,15 +59,10 @@ class TableField(forms.Field):
         return dict(value or {})
 
 
-class _KeyLines(forms.Textarea):
-    def format_value(self, value: Any) -> str | None:
-        return "\n".join(value) if isinstance(value, list) else super().format_value(value)
-
-
 class KeyListField(forms.Field):
     """Keys of the campaign's `kind` of thing: systems, documents, topics or conditions."""
 
-    widget = _KeyLines(attrs={"rows": 3})
+    widget = ListTextarea(attrs={"rows": 3})
 
     def __init__(self, kind: str, **options: Any) -> None:
         super().__init__(required=False, **options)

@@ -1,10 +1,10 @@
 """Warnings, gathered so that a fault in a thousand items is still one line."""
 
 from collections.abc import Hashable
-from itertools import islice
 
 from metrics.errors import Problem
 from metrics.i18n import gettext as _
+from metrics.shortening import first_few
 
 SHOWN_ITEMS = 5
 
@@ -24,8 +24,6 @@ class Remarks:
     def problems(self) -> list[Problem]:
         problems = list(self._single)
         for (message, values), keys in self._counted.items():
-            shown = ", ".join(map(str, islice(keys, SHOWN_ITEMS)))
-            if len(keys) > SHOWN_ITEMS:
-                shown += ", …"
+            shown = first_few(keys, SHOWN_ITEMS)
             problems.append(Problem(_(message) % dict(values, count=len(keys), items=shown)))
         return problems

@@ -10,6 +10,7 @@ from metrics.correlation.matching import Judged
 from metrics.correlation.systems import Condition
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop
+from metrics.shortening import first_few
 from metrics.stats.estimate import Floats
 
 # With fewer, an interval for Pearson's r of 0.9 reaches below 0.5.
@@ -112,5 +113,4 @@ def about_correlations(correlations: pd.DataFrame) -> Iterator[str]:
 
 
 def _listed(names: Iterable[str]) -> str:
-    names = list(names)
-    return ", ".join(names[:_SHOWN_NAMES]) + (", …" if len(names) > _SHOWN_NAMES else "")
+    return first_few(names, _SHOWN_NAMES)

@@ -10,6 +10,7 @@ from decimal import Decimal
 
 from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
+from metrics.shortening import start_of
 
 _GRADES = {"a": "A", "b": "B", "c": "C", "2": "A", "1": "B", "0": "C"}
 _TRUE = {"true", "t", "yes", "y", "1", "はい", "真", "是"}
@@ -32,8 +33,7 @@ _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 
 def shorten(text: str) -> str:
     """A cell as a message quotes it: on one line, and not at length."""
-    start = "".join(each if each.isprintable() else " " for each in text[:60])
-    return start + "…" if len(text) > 60 else start
+    return "".join(each if each.isprintable() else " " for each in start_of(text, 60))
 
 
 def clean_key(text: str) -> str:

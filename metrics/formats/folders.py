@@ -20,6 +20,7 @@ from pathlib import Path
 from metrics.errors import InputError, Problem
 from metrics.formats.decoding import PathLike
 from metrics.i18n import gettext as _
+from metrics.shortening import first_few
 
 # Bytes, or pieces of them for a file that is too large to hold at once.
 Content = bytes | Iterable[bytes]
@@ -135,7 +136,7 @@ def _replace(folder: Path, work: Path, sets: Sequence[FileSet], keep: list[Path]
     (work / "moves.json").unlink()
     if not doubtful:
         return []
-    names = ", ".join(doubtful[:_SHOWN_NAMES]) + (", …" if doubtful[_SHOWN_NAMES:] else "")
+    names = first_few(doubtful, _SHOWN_NAMES)
     remark = _("Earlier files that may have been edited were moved to %(folder)s: %(names)s.")
     return [remark % {"folder": folder / aside, "names": names}]
 

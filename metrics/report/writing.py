@@ -18,6 +18,7 @@ from metrics.report import scoring
 from metrics.report.files import report_files
 from metrics.report.material import Material
 from metrics.report.study import Study
+from metrics.shortening import first_few
 
 # What version 0.1.0 wrote in every report, and in some.
 _ALWAYS = ("results.xlsx", "methods.txt", "datasheet.md")
@@ -93,4 +94,4 @@ def _about_leftovers(folder: Path, written: Iterable[str]) -> Iterator[str]:
         yield _(
             "The folder also holds files that this run did not write, which may be out of date: "
             "%(names)s."
-        ) % {"names": ", ".join(left[:8]) + (", …" if len(left) > 8 else "")}
+        ) % {"names": first_few(left, 8)}

@@ -17,13 +17,14 @@ from judging.admin.access import SharedCampaignsMixin, visible_campaigns
 from judging.admin.pages import Page, route, whole_number
 from judging.models import Campaign
 from judging.templatetags.judging_text import lang
+from metrics.shortening import start_of
 
 EXCERPT_LENGTH = 160
 _MOST_CHOICES = 200
 
 
 def excerpt(text: str, language: str) -> SafeString:
-    shown = text[:EXCERPT_LENGTH] + ("…" if len(text) > EXCERPT_LENGTH else "")
+    shown = start_of(text, EXCERPT_LENGTH)
     return format_html('<span class="excerpt" {}>{}</span>', lang(language), shown)
 
 

@@ -14,6 +14,7 @@ from judging.services.importing.report import tracked
 from judging.services.importing.tables import DOCUMENTS, LIMITS, OUTPUTS, TABLES
 from metrics.errors import Problem
 from metrics.formats.tables import Table
+from metrics.shortening import first_few
 
 
 def gather_tables(found: Found, layout: Layout, draft: Draft) -> list[str]:
@@ -80,6 +81,6 @@ def _no_documents(found: Found) -> Problem:
         "Add a file or sheet called documents (.csv, .tsv, .xlsx or .jsonl) with the columns "
         "document and text, or name a line-aligned source with --source."
     )
-    if others := ", ".join(each.label for each in found.holding("")[:10]):
+    if others := first_few(each.label for each in found.holding("")):
         remedy += " " + _("These have none of the tables’ names: %(names)s.") % {"names": others}
     return Problem(_("The documents table is missing."), remedy)

@@ -11,6 +11,7 @@ from judging.services.importing.tables import DOCUMENTS, TABLES
 from metrics.errors import InputError, Problem
 from metrics.formats.decoding import PathLike
 from metrics.formats.lines import read_lines
+from metrics.shortening import start_of
 
 SHOWN_ROWS = 5
 _SHOWN_LENGTH = 200
@@ -98,4 +99,4 @@ def _table(file: TableFile, layout: Layout) -> TablePreview:
 
 
 def _shortened(text: str) -> str:
-    return text[:_SHOWN_LENGTH] + "…" * (len(text) > _SHOWN_LENGTH)
+    return start_of(text, _SHOWN_LENGTH)

@@ -15,6 +15,7 @@ from judging.services.importing.tables import DOCUMENTS, OUTPUTS
 from metrics.errors import InputError, Problem
 from metrics.formats.cells import shorten
 from metrics.formats.tables import Table, read_table
+from metrics.shortening import first_few
 
 # In the wide layout these describe the row, and every other column is a system.
 NOT_SYSTEMS = ("document", "topic", "condition", "title", "parent", "source")
@@ -89,7 +90,7 @@ def _check_output_columns(table: Table, systems: list[str]) -> None:
     remedy = _(
         "Have the columns system, document and text; or else document and a column for each "
         "system. The columns found are: %(names)s."
-    ) % {"names": ", ".join(map(shorten, list(table.headings.values())[:20]))}
+    ) % {"names": first_few(map(shorten, table.headings.values()), 20)}
     cause = _("The column “%(name)s” is missing.")
     if missing:
         raise InputError(*(table.problem(cause % {"name": n}, remedy, None, n) for n in missing))
@@ -111,7 +112,7 @@ def _about_columns(cause: str, columns: list[str], table: Table, kind: TableKind
     for name in unmarked:
         if near := difflib.get_close_matches(name[:60], absent, n=1):
             remedy = _("Did you mean “%(name)s”?") % {"name": near[0]}
-    names = ", ".join(shorten(table.headings[name]) for name in columns[:20])
+    names = first_few((shorten(table.headings[name]) for name in columns), 20)
     return [table.problem(cause % {"names": names}, remedy)]
 
 

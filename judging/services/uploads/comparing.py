@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from judging.services.importing.replacements import Replacement
+from metrics.shortening import start_of
 
 SHOWN_OF_A_COLUMN = 20
 # In characters: of what is the same on either side of a difference, and of the difference.
@@ -39,8 +40,8 @@ def _compared(cell: Replacement, *, named: bool) -> dict[str, Any]:
         head, middle, tail = text[:start], text[start : len(text) - end], text[len(text) - end :]
         return [
             "…" * (len(head) > _CONTEXT) + head[-_CONTEXT:],
-            middle[:_LONGEST] + "…" * (len(middle) > _LONGEST),
-            tail[:_CONTEXT] + "…" * (len(tail) > _CONTEXT),
+            start_of(middle, _LONGEST),
+            start_of(tail, _CONTEXT),
         ]
 
     key = " · ".join(filter(None, [cell.key, cell.column * named]))

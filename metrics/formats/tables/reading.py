@@ -14,6 +14,7 @@ from metrics.formats.tables.json_lines import read_json_lines
 from metrics.formats.tables.table import Table, abridged
 from metrics.formats.tables.workbook import read_workbook
 from metrics.i18n import gettext as _
+from metrics.shortening import first_few
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 
@@ -130,7 +131,7 @@ def _place_columns(
             }
         else:
             remedy = _("Add it, or rename one of the columns found: %(names)s.") % {
-                "names": ", ".join(shorten(cell) for cell in header[:20] if cell.strip())
+                "names": first_few((shorten(cell) for cell in header if cell.strip()), 20)
             }
         cause = _("The column “%(name)s” is missing.") % {"name": name}
         problems.append(Problem(cause, remedy, grid.name, row, name))
