@@ -30,7 +30,7 @@ _UNROUTED = ipaddress.ip_network("100::/64")
 
 
 def sender(request: HttpRequest) -> str:
-    """For django-axes, in place of the client's address."""
+    """Who is signing in, which django-axes takes in place of the client's address."""
     if browser := known_browser(request):
         return _stand_in(browser)
     if not _is_relayed(request):

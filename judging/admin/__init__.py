@@ -5,6 +5,6 @@ import pkgutil
 
 
 def load_modules() -> None:
-    """Not done on import: the site that they register with is itself imported from here."""
+    """Imports every page's module. It cannot happen on import, since the site is in here too."""
     for module in pkgutil.walk_packages(__path__, f"{__name__}."):
         importlib.import_module(module.name)

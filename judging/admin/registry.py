@@ -29,7 +29,7 @@ def has_real_judges(study: Study) -> bool:
 
 
 class Tab(NamedTuple):
-    """Its functions are given the campaign or the study."""
+    """One tab of a campaign or a study. Its functions are given that campaign or study."""
 
     label: "_StrOrPromise"
     url: Callable[[Any], str]

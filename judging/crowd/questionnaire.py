@@ -109,7 +109,7 @@ class ReplyForm(forms.Form):
             self.fields[f"q{number}"] = _field(question)
 
     def replies(self) -> list[Reply]:
-        """One for each question, in order. An unanswered one is empty."""
+        """The reply to each question, in order. That of an unanswered one is empty."""
         found: list[Reply] = []
         for number, question in enumerate(self.questions, 1):
             value = self.cleaned_data[f"q{number}"]

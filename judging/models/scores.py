@@ -81,7 +81,7 @@ class ScoreInputs(models.Model):
 class StoredScores(models.Model):
     """One metric over a campaign's outputs, or over the texts that one of its studies froze.
 
-    A row may be out of date. Read it only through `services.scoring`, which checks.
+    A row may be out of date. Read it only through `services.scores`, which checks.
     """
 
     # In place of a metric: all the scores that were made elsewhere.

@@ -10,7 +10,7 @@ from judging.models.jobs import Job
 
 
 class Upload(models.Model):
-    """Its `files` are kept as a job's are, and cleared away once it lets go of them."""
+    """An upload in progress. Its `files` are stored like a job's, and cleared when unused."""
 
     organizer = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     # Empty for an upload that makes a new campaign.

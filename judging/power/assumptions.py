@@ -71,7 +71,7 @@ class Assumptions:
         return self.material_sd**2 + self.taste_sd**2 + self.noise_sd**2
 
     def stating(self, values: Mapping[str, float | None], design: Design) -> "Assumptions":
-        """With the organizer's own values, where they gave any."""
+        """These assumptions, with the values that the organizer gave in their place."""
         given = {name: value for name in STATED if (value := values.get(name)) is not None}
         problems = []
         if "leniency_sd" in given and not isinstance(design, RatingDesign):
@@ -97,7 +97,7 @@ class Assumptions:
         return stated
 
     def seconds(self, design: Design, characters: float) -> float:
-        """For one screen that shows this many characters."""
+        """The time that a judge takes over a screen of this many characters."""
         if self.seconds_per_screen is not None:
             return self.seconds_per_screen
         return 60 * characters / self.reading_speed + _seconds_to_answer(design)
@@ -136,7 +136,7 @@ class Assumptions:
 
 
 def rank_variance(size: float) -> float:
-    """Of one system's rank among equals. Systems that differ vary less."""
+    """The variance of a system's rank among equals. Systems that differ vary less."""
     return (size**2 - 1) / 12
 
 

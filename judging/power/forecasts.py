@@ -15,7 +15,7 @@ _HUGE = {"f": 0.35, "time": 1.0, "mean_rank": 0.75, "mean": 0.4}
 
 
 class Reach(NamedTuple):
-    """Of one claim. The values after Holm's adjustment are for the first pair to pass it."""
+    """What one claim could detect. Values after Holm's adjustment are for its first pair."""
 
     power: float = 0
     power_holm: float = 0
@@ -24,7 +24,7 @@ class Reach(NamedTuple):
 
 
 class Outlook(NamedTuple):
-    """One design's row."""
+    """What one design would detect and cost: a row of the forecast."""
 
     design: str
     judges: int
@@ -111,7 +111,7 @@ class Forecast:
         return _("%(difference)s in mean rank") % shown
 
     def table(self) -> list[list[Any]]:
-        """With the assumptions in every row, so that a saved table explains itself."""
+        """The forecast as rows. Each has the assumptions, so a saved table explains itself."""
         assumed = self.assumed
         unit = "topics" if isinstance(self.design, GroupDesign) else "documents"
         shared = {

@@ -8,7 +8,7 @@ from judging.protocols.scope import Scope
 
 
 class Unit(NamedTuple):
-    """In the order that `Scope.item` takes them: `scope.item(system, *unit)`."""
+    """What rival outputs were written for. One of them is `scope.item(system, *unit)`."""
 
     document: str
     topic: str

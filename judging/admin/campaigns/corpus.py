@@ -1,4 +1,4 @@
-"""Browsing and searching a campaign's texts. But for key points, they change only by importing."""
+"""Browsing and searching a campaign's texts. Only key points can be edited here."""
 
 from typing import Any
 

@@ -75,7 +75,7 @@ class PointForm(forms.Form):
     is_first = True
 
     def point(self) -> KeyPoint:
-        """With defaults for the fields that are wrong, so that the tree can still be checked."""
+        """The key point, with defaults for wrong fields so that its tree can be checked."""
         values = self.cleaned_data
         return KeyPoint(
             values["key"],

@@ -32,7 +32,7 @@ class _Entry:
 
 
 class MetricsForm(forms.Form):
-    """Its cleaned data hold "metrics", the names as `score --metric` takes them."""
+    """Chooses metrics. Its cleaned "metrics" are names as `score --metric` takes them."""
 
     def __init__(self, campaign: Campaign, current: list[str], data: Any = None) -> None:
         from metrics.automatic.names import available_metrics, parse_metrics

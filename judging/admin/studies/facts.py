@@ -1,4 +1,4 @@
-"""What a confirmation about a study rests on, as facts for `staleness`."""
+"""The facts of a study that must not change between a confirmation's page and its button."""
 
 from django.utils.translation import gettext as _
 

@@ -28,7 +28,7 @@ def is_local(url: str) -> bool:
 
 
 def public_link_context(study: Study) -> dict[str, Any]:
-    """For admin/crowd/public_link.html."""
+    """What admin/crowd/public_link.html needs to show a study's public link."""
     return {
         "public_link": crowd_link(study),
         "recruitment": Recruitment.of(study.recruitment),

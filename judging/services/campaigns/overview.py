@@ -28,7 +28,7 @@ def share_campaign(campaign: Campaign, username: str) -> Organizer:
 
 
 def other_organizers(campaign: Campaign, organizer: Organizer) -> QuerySet[Organizer]:
-    """Those who can still sign in."""
+    """The campaign's other organizers who can still sign in."""
     return campaign.organizers.filter(is_active=True, is_staff=True).exclude(pk=organizer.pk)
 
 

@@ -9,7 +9,7 @@ from judging.models import Campaign
 
 
 def raise_revision(campaign: Campaign) -> None:
-    """In the transaction of the change."""
+    """Records that the campaign's texts have changed. Call it in the change's transaction."""
     Campaign.objects.filter(pk=campaign.pk).update(revision=F("revision") + 1)
     campaign.refresh_from_db(fields=["revision"])
     keep_index(campaign)

@@ -24,7 +24,7 @@ __all__ = [
 def after_answer(
     participant: Participant, assignment: Assignment, payload: Payload
 ) -> Screen | None:
-    """It does not look at whether the trial is a hidden check, so no reply's timing can tell."""
+    """Ends practice or applies the rules. A hidden check is treated alike, so no delay tells."""
     if assignment.position <= practice_size(participant.study):
         return conclude_practice(participant, assignment.position)
     if participant.finished:

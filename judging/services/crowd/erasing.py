@@ -112,7 +112,7 @@ def _erase_rows(study: Study, participant: Participant, organizer: Organizer | N
 def erase_arrival(
     arrival: Arrival, organizer: Organizer | None = None, *, withdrawing: bool = True
 ) -> None:
-    """For anyone who came, also someone who declined and so never had a row."""
+    """Erases someone who came to the public link, even if they declined and had no row."""
     with transaction.atomic():
         study = lock_study(arrival.study_id)
         current = study.arrivals.filter(pk=arrival.pk).first()

@@ -34,7 +34,7 @@ def pending(participant: Participant) -> Screen | None:
 
 
 def last_screen(participant: Participant) -> Screen:
-    """For a judge who has finished, failed or declined."""
+    """The screen that a judge sees after finishing, failing or declining."""
     study, ending = participant.study, participant.outcome or "finished"
     if not study.recruitment or study.simulated:
         return Screen("finished", participant, context={"ending": ending})
@@ -104,7 +104,7 @@ def note_presence(participant: Participant) -> None:
 
 
 def closed_screen(participant: Participant) -> Screen:
-    """For a judge who has not finished."""
+    """The screen of a closed study, for a judge who has not finished."""
     is_crowd = bool(participant.study.recruitment.get("crowd"))
     return Screen("closed", participant, context={"is_crowd": is_crowd})
 

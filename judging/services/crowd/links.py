@@ -20,7 +20,7 @@ def has_public_link(study: Study) -> bool:
 
 
 def public_link(study: Study) -> PublicLink:
-    """It is made when it is first asked for."""
+    """The study's public link, which is made when it is first asked for."""
     if not has_public_link(study):
         raise InputError(_("This study has no public link."))
     if link := PublicLink.objects.filter(study=study).first():

@@ -21,7 +21,7 @@ _LONGEST_SILENCE = timedelta(seconds=20)
 
 @contextlib.contextmanager
 def heartbeat() -> Iterator[None]:
-    """For as long as a server runs. It falls silent too when the machine sleeps or cannot store."""
+    """Records that the server is up. It falls silent when the machine sleeps or cannot store."""
     stopped = threading.Event()
     threading.Thread(target=_keep_beating, args=[stopped], name="heartbeat", daemon=True).start()
     try:

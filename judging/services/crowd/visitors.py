@@ -66,7 +66,7 @@ def plain_id(text: str) -> str:
 
 
 def arrivals_with_id(study: Study, text: str) -> QuerySet[Arrival]:
-    """In either case of letters. Version 0.1.0 took two spellings for two people."""
+    """The arrivals with this id, ignoring case. Version 0.1.0 kept each spelling apart."""
     # SQLite knows the case of ASCII letters only.
     wanted, ids = plain_id(text).casefold(), study.arrivals.exclude(platform_id="")
     found = [pk for pk, each in ids.values_list("pk", "platform_id") if each.casefold() == wanted]

@@ -79,7 +79,7 @@ def usual_rule(campaign: Campaign, set_name: str) -> Rule:
 
 
 def select(campaign: Campaign, rule: Rule) -> list[TopicSelection]:
-    """For each topic that the set grades. Nothing is stored."""
+    """The texts that the rule selects for each topic of the set. Nothing is stored."""
     from judging.services.retrieval import stored_grades, stored_run
 
     require_current(campaign, rule.set)

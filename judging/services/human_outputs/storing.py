@@ -54,7 +54,7 @@ def make_outputs(
 
 
 def remove_outputs(study: Study, outputs: list[Output]) -> None:
-    """Of those that were made of this study's answers. Call it within a transaction."""
+    """Removes outputs that were made of this study's answers. Call it in a transaction."""
     raise_revision(study.campaign)
     _store_outputs(Changes(study.campaign, "", removed=outputs), {})
     _tidy_systems(study)

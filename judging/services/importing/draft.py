@@ -80,7 +80,7 @@ class Draft:
         return any(getattr(self.campaign, name) != getattr(self.before, name) for name in names)
 
     def row_changed(self, table: str, key: Key, *fields: str) -> bool:
-        """Also true of a row that is new."""
+        """Whether the row is new, or differs from the stored one in any of these fields."""
         old, new = self.stored[table].get(key), self.rows[table][key]
         return old is None or any(old[field] != new[field] for field in fields)
 

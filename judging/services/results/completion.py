@@ -59,7 +59,7 @@ def completion_of(study: Study) -> Completion:
 
 
 def completions(studies: Sequence[Study]) -> dict[int, Completion]:
-    """By the study's id, in one query that reads no answer."""
+    """Each study's completion by its id, from one query that reads no answer."""
     found = {study.pk: Completion() for study in studies}
     # In these, the row of someone who fails is simply there for the next arrival.
     crowds = [each.pk for each in studies if each.is_open and each.recruitment.get("crowd")]

@@ -103,7 +103,7 @@ class JudgeProgress:
 
     @property
     def leaves_a_gap(self) -> bool:
-        """Their row of the plan will be missing from the results until someone replaces them."""
+        """Whether the results will lack this judge's row until someone replaces them."""
         gone = (Status.REVOKED, Status.EXCLUDED, Status.FAILED, Status.DECLINED)
         return self.status in gone and not self.is_on_offer
 

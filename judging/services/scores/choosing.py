@@ -14,7 +14,7 @@ FOR_TRANSLATIONS = ("bleu", "chrf", "entropy")
 
 
 def current_metrics(campaign: Campaign) -> list[str]:
-    """Those that the organizer has chosen, or else a few that are quick and suit the task."""
+    """The metrics that the organizer has chosen, or else a few quick ones that suit the task."""
     chosen = list(campaign.chosen_metrics.values_list("name", flat=True))
     if not campaign.systems.filter(is_reference=True).exists():
         return [name for name in chosen if not needs_references(name)]

@@ -40,7 +40,7 @@ def inputs_for_opening(study: Study, trials: Sequence[Trial]) -> Taken:
 
 
 def keep_inputs_of_older_studies() -> None:
-    """Those that version 0.1.0 opened. Their scores may be in a paper, so they count as scored."""
+    """Pins the inputs of studies that version 0.1.0 opened, whose scores may be in a paper."""
     for study in Study.objects.exclude(state=Study.State.DRAFT).filter(score_inputs=None):
         stored_inputs(study)
 

@@ -45,7 +45,7 @@ class Texts:
     _background: Background | None = None
 
     def items(self, *, with_unscored: bool = False) -> dict[str, list[Item]]:
-        """By condition."""
+        """What there is to score under each condition."""
         items, unscored = defaultdict(list), [] if with_unscored else self.unscored
         for place, outputs in self.outputs.items():
             scored = {name: text for name, text in outputs.items() if name not in unscored}

@@ -82,7 +82,7 @@ def changing_schema() -> Iterator[None]:
 
 
 def back_up_before_migrating(plan: list[Any], **signal: Any) -> None:
-    """Also when `migrate` is run by hand. A PostgreSQL server has its own keeper and backups."""
+    """Backs SQLite up before any migration. A PostgreSQL server has backups of its own."""
     applied = MigrationRecorder(connection).applied_migrations()
     if plan and connection.vendor == "sqlite" and any(app == "judging" for app, _name in applied):
         stamp = timezone.now().strftime(_STAMP)

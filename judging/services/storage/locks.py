@@ -26,7 +26,7 @@ class Lock(Protocol):
     def release(self) -> None: ...
 
     def is_held(self) -> bool:
-        """By anyone, this process included. Writes nothing."""
+        """Whether anyone holds the lock, this process included. It writes nothing."""
 
     def discard(self) -> None:
         """Clears away a free lock whose name will not be needed again."""

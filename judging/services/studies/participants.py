@@ -62,7 +62,7 @@ def current_exclusions(study: Study) -> dict[tuple[int, int | None], Exclusion]:
 
 
 def replaced_by_organizer(study: Study) -> set[str]:
-    """Their keys. A row also changes hands when it is abandoned, or its judge is erased."""
+    """The keys of judges whom an organizer replaced, unlike those who left or were erased."""
     events = study.events.filter(action=Event.Action.REPLACED)
     return {details["participant"] for details in events.values_list("details", flat=True)}
 

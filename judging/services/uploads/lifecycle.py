@@ -31,7 +31,7 @@ def too_many() -> Problem:
 
 
 def uploads_of(organizer: Organizer) -> QuerySet[Upload]:
-    """Their own alone, even for a superuser; and none for a campaign that they have left."""
+    """An organizer's own uploads, even for a superuser, except to a campaign they have left."""
     own = Upload.objects.filter(organizer=organizer)
     if organizer.is_superuser:
         return own
