@@ -50,13 +50,10 @@ def hantei():
 
 
 @pytest.fixture
-def run_jobs(monkeypatch):
+def run_jobs():
     """Runs the queued jobs in this process, as the worker would. Reload a job to see its end."""
     from judging.services.jobs.worker import run_waiting_jobs
 
-    # Between jobs the worker renews its connection, which here may hold the test's transaction.
-    library = "django_tasks_db.management.commands.db_worker"
-    monkeypatch.setattr(f"{library}.close_old_connections", lambda: None)
     return run_waiting_jobs
 
 

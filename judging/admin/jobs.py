@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
+from django.apps import apps
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
@@ -12,7 +13,6 @@ from django.template.loader import render_to_string
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from django_tasks_db.admin import DBTaskResult
 
 from judging.admin.access import SharedCampaignsMixin, is_organizer, visible_rows
 from judging.admin.pages import Page, disposition
@@ -29,8 +29,9 @@ _SANDBOX = (
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 
-# The queue's own pages know nothing of campaigns, and show tracebacks.
-admin.site.unregister(DBTaskResult)
+# The library's own pages know nothing of campaigns, and show tracebacks.
+if apps.is_installed("django_tasks_db"):
+    admin.site.unregister(apps.get_model("django_tasks_database", "DBTaskResult"))
 
 
 def visible_jobs(user: Any) -> QuerySet[Job]:

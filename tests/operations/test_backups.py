@@ -171,12 +171,12 @@ def test_a_backup_replaces_only_one_of_the_same_data(hantei, tmp_path):
 def test_sqlite_is_backed_up_before_an_upgrade_and_that_backup_is_upgraded(with_task_b, empty):
     source, target = with_task_b(), empty()
     assert not (source.folder / "backups").exists()
-    source.run("migrate", "django_tasks_database", "0019")
+    source.run("migrate", "sessions", "zero")
     before = own_tables(source)
     source.run("close_study", "made-up/task-b")
     latest = max((source.folder / "backups").iterdir())
     with zipfile.ZipFile(latest) as zipped:
-        assert b"0021_" not in zipped.read("manifest.json")
+        assert b'"sessions"' not in zipped.read("manifest.json")
     target.run("restore", latest)
     assert own_tables(target) == before != own_tables(source)
     assert len(contents(target)["django_migrations"]) == len(contents(source)["django_migrations"])

@@ -17,7 +17,7 @@ class Command(StorageCommand):
         parser.add_argument("--attached", action="store_true", help=SUPPRESS)
 
     def handle(self, *args: Any, attached: bool, **options: Any) -> None:
-        # django-tasks would take a KeyboardInterrupt for the job's failure, and carry on.
+        # A job can be cut off at any point, so Ctrl+C ends the worker at once.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         if attached:
             end_with_server()

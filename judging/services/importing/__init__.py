@@ -2,7 +2,7 @@
 
 from judging.services.importing.layout import Layout
 from judging.services.importing.preview import TablePreview, preview_import
-from judging.services.importing.report import Counts, ImportReport, Progress
+from judging.services.importing.report import Counts, ImportReport
 from judging.services.importing.running import (
     add_baseline,
     add_baselines,
@@ -17,7 +17,6 @@ __all__ = [
     "Counts",
     "ImportReport",
     "Layout",
-    "Progress",
     "TablePreview",
     "add_baseline",
     "add_baselines",

@@ -1,7 +1,7 @@
 """What an import did, or in a dry run would do."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -12,12 +12,9 @@ from judging.models import Campaign, Unit
 from judging.services.importing.replacements import Replacement
 from metrics.errors import Problem
 from metrics.formats.tables import SHOWN_OF_A_KIND
+from metrics.progress import Progress
 
 Item = TypeVar("Item")
-
-# Called with a sentence about the present stage, the steps done and the steps in all. It is never
-# called while the import holds the database, so it may write there itself.
-Progress = Callable[[str, int, int], None]
 
 
 def tracked(items: Collection[Item], stage: str, progress: Progress | None) -> Iterator[Item]:

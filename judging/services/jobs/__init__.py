@@ -1,12 +1,11 @@
 """Background jobs. To add a kind of job, see `kinds`."""
 
 from judging.services.jobs.files import add_output, read_file, workspace
-from judging.services.jobs.kinds import NextStep, Progress, get_kind
+from judging.services.jobs.kinds import NextStep, get_kind
 from judging.services.jobs.starting import run_again, start_job
 
 __all__ = [
     "NextStep",
-    "Progress",
     "add_output",
     "get_kind",
     "read_file",

@@ -4,8 +4,6 @@ import shutil
 from datetime import timedelta
 
 from django.utils import timezone
-from django_tasks import TaskResultStatus
-from django_tasks_db.models import DBTaskResult
 
 from judging.models import Job, JobFile, Upload
 from judging.services.importing.storing import clear_unfinished_import
@@ -13,6 +11,7 @@ from judging.services.jobs.files import delete_file, workspaces
 from judging.services.jobs.liveness import job_lock
 from judging.services.storage.wiping import wipe
 from judging.services.studies.dry_runs import clear_unfinished_dry_runs
+from judging.services.studies.freezing import clear_unfinished_openings
 
 KEPT_DAYS = 14
 # A file has no job while it is being stored, which never takes this long.
@@ -23,15 +22,14 @@ def clear_away() -> None:
     """Looks before it deletes: even a deletion of nothing would take SQLite's write lock."""
     now = timezone.now()
     expiry = now - timedelta(days=KEPT_DAYS)
-    old_tasks = DBTaskResult.objects.filter(enqueued_at__lt=expiry)
     for rows in (
         Job.objects.filter(finished_at__lt=expiry),
         Upload.objects.filter(changed_at__lt=expiry),
-        old_tasks.exclude(status=TaskResultStatus.READY),
     ):
         if rows.exists():
             rows.delete()
     clear_unfinished_dry_runs()
+    clear_unfinished_openings()
     clear_unfinished_import()
     wipe()
     for file in JobFile.objects.filter(job=None, upload=None, created_at__lt=now - _STORING_TIME):

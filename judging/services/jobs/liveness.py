@@ -1,8 +1,6 @@
 """Telling a job that is running from one that was cut off, and whether any worker is there."""
 
 from django.utils import timezone
-from django_tasks import TaskResultStatus
-from django_tasks_db.models import DBTaskResult
 
 from judging.models import Job
 from judging.services.storage.locks import Lock, named_lock
@@ -31,6 +29,4 @@ def mark_interrupted() -> None:
             continue
         now = timezone.now()
         if running.filter(pk=job_id).update(state=Job.State.INTERRUPTED, finished_at=now):
-            tasks = DBTaskResult.objects.running().filter(args_kwargs__kwargs__job_id=job_id)
-            tasks.update(status=TaskResultStatus.FAILED, finished_at=now)
             lock.discard()

@@ -10,11 +10,10 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
-from django_tasks import task
 
 from judging.models import Job
 from judging.services.browser_wording import for_browser, reworded
-from judging.services.jobs.kinds import get_kind
+from judging.services.jobs.kinds import get_kind, kind_keys
 from judging.services.jobs.liveness import job_lock
 from metrics.errors import InputError, Problem
 
@@ -35,7 +34,7 @@ class _Reporter:
         self.due = 0.0
         self.depth = len(connection.atomic_blocks)
 
-    def __call__(self, stage: str, done: int = 0, total: int = 0) -> None:
+    def __call__(self, stage: str, done: int, total: int) -> None:
         # Nobody would see a report from inside the job's own transaction until it had ended.
         if len(connection.atomic_blocks) > self.depth:
             return
@@ -47,9 +46,8 @@ class _Reporter:
             raise _Deleted
 
 
-@task()
 def run_job(job_id: int) -> None:
-    """However often a job is queued, it runs once."""
+    """However many workers try a job, it runs once."""
     lock = job_lock(job_id)
     if not lock.acquire():
         return
@@ -69,6 +67,11 @@ def run_job(job_id: int) -> None:
 
 
 def _outcome(job: Job, row: QuerySet[Job]) -> dict[str, Any]:
+    if job.kind not in kind_keys():
+        cause = _("This job was queued by another version of Hantei, and this one cannot run it.")
+        return _failure(
+            [Problem(cause, _("Nothing was changed. Start the work again from its page."))]
+        )
     try:
         result = get_kind(job.kind).run(job, _Reporter(row)) or {}
         if "notes" in result:

@@ -14,7 +14,6 @@ from judging.models import Campaign, Job, JobFile, Organizer, Study
 from judging.services.jobs.files import Content, check_input_name, delete_file, store_file
 from judging.services.jobs.kinds import get_kind, kind_keys
 from judging.services.jobs.liveness import mark_interrupted
-from judging.services.jobs.running import run_job
 from judging.services.studies.freezing import plan_inputs
 
 
@@ -60,7 +59,6 @@ def start_job(
         )
         if is_new:
             JobFile.objects.filter(pk__in=[file.pk for file in inputs]).update(job=job)
-            run_job.enqueue(job_id=job.pk)
     if not is_new:
         for file in inputs:
             delete_file(file)

@@ -1,14 +1,14 @@
-"""The worker: waits for jobs by reading alone, and runs them one at a time."""
+"""The worker: runs the waiting jobs, one at a time.
+
+The table of jobs is the queue. An idle worker only reads it, and so never takes SQLite's write
+lock from the judges.
+"""
 
 import logging
 import time
-import uuid
 from typing import NoReturn
 
 from django.db import Error, connection
-from django_tasks import DEFAULT_TASK_BACKEND_ALIAS
-from django_tasks_db.management.commands.db_worker import Worker
-from django_tasks_db.models import DBTaskResult
 
 from judging.models import Job
 from judging.services.jobs.clearing import clear_away
@@ -34,27 +34,15 @@ def work() -> NoReturn:
                 clear_away()
             run_waiting_jobs()
             time.sleep(_SECONDS_BETWEEN_LOOKS)
-        except Error as error:
+        except (Error, OSError) as error:
             logger.warning("The worker cannot use the database, and will try again: %s", error)
             connection.close()
             time.sleep(_SECONDS_AFTER_A_FAULT)
 
 
 def run_waiting_jobs() -> None:
-    # The library's own loop would take SQLite's write lock each time that it looked.
-    waiting = list(Job.objects.filter(state=Job.State.WAITING).values_list("pk", flat=True))
-    if not waiting:
-        return
-    if not DBTaskResult.objects.ready().exists():
-        # A worker took the task and died before it began the job.
-        run_job.enqueue(job_id=min(waiting))
-    Worker(
-        queue_names=["*"],
-        excluded_queue_names=[],
-        backend_name=DEFAULT_TASK_BACKEND_ALIAS,
-        worker_id=uuid.uuid4().hex,
-        batch=True,
-        interval=0,
-        startup_delay=False,
-        max_tasks=None,
-    ).run()
+    """Oldest first, with any that are queued meanwhile. It skips one that another worker has."""
+    waiting = Job.objects.filter(state=Job.State.WAITING).order_by("pk")
+    job_id: int | None = 0
+    while job_id := waiting.filter(pk__gt=job_id).values_list("pk", flat=True).first():
+        run_job(job_id)

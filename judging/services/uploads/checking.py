@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from judging.models import Campaign, Study, Upload
 from judging.models.study import DESIGN_FIELDS
 from judging.services.browser_wording import NO_DOCUMENTS
-from judging.services.importing import TABLES, ImportReport, Progress, import_campaign
+from judging.services.importing import TABLES, ImportReport, import_campaign
 from judging.services.importing.configuration import read_settings_file
 from judging.services.importing.running import check_campaign_key
 from judging.services.jobs.files import delete_file
@@ -27,6 +27,7 @@ from judging.services.uploads.problems import as_finding, storable
 from judging.services.uploads.staging import Stage
 from metrics.errors import InputError, Problem
 from metrics.formats.cells import shorten
+from metrics.progress import Progress
 
 # What the page asks of a new campaign, unless its campaign.toml says.
 ASKED_SETTINGS = ("name", "language", "source_language")

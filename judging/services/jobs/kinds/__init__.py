@@ -6,7 +6,8 @@
     Does the work, in the organizer's language, and raises InputError for bad input. It may return
     a dict for `job.result`, whose "summary" (a sentence) and "notes" (sentences) are shown on the
     job's page. If it makes a campaign, it sets `job.campaign`, which shares the job with that
-    campaign's organizers. It can be cut off at any point, and run again.
+    campaign's organizers. It can be cut off at any point, and run again. Inside a transaction,
+    `progress` has no effect.
 `next_step(job)`, optionally
     Where the organizer goes once the job is done: a NextStep, or None.
 `overwrites(job)`, optionally
@@ -16,14 +17,10 @@
 import importlib
 import pkgutil
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from judging.models import Job
-
-
-class Progress(Protocol):
-    def __call__(self, stage: str, done: int = 0, total: int = 0) -> None:
-        """Says what the job is doing, and how far it is. Inside a transaction it has no effect."""
+from metrics.progress import Progress
 
 
 class NextStep(NamedTuple):

@@ -8,7 +8,8 @@ from django.utils.translation import gettext_lazy
 
 from judging.models import Job
 from judging.services.importing import add_baseline
-from judging.services.jobs import NextStep, Progress
+from judging.services.jobs import NextStep
+from metrics.progress import Progress
 
 label = gettext_lazy("Building a baseline")
 

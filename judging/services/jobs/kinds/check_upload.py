@@ -7,9 +7,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.models import Job, Upload
-from judging.services.jobs import NextStep, Progress, workspace
+from judging.services.jobs import NextStep, workspace
 from judging.services.uploads.checking import check_upload
 from judging.services.uploads.lifecycle import upload_for
+from metrics.progress import Progress
 
 label = gettext_lazy("Check of uploaded files")
 

@@ -8,7 +8,8 @@ from django.utils.translation import gettext_lazy
 
 from judging.models import Job, Study
 from judging.services.grades.drafting import draft_task_b
-from judging.services.jobs import NextStep, Progress
+from judging.services.jobs import NextStep
+from metrics.progress import Progress
 
 label = gettext_lazy("Building baselines for a Task B")
 

@@ -7,9 +7,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.models import Job
-from judging.services.jobs import Progress, add_output, workspace
+from judging.services.jobs import add_output, workspace
 from judging.services.results.breakdowns import Views
 from judging.services.results.exporting import export_study
+from metrics.progress import Progress
 
 label = gettext_lazy("Export")
 
@@ -17,7 +18,7 @@ label = gettext_lazy("Export")
 def run(job: Job, progress: Progress) -> dict[str, Any]:
     assert job.study is not None
     with workspace(job) as scratch:
-        progress(_("Analyzing the answers"))
+        progress(_("Analyzing the answers"), 0, 0)
         folder, archive = scratch / "export", scratch / "export.zip"
         views = Views(tuple(job.arguments.get("by", ())), job.arguments.get("convention", ""))
         notes = export_study(job.study, folder, views=views).notes
@@ -26,7 +27,7 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
             for path in sorted(folder.rglob("*"))
             if path.is_file() and not path.name.startswith(".")
         }
-        progress(_("Packing the files"))
+        progress(_("Packing the files"), 0, 0)
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:
             for name, path in files.items():
                 zipped.write(path, name)

@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.models import Job
-from judging.services.jobs import NextStep, Progress, workspace
+from judging.services.jobs import NextStep, workspace
+from metrics.progress import Progress
 
 label = gettext_lazy("Importing grades")
 
@@ -18,7 +19,7 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
     assert job.campaign is not None
     with workspace(job) as folder:
         [path] = folder.iterdir()
-        progress(_("Reading the file"))
+        progress(_("Reading the file"), 0, 0)
         return import_qrels(job.campaign, path, **job.arguments).job_result()
 
 

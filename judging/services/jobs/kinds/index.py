@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.models import Job
-from judging.services.jobs import NextStep, Progress
+from judging.services.jobs import NextStep
+from metrics.progress import Progress
 
 label = gettext_lazy("Indexing")
 

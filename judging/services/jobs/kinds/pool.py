@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.models import Job
-from judging.services.jobs import NextStep, Progress, workspace
+from judging.services.jobs import NextStep, workspace
+from metrics.progress import Progress
 
 label = gettext_lazy("Pooling")
 
@@ -21,7 +22,7 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
     assert job.campaign is not None
     with workspace(job) as folder:
         if path := next(folder.iterdir(), None):
-            progress(_("Reading the file"))
+            progress(_("Reading the file"), 0, 0)
             return import_run(job.campaign, path, **job.arguments).job_result()
     return pool(job.campaign, progress=progress, **job.arguments).job_result()
 

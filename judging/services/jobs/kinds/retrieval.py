@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.models import Job
-from judging.services.jobs import NextStep, Progress, add_output
+from judging.services.jobs import NextStep, add_output
 from metrics.errors import Problem
+from metrics.progress import Progress
 
 label = gettext_lazy("Retrieval from summaries")
 
@@ -20,7 +21,7 @@ def run(job: Job, progress: Progress) -> dict[str, Any]:
 
     assert job.campaign is not None
     found = retrieve_from_summaries(job.campaign, progress=progress, **job.arguments)
-    progress(_("Storing the files"))
+    progress(_("Storing the files"), 0, 0)
     warnings: list[Problem] = []
     files, archive = found.files(warnings), io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:

@@ -8,7 +8,8 @@ from django.utils.translation import gettext_lazy
 
 from judging.models import Job
 from judging.services.importing import revise_campaign
-from judging.services.jobs import NextStep, Progress
+from judging.services.jobs import NextStep
+from metrics.progress import Progress
 
 label = gettext_lazy("Changing the references and the limit")
 

@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.models import Job
-from judging.services.jobs import NextStep, Progress
+from judging.services.jobs import NextStep
 from judging.services.scores import choose_metrics, score_campaign, study_scores
+from metrics.progress import Progress
 
 label = gettext_lazy("Scoring")
 

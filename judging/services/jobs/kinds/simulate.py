@@ -7,8 +7,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.models import Job, Study
-from judging.services.jobs import NextStep, Progress
+from judging.services.jobs import NextStep
 from judging.services.studies.dry_runs import simulate_study
+from metrics.progress import Progress
 
 label = gettext_lazy("Dry run")
 

@@ -27,6 +27,8 @@ from judging.services.storage.database import (
 from metrics.errors import InputError, Problem
 
 _BATCH_ROWS = 100
+# 0.1.0 kept a second copy of the job queue in this app's table. Its jobs are whole without it.
+_FORMER_APP = "django_tasks_database"
 # What reading a cut, altered or foreign file can raise.
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError),
@@ -71,12 +73,12 @@ def restore(path: Path) -> Restored:
 
 def _load(zipped: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
     loader = MigrationExecutor(None).loader
-    migrations = [(app, name) for app, name in manifest["migrations"]]
+    migrations = [(app, name) for app, name in manifest["migrations"] if app != _FORMER_APP]
     unknown = set(migrations) - loader.graph.nodes.keys()
     if unknown or manifest["format_version"] > archive.FORMAT_VERSION:
         raise newer_data()
     tables = archive.tables_after(loader, migrations)
-    if tables.keys() != manifest["tables"].keys():
+    if tables.keys() != manifest["tables"].keys() - {f"{_FORMER_APP}_dbtaskresult"}:
         raise ValueError("its tables are not those of its migrations")
 
     open_database()

@@ -1,19 +1,20 @@
 import errno
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.db import OperationalError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone, translation
 from django.utils.translation import gettext
-from django_tasks_db.models import DBTaskResult
 
 from judging.models import Job, JobFile, JobFilePiece
-from judging.services.jobs import add_output, start_job, worker
+from judging.services.jobs import add_output, running, start_job, worker
 from judging.services.jobs.clearing import clear_away
 from judging.services.jobs.files import workspace, workspaces
-from judging.services.jobs.liveness import mark_interrupted, worker_lock
+from judging.services.jobs.liveness import job_lock, mark_interrupted, worker_lock
 from judging.services.jobs.running import run_job
+from judging.services.jobs.starting import can_run_again
 from metrics.errors import InputError, Problem
 from tests.factories import make_campaign
 
@@ -101,11 +102,11 @@ def test_a_job_that_makes_a_campaign_joins_it(finish):
 def test_progress_is_stored_for_each_stage_but_not_for_each_step(finish):
     def run(job, progress):
         seen = []
-        for report in [("Reading",), ("Counting", 1, 4), ("Counting", 2, 4)]:
+        for report in [("Reading", 0, 0), ("Counting", 1, 4), ("Counting", 2, 4)]:
             progress(*report)
             seen.append(Job.objects.values_list("stage", "percent").get())
         with transaction.atomic(), CaptureQueriesContext(connection) as queries:
-            progress("Storing")
+            progress("Storing", 0, 0)
         return {"seen": seen, "queries": len(queries)}
 
     seen = [["Reading", None], ["Counting", 25], ["Counting", 25]]
@@ -117,7 +118,7 @@ def test_a_job_that_is_deleted_stops_quietly_at_its_next_report(finish, caplog):
 
     def run(job, progress):
         Job.objects.all().delete()
-        progress("Reading")
+        progress("Reading", 0, 0)
         reached.append("the end")
 
     assert finish(run) is None
@@ -137,30 +138,46 @@ def test_a_job_with_a_live_worker_is_not_cut_off(finish):
 
 def test_a_job_whose_worker_has_gone_is_cut_off_and_its_leavings_are_cleared(job_kind, run_jobs):
     job = start_job(job_kind(lambda job, progress: None), None)
-    DBTaskResult.objects.get().claim("gone")
     Job.objects.update(state="running")
     (workspaces() / str(job.pk)).mkdir(parents=True)
     mark_interrupted()
     clear_away()
     run_jobs()
     assert Job.objects.get().state == "interrupted"
-    assert DBTaskResult.objects.get().status == "FAILED"
     assert not any(workspaces().iterdir())
 
 
-def test_a_job_runs_though_a_worker_died_between_taking_and_starting_it(job_kind, run_jobs):
-    start_job(job_kind(lambda job, progress: None), None)
-    DBTaskResult.objects.get().claim("gone")
+def test_a_job_that_another_worker_has_taken_is_passed_over_until_that_one_dies(
+    job_kind, run_jobs, monkeypatch
+):
+    kind = job_kind(lambda job, progress: None)
+    taken, _next = (start_job(kind, None, arguments={"n": n}) for n in (1, 2))
+    states = Job.objects.order_by("pk").values_list("state", flat=True)
+    held = SimpleNamespace(acquire=lambda: False)
+    with monkeypatch.context() as patched:
+        patched.setattr(running, "job_lock", lambda pk: held if pk == taken.pk else job_lock(pk))
+        run_jobs()
+    assert list(states.all()) == ["waiting", "done"]
     run_jobs()
-    assert Job.objects.get().state == "done"
+    assert list(states.all()) == ["done", "done"]
 
 
-def test_a_job_that_is_queued_twice_runs_once(job_kind, run_jobs):
+def test_a_job_that_two_workers_saw_waiting_runs_once(job_kind):
     runs = []
     job = start_job(job_kind(lambda job, progress: runs.append(job.pk)), None)
-    run_job.enqueue(job_id=job.pk)
-    run_jobs()
+    run_job(job.pk)
+    run_job(job.pk)
     assert runs == [job.pk]
+
+
+def test_a_waiting_job_of_a_kind_that_has_gone_fails_plainly(run_jobs, caplog):
+    Job.objects.create(kind="remove_baseline", arguments={"system": "lead"}, language="en")
+    run_jobs()
+    job = Job.objects.get()
+    assert job.state == "failed"
+    assert "another version of Hantei" in job.problems[0].cause
+    assert not can_run_again(job)
+    assert not caplog.records
 
 
 def test_old_jobs_and_files_without_a_job_are_cleared_away(finish):
@@ -173,14 +190,13 @@ def test_old_jobs_and_files_without_a_job_are_cleared_away(finish):
         time = timezone.now() - timedelta(days=days)
         job.files.update(created_at=time)
         Job.objects.filter(pk=job.pk).exclude(state="waiting").update(finished_at=time)
-    DBTaskResult.objects.update(enqueued_at=timezone.now() - timedelta(days=15))
     deleted.delete()
     just_stored.delete()
 
     clear_away()
     assert set(Job.objects.all()) == {recent, waiting}
     assert [file.job for file in JobFile.objects.all()] == [recent, None, waiting]
-    assert (JobFilePiece.objects.count(), DBTaskResult.objects.count()) == (3, 1)
+    assert JobFilePiece.objects.count() == 3
 
 
 def test_with_nothing_to_do_the_worker_only_reads(finish, run_jobs):

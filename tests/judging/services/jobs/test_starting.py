@@ -6,7 +6,6 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 from django.utils import translation
-from django_tasks_db.models import DBTaskResult
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -33,7 +32,7 @@ def test_pressing_twice_queues_the_work_once(kind):
         for arguments in ({"a": 1, "b": 2}, {"b": 2, "a": 1})
     )
     assert first == second
-    assert (DBTaskResult.objects.count(), JobFile.objects.count()) == (1, 1)
+    assert (Job.objects.count(), JobFile.objects.count()) == (1, 1)
 
 
 def test_pressing_while_it_runs_joins_the_job_and_afterwards_makes_another(job_kind, run_jobs):

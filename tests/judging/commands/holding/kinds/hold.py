@@ -11,7 +11,7 @@ label = "Hold"
 
 def run(job, progress):
     with workspace(job) as folder:
-        progress(str(os.getpid()))
+        progress(str(os.getpid()), 0, 0)
         while not Path(job.arguments["until"]).exists():
             time.sleep(0.05)
         add_output(job, "copy.txt", folder / "given.txt")
