@@ -1,5 +1,6 @@
 import io
 import os
+import shutil
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -27,6 +28,12 @@ def pytest_runtest_makereport():
 def _in_english():
     """A request leaves its language active in the thread, which here goes on to the next test."""
     translation.deactivate()
+
+
+@pytest.fixture(autouse=True)
+def _nothing_to_wipe():
+    """An erasure that a test rolled back leaves its mark, which the next worker would act on."""
+    shutil.rmtree(Path(os.environ["HANTEI_DATA"], "to-wipe"), ignore_errors=True)
 
 
 @pytest.fixture(scope="session")

@@ -237,3 +237,23 @@ def test_sentences_are_counted_as_the_server_counts_them(page):
     save(page)
     wait_for_trial(page, 2)
     assert list(answers_table(judge.study).value) == [2]
+
+
+@pytest.mark.parametrize("elsewhere", ["tab", "device"])
+def test_a_text_for_a_screen_that_was_answered_elsewhere_is_given_back(page, new_page, elsewhere):
+    judge = post_editor()
+    begin(page, judge).locator("#answer textarea").fill("What I spent ten minutes on.")
+    other = page.context.new_page() if elsewhere == "tab" else new_page()
+    other.goto(link(judge))
+    carry_on(other)
+    wait_for_trial(other, 1)
+    other.locator("#answer textarea").fill("The other one.")
+    save(other)
+    wait_for_trial(other, 2)
+    save(page)
+    expect(page.get_by_text("The earlier answer stands")).to_be_visible()
+    page.reload()
+    expect(page.locator("#set-aside")).to_contain_text("What I spent ten minutes on.")
+    press(page, "Discard this text")
+    expect(page.locator("#set-aside")).to_be_hidden()
+    assert answers_table(judge.study)["text"].tolist() == ["The other one."]

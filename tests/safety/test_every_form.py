@@ -22,7 +22,7 @@ OVERWRITING_NOTHING = {
     "They add or remove one named organizer": "campaign_change",
     "They compute from whatever is stored then": "study_dry_run study_export campaign_search "
     "campaign_retrieval study_breakdown job_change",
-    "They can be undone, and are refused if done already": "study_close study_reopen",
+    "It can be undone, and is refused if done already": "study_reopen",
     "They show nothing that is stored": "login password_change auth_user_password_change "
     "study_find_person",
 }

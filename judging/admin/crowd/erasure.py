@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 from judging.admin.pages import ActionPage, OpenedStudyPage, admin_url
 from judging.admin.registry import STUDY_PAGES
 from judging.admin.staleness import Fact, Facts
-from judging.admin.studies.judges import AboutJudge
+from judging.admin.studies.judges import AboutJudge, progress_fact
 from judging.models import Participant
 from judging.models.crowd import Arrival
 from judging.services.crowd.erasing import (
@@ -21,6 +21,7 @@ from judging.services.crowd.erasing import (
     erase_arrival,
     erase_participant,
     has_data,
+    uploads_holding,
 )
 from judging.services.crowd.visitors import arrivals_with_id
 from judging.services.human_outputs.withdrawing import summaries_of
@@ -105,6 +106,7 @@ class _ErasePage(_ErasureStep):
         return {
             "outputs": len(summaries.outputs) if summaries else 0,
             "studies": {each.key: len(showings[each]) for each in showings if not each.simulated},
+            "uploads": uploads_holding(summaries).count() if summaries else 0,
             "backups": [each.name for each in backups_holding(judge, arrival)],
         }
 
@@ -113,7 +115,8 @@ class _ErasePage(_ErasureStep):
         return _WithdrawalForm if self.traces["studies"] else forms.Form
 
     def shown(self) -> Facts:
-        return {
+        judge, _arrival = self.person()
+        return ({"progress": progress_fact(judge)} if judge else {}) | {
             "outputs": Fact(_("Outputs"), self.traces["outputs"]),
             "studies": Fact(_("Studies that show their text"), list(self.traces["studies"])),
         }

@@ -17,7 +17,7 @@ from judging.admin.registry import CAMPAIGN_PAGES
 from judging.admin.retrieval import forms as search_forms
 from judging.admin.staleness import Fact, Facts
 from judging.models import Job, Qrel, RunEntry, Study
-from judging.services.grades.selecting import require_current
+from judging.services.grades.selecting import require_current, set_is_outdated
 from judging.services.jobs import start_job
 from metrics.errors import InputError, Problem
 from metrics.formats.trec import qrels_text, run_text
@@ -204,7 +204,11 @@ class SetsPage(_WithForms):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         from judging.services.retrieval import describe_sets
 
-        return super().get_context_data(sets=describe_sets(self.campaign), **context)
+        sets = [
+            each | {"is_outdated": set_is_outdated(self.campaign, each["set_name"])}
+            for each in describe_sets(self.campaign)
+        ]
+        return super().get_context_data(sets=sets, **context)
 
 
 class _TrecDownload(_SearchTab):

@@ -67,6 +67,11 @@ class ClosePage(ActionPage, OpenedStudyPage):
         kept = _("It will take no more answers. Every answer is kept, and you can reopen it.")
         return [kept, *completion_of(self.study).shortfalls()]
 
+    def shown(self) -> Facts:
+        found = completion_of(self.study)
+        done = f"{found.answered} / {found.total}"
+        return {"progress": Fact(_("Screens answered"), [found.is_complete, found.gaps], done)}
+
     def obstacles(self) -> list[Problem]:
         return [] if self.study.is_open else [Problem(_("The study is closed already."))]
 

@@ -35,6 +35,12 @@ class AboutJudge(OpenedStudyPage):
         return super().get_context_data(judge=self.judge, successor=self.successor, **context)
 
 
+def progress_fact(judge: Participant) -> Fact:
+    """In tenths, so that a judge who is still at work does not outdate the page at every answer."""
+    tenths = 10 * judge.answered // max(judge.total, 1)
+    return Fact(_("Screens answered"), tenths, f"{judge.answered} / {judge.total}")
+
+
 class JudgePage(AboutJudge):
     template_name = "admin/studies/judge.html"
 
@@ -78,6 +84,7 @@ class _JudgeAction(ActionPage, AboutJudge):
         return {
             "link": Fact(_("Link"), [judge.token, judge.revoked_at], None),
             "exclusions": Fact(_("Excluded"), own, None),
+            "progress": progress_fact(judge),
         }
 
     def obstacles(self) -> list[Problem]:
@@ -137,18 +144,20 @@ class ReissuePage(_JudgeAction):
 
 class ReplacePage(_JudgeAction):
     question = gettext_lazy("Replace %(judge)s?")
-    explanation = [
-        gettext_lazy(
-            "A new judge gets the same work from its beginning, which keeps the plan balanced."
-        ),
-        gettext_lazy(
-            "The old link stops working. The old answers leave the results, and stay in the "
-            "export, marked as excluded. This cannot be undone."
-        ),
-    ]
     button = gettext_lazy("Replace the judge")
     is_destructive = True
     form_class = _ReasonForm
+
+    @property
+    def explanation(self) -> list[str]:  # type: ignore[override]
+        return [
+            _("Screens answered: %(answered)d of %(total)d.") % vars(self.judge),
+            _("A new judge gets the same work from its beginning, which keeps the plan balanced."),
+            _(
+                "The old link stops working. The old answers leave the results, and stay in the "
+                "export, marked as excluded. This cannot be undone."
+            ),
+        ]
 
     def perform(self, values: dict[str, Any]) -> HttpResponse:
         newcomer = participants.replace(self.judge, values["reason"], self.organizer)

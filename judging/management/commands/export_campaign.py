@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from judging.management.base import DatabaseCommand
 from judging.services.campaigns.files import export_campaign
+from judging.services.grades.selecting import set_is_outdated
 from judging.services.studies.creating import find_campaign
 
 
@@ -25,3 +26,6 @@ class Command(DatabaseCommand):
         campaign = find_campaign(options["key"])
         for path in export_campaign(campaign, options["out"], with_codes=options["with_codes"]):
             self.say(_("Wrote %(path)s.") % {"path": path})
+        cause = _("The set “%(name)s” is out of date: what it was made from has changed.")
+        names = campaign.grade_sets.values_list("name", flat=True)
+        self.warn(cause % {"name": name} for name in names if set_is_outdated(campaign, name))

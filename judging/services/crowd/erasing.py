@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from django.db import transaction
-from django.db.models import Min
+from django.db.models import Min, QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -17,6 +17,7 @@ from judging.models import (
     Participant,
     ProblemReport,
     Study,
+    Upload,
 )
 from judging.models.crowd import Arrival
 from judging.models.guards import erase
@@ -46,6 +47,12 @@ def backups_holding(participant: Participant | None, arrival: Arrival | None) ->
         shown = participant.assignments.aggregate(first=Min("shown_at"))["first"]
         times += filter(None, [participant.started_at, shown])
     return automatic_backups(since=min(times)) if times else []
+
+
+def uploads_holding(summaries: Summaries) -> QuerySet[Upload]:
+    """An export of the campaign may have been uploaded again, in any kind of file."""
+    waiting = Upload.objects.filter(campaign=summaries.author.study.campaign_id)
+    return waiting if summaries.texts else waiting.none()
 
 
 def erase_participant(
@@ -78,6 +85,8 @@ def _take_out(summaries: Summaries, organizer: Organizer | None, *, withdrawing:
         if withdrawing or study.simulated:
             _delete_exports(lock_study(study.pk))
             withdraw(study, trials, organizer)
+    JobFile.objects.filter(upload__in=uploads_holding(summaries)).delete()
+    uploads_holding(summaries).delete()
     if summaries.outputs:
         remove_outputs(summaries.author.study, summaries.outputs)
 

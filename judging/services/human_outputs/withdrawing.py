@@ -117,7 +117,7 @@ def withdraw(study: Study, trials: list[Trial], organizer: Organizer | None = No
         for pk, payload in edited.values_list("pk", "payload"):
             hidden = payload | {"text": blacked_out(payload["text"])}
             Answer._base_manager.filter(pk=pk).update(payload=hidden)
-    details = {"trials": len(trials)}
+    details = {"trials": [trial.number for trial in trials if not trial.role]}
     study.events.create(action=Event.Action.WITHDREW, organizer=organizer, details=details)
 
 

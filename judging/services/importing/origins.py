@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from django.utils.translation import gettext as _
+
+from judging.models import Campaign, Event, Participant
 from judging.models.corpus import text_digest
 from judging.services.importing.declarations import Row, Values
 from judging.services.importing.draft import Draft
@@ -19,10 +22,23 @@ def made_by(output: Values) -> str:
     return origin.get("made_by") or "{study}/{participant}/{trial}".format_map(origin)
 
 
+def _erased_judges(campaign: Campaign) -> set[str]:
+    """As STUDY/JUDGE. An erasure leaves a pseudonym that was replaced, with nothing under it."""
+    if campaign.pk is None:
+        return set()
+    studies = campaign.studies.filter(events__action=Event.Action.ERASED)
+    gone = Participant.objects.filter(study__in=studies, answered=0).exclude(replacement=None)
+    return {"/".join(each) for each in gone.values_list("study__key", "key")}
+
+
 def settle(rows: list[Row], draft: Draft) -> None:
     """A stored origin stands unless the file gives another, for it leads to the answer itself."""
+    erased = _erased_judges(draft.before)
     for row in rows:
         given = row.values.pop("origin", {}).get("made_by")
+        if given and given.rpartition("/")[0] in erased:
+            cause = _("The judge who made this summary has been erased.")
+            draft.problems.append(row.problem(cause, _("Delete the row."), "made_by"))
         stored = draft.stored["outputs"].get(row.key)
         if not given or "text" not in row.values or (stored and made_by(stored) == given):
             continue

@@ -7,7 +7,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, Sum
 from django.db.models.functions import Coalesce
 from django.utils.translation import ngettext
 
-from judging.models import Exclusion, Participant, Study
+from judging.models import Answer, Event, Exclusion, Participant, Study
 
 
 class Completion(NamedTuple):
@@ -59,7 +59,7 @@ def completion_of(study: Study) -> Completion:
 
 
 def completions(studies: Sequence[Study]) -> dict[int, Completion]:
-    """By the study's id, in one query that reads no answer."""
+    """By the study's id, in two queries, and one more for each withdrawal of a text."""
     found = {study.pk: Completion() for study in studies}
     # In these, the row of someone who fails is simply there for the next arrival.
     crowds = [each.pk for each in studies if each.is_open and each.recruitment.get("crowd")]
@@ -70,6 +70,8 @@ def completions(studies: Sequence[Study]) -> dict[int, Completion]:
     )
     in_force = exclusions.filter(~Exists(later), participant=OuterRef("pk"), excluded=True)
     finished, whole = Q(answered__gte=F("total")), Q(~Exists(in_force), outcome="")
+    if voided := _answered_withdrawn_texts(list(found)):
+        whole &= ~Q(pk__in=voided)
     counts = (
         Participant.objects.filter(study__in=list(found), replacement=None)
         .order_by()
@@ -85,3 +87,16 @@ def completions(studies: Sequence[Study]) -> dict[int, Completion]:
         )
     )
     return found | {study: Completion(*figures) for study, *figures in counts}
+
+
+def _answered_withdrawn_texts(studies: list[int]) -> set[int]:
+    """The judges with an answer that does not count, since a text had been blacked out."""
+    judges: set[int] = set()
+    for event in Event.objects.filter(study__in=studies, action=Event.Action.WITHDREW):
+        late = Answer.objects.filter(
+            assignment__participant__study=event.study_id, received_at__gt=event.created_at
+        )
+        numbers = set(event.details["trials"])
+        rows = late.values_list("assignment__participant", "assignment__trial__number")
+        judges |= {judge for judge, number in rows if number in numbers}
+    return judges

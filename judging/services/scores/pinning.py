@@ -16,6 +16,7 @@ from django.utils.translation import gettext_lazy
 from judging.models import Organizer, Study
 from judging.models.scores import ScoreInputs
 from judging.protocols.plan import Trial
+from judging.services.human_outputs.currency import require_current_outputs
 from judging.services.scores.inputs import Taken, metrics_for, reloaded, revisions, take_inputs
 from judging.services.scores.parts import Part, read_part
 from judging.services.studies.system_names import names_in
@@ -131,6 +132,7 @@ def rescore_study(study: Study, organizer: Organizer | None = None, reason: str 
     kept = stored_inputs(study)
     if not (changes := changes_since(study)):
         return False
+    require_current_outputs(study.campaign, ())
     taken = take_inputs(study)
     taken.store_parts(study.campaign_id)
     with transaction.atomic():

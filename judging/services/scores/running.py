@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from judging.models import Campaign, Document, Output, StoredScores, Study
 from judging.models.scores import ScoreInputs
+from judging.services.human_outputs.currency import require_current_outputs
 from judging.services.scores import computing, storing
 from judging.services.scores.choosing import current_metrics, has_imported_scores
 from judging.services.scores.inputs import kept_texts, reloaded, revisions
@@ -66,6 +67,7 @@ def score_campaign(
 
     Raises InputError if one of `metrics` cannot be computed. A current one only warns.
     """
+    require_current_outputs(campaign)
     while True:
         campaign = reloaded(campaign)
         names = current_metrics(campaign) if metrics is None else _canonical(campaign, metrics)

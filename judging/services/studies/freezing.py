@@ -14,6 +14,7 @@ from judging.models import Assignment, Campaign, Event, Organizer, Participant, 
 from judging.models.study import DESIGN_FIELDS
 from judging.protocols.plan import Plan, Seat
 from judging.services.controls.withholding import discard_revealing_exports
+from judging.services.human_outputs.currency import require_current_outputs
 from judging.services.storage.bulk import Rows
 from judging.services.studies.plans import plan_of
 from judging.services.studies.sources import corpus_version
@@ -41,7 +42,11 @@ def open_study(
         # Planning comes before the transaction, which on SQLite would hold up other studies'
         # judges. So it counts only if nothing that it read has changed since.
         _require_current_grades(study)
-        frozen = FrozenPlan(study, plan_of(study))
+        plan = plan_of(study)
+        if study.rules.compares_systems:
+            shown_systems = {system for trial in plan.trials for system in trial.systems}
+            require_current_outputs(study.campaign, shown_systems)
+        frozen = FrozenPlan(study, plan)
         with transaction.atomic():
             if plan_inputs(_reloaded(study, lock=True)) == plan_inputs(study):
                 frozen.write_rows(study)

@@ -65,7 +65,8 @@ def test_the_plan_and_answers_are_those_of_the_study_without_them(protocol, tmp_
 
     checked, unchecked = simulate_study(draft), simulate_study(plain)
     for table, moved in ((plan_table, ["position"]), (answers_table, ["position", "answered_at"])):
-        assert table(checked).drop(columns=moved).equals(table(unchecked).drop(columns=moved))
+        apart = [*moved, "study"]
+        assert table(checked).drop(columns=apart).equals(table(unchecked).drop(columns=apart))
     export_study(checked, tmp_path, tables_only=True)
     first, second = json.loads((tmp_path / "study.json").read_bytes()), describe_study(unchecked)
     assert (first["design"], first["participants"]) == (second["design"], second["participants"])

@@ -12,6 +12,8 @@
 
 import * as store from "./store.js";
 
+const SET_ASIDE = "set-aside";
+
 const isChoice = (field) => field.type === "radio" || field.type === "checkbox";
 const valueOf = (field) => {
   if (isChoice(field)) return field.checked;
@@ -33,6 +35,7 @@ export class Draft {
   #name;
   #given;
   #isOutdated = false;
+  #isTouched = false;
 
   /** Takes the form as the server sent it, and puts back what the judge had entered. */
   constructor(form) {
@@ -51,7 +54,10 @@ export class Draft {
         else field.value = values.get(field.name) ?? "";
       }
     }
-    form.addEventListener("input", () => this.keep());
+    form.addEventListener("input", ({ isTrusted }) => {
+      this.#isTouched ||= isTrusted;
+      this.keep();
+    });
   }
 
   get isChanged() {
@@ -75,6 +81,7 @@ export class Draft {
       store.write(`draft:${this.#name}`, filled.map((field) => [field.name, field.value]));
       if (dataset.stored) store.write(`changed:${this.#name}`, dataset.stored);
       dataset.state = dataset.stored ? "changed" : "draft";
+      this.#keepTyped();
     } else {
       forgetDraft(this.#name);
       dataset.state = this.#isOutdated ? "outdated" : dataset.stored ? "saved" : "blank";
@@ -85,6 +92,14 @@ export class Draft {
   refresh() {
     this.#isOutdated ||= store.read("last-saved") === this.#name;
     if (this.#isOutdated && this.#form.dataset.state === "saved") this.#form.dataset.state = "outdated";
+    if (this.#isOutdated && this.#form.dataset.state !== "outdated") this.#keepTyped();
+  }
+
+  /** What the judge wrote here outlasts another tab's answer, so that they can copy it. */
+  #keepTyped() {
+    const boxes = [...this.#given].filter(([field, given]) => field.type === "textarea" && field.value !== given);
+    const typed = boxes.map(([field]) => field.value).join("\n\n").trim();
+    if (this.#isTouched && typed) store.write(this.#isOutdated ? SET_ASIDE : `typed:${this.#name}`, typed);
   }
 
   forget() {
@@ -95,7 +110,9 @@ export class Draft {
   #forgetSuperseded() {
     const [assignment] = this.#name.split(":");
     for (const key of store.keysStartingWith(`draft:${assignment}:`)) {
-      if (key !== `draft:${this.#name}`) forgetDraft(key.slice("draft:".length));
+      if (key === `draft:${this.#name}`) continue;
+      setTypedAside(key.slice("draft:".length));
+      forgetDraft(key.slice("draft:".length));
     }
   }
 }
@@ -103,7 +120,18 @@ export class Draft {
 function forgetDraft(name) {
   store.remove(`draft:${name}`);
   store.remove(`changed:${name}`);
+  store.remove(`typed:${name}`);
 }
+
+function setTypedAside(name) {
+  const typed = store.read(`typed:${name}`);
+  if (typed) store.write(SET_ASIDE, typed);
+  store.remove(`typed:${name}`);
+}
+
+/** A text that the judge wrote for a screen which another tab or device had answered. */
+export const textSetAside = () => store.read(SET_ASIDE);
+export const discardTextSetAside = () => store.remove(SET_ASIDE);
 
 /** Takes note of what the server said to an answer. Unless it was saved, its draft stays. */
 export function settleDraft(trial, outcome) {
@@ -113,6 +141,7 @@ export function settleDraft(trial, outcome) {
   } else if (outcome === "stale") {
     // The judge is told so. The draft may still serve, if the server had lost the screen.
     store.remove(`changed:${trial}`);
+    setTypedAside(trial);
   }
 }
 

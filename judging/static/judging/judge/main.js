@@ -2,7 +2,7 @@
 
 import "./presses.js";
 
-import { Draft, leftUnsaved } from "./drafts.js";
+import { discardTextSetAside, Draft, leftUnsaved, textSetAside } from "./drafts.js";
 import { takeBrowsersBack } from "./history.js";
 import { isHeldOrBounced, shortcutOf } from "./keys.js";
 import { isLocked, lockScreen, unlockScreen } from "./lock.js";
@@ -35,6 +35,8 @@ function focusScreen() {
 function showLeftUnsaved() {
   draft?.refresh();
   screen.querySelector("#left-unsaved").hidden = !leftUnsaved(trial?.form.dataset.trial);
+  screen.querySelector("#set-aside").hidden = !textSetAside();
+  screen.querySelector("#set-aside p + p").textContent = textSetAside() ?? "";
 }
 
 function enter({ paused = false } = {}) {
@@ -136,6 +138,10 @@ const commands = {
   resume: () => trial.setPaused(false),
   discard: () => discardAndGoTo(trial.form.dataset.stored),
   review: () => goTo(leftUnsaved(trial?.form.dataset.trial) ?? ""),
+  dismiss: () => {
+    discardTextSetAside();
+    showLeftUnsaved();
+  },
   instructions: () => document.getElementById("instructions").showModal(),
   problem: () => openProblemReport(trial.form.elements.assignment.value),
 };
@@ -174,7 +180,7 @@ function goBack() {
 // An organizer leaves a preview by Back.
 if (!("preview" in screen.dataset)) takeBrowsersBack(goBack);
 
-store.watch((key) => (key === "last-saved" || key.startsWith("changed:")) && showLeftUnsaved());
+store.watch((key) => (["last-saved", "set-aside"].includes(key) || key.startsWith("changed:")) && showLeftUnsaved());
 document.addEventListener("visibilitychange", () => trial?.sync());
 addEventListener("beforeunload", (event) => draft?.isAtRisk && event.preventDefault());
 addEventListener("pagehide", () => trial?.clock.stop());

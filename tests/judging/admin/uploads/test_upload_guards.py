@@ -114,7 +114,7 @@ def test_too_much_is_refused_and_nothing_kept(step, client, monkeypatch):
     for files, said in ((many, "may hold 100 files"), ({}, "at least one file")):
         (message,) = client.post(start, {"files": attached(files)}, follow=True).context["messages"]
         assert said in str(message)
-    monkeypatch.setattr(uploads.keeping, "MAX_BYTES", 30)
+    monkeypatch.setattr(uploads.lifecycle, "MAX_BYTES", 30)
     step.choose({"more.txt": "0123456789"})
     assert (Upload.objects.count(), JobFile.objects.count()) == (1, 1)
 

@@ -1,25 +1,33 @@
 """Erasure reaches the database's files, and the summaries that a person wrote."""
 
+import re
 import sqlite3
 import subprocess
 
 import pandas as pd
 import pytest
 from django.apps import apps
+from django.core.management import CommandError
 from django.db import connection
 from django.utils import timezone
 
 from judging.admin.pages import admin_url
-from judging.models import Output
+from judging.models import JobFile, Output, Upload
+from judging.services.campaigns.files import export_campaign
 from judging.services.controls.records import study_records
 from judging.services.crowd.erasing import erase_participant
 from judging.services.human_outputs import make_outputs
+from judging.services.importing import import_campaign
 from judging.services.jobs.clearing import clear_away
+from judging.services.jobs.files import store_file
+from judging.services.results.completion import completion_of
 from judging.services.results.exporting import export_study
 from judging.services.results.tables import answers_table
 from judging.services.storage import wiping
 from judging.services.storage.data_folder import private_folder
 from judging.services.studies.dry_runs import simulate_study
+from judging.services.studies.participants import exclude
+from metrics.errors import InputError
 from tests.crowd import EVERYTHING, Visitor
 from tests.factories import Judge, make_campaign, make_organizer, make_study
 
@@ -134,6 +142,7 @@ def test_withdrawing_keeps_earlier_answers_and_voids_later_ones(
     rows = answers_table(study).query("participant == @late.key")
     shows_it = (rows["system"] == "free-1") | (protocol in ("ranking", "rating"))
     assert rows["excluded"].tolist() == shows_it.astype(int).tolist()
+    assert (completion_of(study).done, completion_of(study).gaps) == (1, 1)
     export_study(study, tmp_path, tables_only=True)
     assert "withdrawn" in (tmp_path / "methods.txt").read_text()
 
@@ -170,3 +179,43 @@ def test_the_page_names_the_studies_and_the_organizer_must_choose(author, client
     assert client.post(address, {"text": "keep"}).status_code == 302
     assert THEIRS in str(list(study.trials.values()))
     assert not Output.objects.filter(text=THEIRS).exists()
+
+
+def test_an_earlier_export_of_the_campaign_does_not_bring_their_summaries_back(author, tmp_path):
+    campaign = author.study.campaign
+    export_campaign(campaign, tmp_path / "earlier")
+    upload = Upload.objects.create(organizer=make_organizer(), campaign=campaign)
+    upload.files.add(store_file("outputs.csv", THEIRS.encode(), is_output=False))
+    erase_participant(author)
+    assert not Upload.objects.exists()
+    assert not JobFile.objects.exists()
+    with pytest.raises(InputError, match="has been erased"):
+        import_campaign(tmp_path / "earlier", key=campaign.key)
+    assert "Quillwort" not in everything_stored()
+
+
+@pytest.mark.parametrize("change", ["revised", "excluded"])
+def test_nothing_opens_or_is_scored_on_a_summary_that_no_longer_counts(author, hantei, change):
+    campaign = author.study.campaign
+    if change == "revised":
+        Judge(author).show(1).answer(text="Better.")
+    else:
+        exclude(author, "Careless")
+    with pytest.raises(InputError, match="revised them or been excluded: 1"):
+        make_study("rating", campaign, systems=["free-1"], participants=1)
+    with pytest.raises(CommandError, match="Make that study’s outputs again"):
+        hantei("score", "--campaign", campaign.key, "--metric", "rouge1")
+    make_outputs(author.study)
+    assert make_study("rating", campaign, "again", systems=["free-2"], participants=1).is_open
+
+
+def test_replacing_or_erasing_a_judge_who_has_since_finished_is_refused(db, client):
+    judge = make_study("ranking", participants=1).participants.get()
+    Judge(judge).answer()
+    client.force_login(make_organizer(superuser=True))
+    pages = [admin_url(f"study_{name}", judge.study_id, judge.pk) for name in ("replace", "erase")]
+    seen = [re.search(r'name="seen" value="([^"]+)"', client.get(each).text)[1] for each in pages]
+    Judge(judge).finish()
+    for page, record in zip(pages, seen, strict=True):
+        assert "4 / 4" in client.post(page, {"seen": record, "reason": "Stalled"}).text
+    assert completion_of(judge.study).is_complete

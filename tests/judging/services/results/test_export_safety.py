@@ -8,7 +8,6 @@ import subprocess
 import sys
 
 import pytest
-from tests.judging.services.results.test_exporting import files, text
 
 from judging.models import Job
 from judging.services.jobs import start_job
@@ -20,6 +19,7 @@ from judging.services.studies.freezing import close_study, open_study
 from judging.services.studies.participants import exclude, readmit
 from metrics.errors import InputError
 from tests.factories import SYSTEMS, Judge, make_campaign, make_study
+from tests.judging.services.results.test_exporting import files, text
 from tests.threads import elsewhere
 
 pytestmark = pytest.mark.django_db
