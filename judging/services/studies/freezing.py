@@ -23,6 +23,7 @@ from judging.models.study import DESIGN_FIELDS
 from judging.models.texts import TextNumbers
 from judging.protocols.plan import Plan
 from judging.services.controls.withholding import discard_revealing_exports
+from judging.services.human_outputs.currency import require_current_outputs
 from judging.services.storage.bulk import judges_would_wait
 from judging.services.storage.locks import clear_leftovers, holding
 from judging.services.studies.plans import plan_of
@@ -55,7 +56,11 @@ def open_study(
         # Planning comes before the transaction, which on SQLite would hold up other studies'
         # judges. So it counts only if nothing that it read has changed since.
         _require_current_grades(study)
-        frozen = FrozenPlan(study, plan_of(study))
+        plan = plan_of(study)
+        if study.rules.compares_systems:
+            shown_systems = {system for trial in plan.trials for system in trial.systems}
+            require_current_outputs(study.campaign, shown_systems)
+        frozen = FrozenPlan(study, plan)
         with without_unfinished_plan(study):
             if _freeze(study, frozen, organizer):
                 return study
