@@ -59,7 +59,6 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "axes",
     "crispy_forms",
-    "django_tasks_db",
 ]
 
 MIDDLEWARE = [
@@ -140,7 +139,6 @@ else:
     }
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
 
 AUTH_USER_MODEL = "judging.Organizer"
 AUTH_PASSWORD_VALIDATORS = [
