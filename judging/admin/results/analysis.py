@@ -108,12 +108,12 @@ def _systems(
 
     previous = ""
     for row in rows:
-        cluster = digits.number(row[f"{chosen.key}_cluster"], 0)
+        cluster = digits.number(row[f"{chosen.key}_cluster_these_judges"], 0)
         yield {
             "system": row["system"],
             "cluster": cluster,
             "starts_cluster": cluster != previous,
-            "letters": row[f"{chosen.key}_letters"],
+            "letters": row[f"{chosen.key}_letters_these_judges"],
             "plot": dict(zip(("at", "low", "high"), (across(row[p]) for p in parts), strict=True)),
             "estimates": [
                 _estimate(row, section.keys[each.key], each, places[each.key])
