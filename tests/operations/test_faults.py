@@ -43,7 +43,13 @@ def test_a_kill_at_the_last_step_leaves_the_old_state(with_task_b, database, tmp
     installation.run("import_campaign", SAMPLE)
     before = contents(installation)
     kill_during(installation, 'INSERT INTO "judging_event"', "open_study", "demo-en/ranking")
-    assert contents(installation) == before
+    # The texts for scoring are stored beforehand, so that judges need not wait for them. Nothing
+    # refers to them yet, and the next opening takes them up.
+    after = contents(installation)
+    parts = after["judging_scorepart"]
+    assert after == before | {"judging_scorepart": parts}
+    installation.run("open_study", "demo-en/ranking")
+    assert contents(installation)["judging_scorepart"] == parts
 
     (tmp_path / "kept").mkdir()
     kill_during(installation, 'FROM "judging_trial"', "backup", tmp_path / "kept" / "new.zip")
