@@ -26,6 +26,8 @@ from judging.services.human_outputs.storing import remove_outputs
 from judging.services.human_outputs.withdrawing import Summaries, summaries_of, withdraw
 from judging.services.storage.database import automatic_backups
 from judging.services.storage.wiping import wipe_after_commit
+from judging.services.studies.dry_runs import clear_unfinished_dry_runs
+from judging.services.studies.freezing import clear_unfinished_openings
 from judging.services.studies.participants import hand_on, lock_study
 from metrics.errors import InputError, Problem
 
@@ -68,6 +70,9 @@ def erase_participant(
         # Here, since it brings numpy, which a server has no other need of.
         from judging.services.scores import forget_texts
 
+        # An opening or a dry run that was cut off may hold their texts, too.
+        clear_unfinished_openings()
+        clear_unfinished_dry_runs()
         # It may have to score a study first, which must not hold up judges.
         forget_texts(participant.study.campaign, texts)
     with transaction.atomic():
