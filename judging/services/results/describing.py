@@ -16,6 +16,7 @@ from metrics import __version__
 
 def describe_study(study: Study, records: Sequence[Record] | None = None) -> dict[str, Any]:
     """It holds no link, so it can be published with the answers. Its counts are of real trials."""
+    # Counting and auditing look only at who is shown which system and document.
     plan, campaign = real_work(stored_plan(study, contexts=False)), study.campaign
     records = study_records(study) if records is None else records
     return {

@@ -18,9 +18,9 @@ from django.utils.translation import gettext as _
 from judging.controls.simulation import SimulatedSitting
 from judging.models import Answer, Event, Organizer, Participant, Study
 from judging.models.guards import erase
-from judging.protocols.plan import Payload
+from judging.models.texts import compact_json
 from judging.services.controls import apply_rules
-from judging.services.storage.bulk import Rows, judges_would_wait
+from judging.services.storage.bulk import insert_rows, judges_would_wait
 from judging.services.storage.locks import clear_leftovers, holding
 from judging.services.studies.creating import SIMULATED_SUFFIX, clone_study
 from judging.services.studies.freezing import FrozenPlan, without_unfinished_plan
@@ -30,10 +30,15 @@ from metrics.errors import InputError, Problem
 from metrics.progress import Progress
 
 _LOCK = "dry-runs"
+_ANSWER_FIELDS = (
+    *("assignment", "revision", "submission_id", "payload", "payload_version"),
+    *("browser_seconds", "server_seconds", "received_at"),
+)
 
 
 class _Reply(NamedTuple):
-    payload: Payload
+    # As JSON, which takes a fifth of the memory.
+    payload: str
     seconds: float
 
 
@@ -54,7 +59,8 @@ def simulate_study(
     replies = []
     for number, seat in enumerate(plan.seats, 1):
         sitting = SimulatedSitting(study.rules, plan, number, seed)
-        replies.append([_Reply(*sitting.reply(visit)) for visit in seat.visits])
+        given = map(sitting.reply, seat.visits)
+        replies.append([_Reply(compact_json(payload), seconds) for payload, seconds in given])
         progress(_("Simulating the judges"), number, judges)
 
     key, stage = study.key + SIMULATED_SUFFIX, _("Storing the dry run")
@@ -144,21 +150,11 @@ def _discard_scoring_inputs(study: Study) -> None:
 def _store(participant: Participant, replies: list[_Reply], version: int) -> None:
     clock = timezone.now() - timedelta(seconds=sum(reply.seconds for reply in replies))
     participant.started_at = clock
-    answers = []
-    for reply in replies:
-        clock += timedelta(seconds=reply.seconds)
-        answers.append(
-            Answer(
-                revision=1,
-                submission_id="simulated",
-                payload=reply.payload,
-                payload_version=version,
-                browser_seconds=reply.seconds,
-                server_seconds=reply.seconds,
-                received_at=clock,
-            )
-        )
     assignments = participant.assignments.order_by("position").values_list("pk", flat=True)
-    Rows(Answer, answers).insert(assignment_id=list(assignments))
+    answers, stamp = [], connection.ops.adapt_datetimefield_value
+    for pk, (payload, seconds) in zip(assignments, replies, strict=True):
+        clock += timedelta(seconds=seconds)
+        answers.append((pk, 1, "simulated", payload, version, seconds, seconds, stamp(clock)))
+    insert_rows(Answer, _ANSWER_FIELDS, iter(answers))
     participant.answered, participant.last_answer_at = participant.total, clock
     participant.save(update_fields=["answered", "started_at", "last_answer_at"])
