@@ -76,8 +76,9 @@ def cost_of(hantei: Installation, command: tuple[str, ...]) -> tuple[float, floa
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / RSS_UNITS
 
 
-def measure(name: str, share: float) -> bool:
+def measure(name: str, share: float, only_opening: bool) -> bool:
     write, cases = CASES[name]
+    cases = [case for case in cases if case.command[0] == "open_study" or not only_opening]
     all_met = True
     with scratch_installation() as hantei:
         paths = hantei.open_task_b(texts=1500, group_size=1)
@@ -113,9 +114,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shares", type=float, nargs="+", default=[0.1, 1], help="of full size")
     parser.add_argument("--campaigns", choices=CASES, nargs="+", default=list(CASES))
+    parser.add_argument("--only-opening", action="store_true")
     options = parser.parse_args()
     print(f"{'command':40}share  seconds     MB  campaign MB  growth  wait s")
-    met = [measure(name, share) for share in options.shares for name in options.campaigns]
+    met = [
+        measure(name, share, options.only_opening)
+        for share in options.shares
+        for name in options.campaigns
+    ]
     sys.exit(not all(met))
 
 
