@@ -95,7 +95,7 @@ def measure() -> list[str]:
     print("\nNot lists, and worked out once:")
     for name in ("plan", "results"):
         first = [
-            milliseconds(client, admin_url(f"study_{name}", study.pk), lambda: None, 1)[0]
+            milliseconds(client, admin_url(f"study_{name}", study.pk, whole=1), lambda: None, 1)[0]
             for study in (small, large, large)
         ]
         print(f"{name:24}{first[0]:9.0f}{first[1]:9.0f}{first[1] / first[0]:7.1f}{first[2]:18.0f}")
