@@ -4,7 +4,6 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-from django.apps import apps
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
@@ -28,10 +27,6 @@ _SANDBOX = (
     "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
-
-# The library's own pages know nothing of campaigns, and show tracebacks.
-if apps.is_installed("django_tasks_db"):
-    admin.site.unregister(apps.get_model("django_tasks_database", "DBTaskResult"))
 
 
 def visible_jobs(user: Any) -> QuerySet[Job]:
