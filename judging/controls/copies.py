@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from django.utils.translation import gettext as _
 
 from judging.controls.damage import can_damage, damaged
-from judging.controls.probing import Probe, Scales
+from judging.controls.scales import Scales, scales_of
 from judging.controls.settings import DEGRADED, FILLER, REPEAT, TOLERANCE, Controls
 from judging.protocols.plan import Item, Plan, Trial
 from metrics.errors import InputError, Problem
@@ -19,7 +19,7 @@ _DONORS = 10
 
 
 class Copies:
-    """Raises InputError where the protocol's answers cannot be checked as `controls` asks."""
+    """Makes the copies. Raises InputError if the criteria do not allow a kind that is asked for."""
 
     def __init__(
         self, rules: "Protocol", plan: Plan, trials: list[Trial], controls: Controls, seed: int
@@ -30,7 +30,7 @@ class Copies:
         self.damageable: dict[int, list[int]] = {}
         self.scales: Scales = {}
         if controls.keys() & {DEGRADED, "repeats"}:
-            self.scales = Probe(rules, plan.settings, plan.trials[0]).scales()
+            self.scales = scales_of(rules.criteria_on(plan.trials[0], plan.settings))
             _check_scales(self.scales, controls)
 
     def checks_in(self, kind: str, run: tuple[int, ...]) -> int:
@@ -57,7 +57,7 @@ class Copies:
         return self._as(REPEAT, self.real[index], original=index + 1, tolerance=self.tolerance)
 
     def _degraded_run(self, run: tuple[int, ...]) -> list[Trial]:
-        """A segment reads the same on its own screen as where it is shown round another."""
+        """Degrades a run of segments. Each has the same damage where it is shown as a neighbour."""
         texts: dict[str, str] = {}
         copies = [self._degraded(index, texts) for index in run]
         return [replace(each, context=_with_outputs(each.context, texts)) for each in copies]

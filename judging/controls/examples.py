@@ -14,9 +14,10 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from judging.controls.marking import covers, fits
-from judging.controls.probing import Cell, Probe, Question, Scale, Scales, is_number
+from judging.controls.scales import Question, Scale, Scales, questions_of, scales_of
 from judging.controls.settings import FILLER, KNOWN, keeps_parents
 from judging.corpus import Corpus, Document, OutputKey
+from judging.protocols.cells import Cell, is_number
 from judging.protocols.plan import Item, Plan, Settings, Trial, slot_letter
 from judging.protocols.scope import Scope
 from metrics.errors import InputError, Problem, suggest
@@ -29,7 +30,7 @@ Table = Mapping[str, Any]
 
 
 class Examples:
-    """`settings` are those that `plan` was made from, before its defaults were spelled out."""
+    """Plans the examples. `settings` are the study's, before `plan` filled in their defaults."""
 
     def __init__(
         self, rules: "Protocol", corpus: Corpus, settings: Settings, plan: Plan, language: str
@@ -50,10 +51,12 @@ class Examples:
         screens = self._screens(item, key, keys)
         trial = screens[key]
         with translation.override(self.language):
-            probe = Probe(self.rules, self.plan.settings, trial)
-            scales, questions = probe.scales(), probe.questions()
+            criteria = self.rules.criteria_on(trial, self.plan.settings)
+            scales, questions = scales_of(criteria), questions_of(criteria, len(trial.items))
         expect = [_in_values(each, questions) for each in item.get("expect", [])]
-        if problems := [p for each in expect for p in _unattainable(each, probe, scales)]:
+        if problems := [
+            p for each in expect for p in _unattainable(each, len(trial.items), scales)
+        ]:
             raise InputError(*problems)
         control = {"number": number, "expect": expect, "scales": scales}
         control["questions"] = [[*cell, *question] for cell, question in questions.items()]
@@ -88,8 +91,8 @@ class Examples:
             "systems": systems,
             "topics": [topic] if topic else [],
             "conditions": [condition] if condition else [],
-            **dict.fromkeys(("sample", "trials_per_document")),
-            "anchors": [],
+            "sample": None,
+            **self.rules.example_settings,
         }
         settings = copy.deepcopy(self.settings)
         settings |= {name: value for name, value in narrowed.items() if name in settings}
@@ -171,7 +174,7 @@ def _passage(text: Any, language: str, title: str | None = None) -> Passage:
 
 
 def _in_values(expected: Table, questions: Mapping[Cell, Question]) -> Table:
-    """A choice may be named as the judge knows it, such as “A” or “present”, for its value."""
+    """Replaces the words in an expected answer, such as “A” or “present”, by their values."""
     if "value" not in expected:
         return expected
     named: dict[str, Any] = {}
@@ -182,8 +185,15 @@ def _in_values(expected: Table, questions: Mapping[Cell, Question]) -> Table:
     return {**expected, "value": list(values)}
 
 
-def _unattainable(expected: Table, probe: Probe, scales: Scales) -> Iterator[Problem]:
-    letters = [slot_letter(place) for place in probe.order]
+def _unattainable(expected: Table, outputs: int, scales: Scales) -> Iterator[Problem]:
+    """Why no answer could be as expected."""
+    letters = [slot_letter(place) for place in range(outputs)]
+    every = [
+        Cell(output, name, part + 1)
+        for name, scale in scales.items()
+        for output in range(outputs)
+        for part in range(scale["parts"])
+    ]
     criterion = expected.get("criterion")
     if criterion and criterion not in scales:
         cause = _("The answers have no criterion “%(name)s”.") % {"name": criterion}
@@ -191,7 +201,7 @@ def _unattainable(expected: Table, probe: Probe, scales: Scales) -> Iterator[Pro
     elif (letter := expected.get("best") or expected.get("output") or "A") not in letters:
         cause = _("The screen has no output %(letter)s.") % {"letter": letter}
         yield Problem(cause, suggest("", letters))
-    elif not (cells := [cell for cell in probe.cells if covers(expected, cell)]):
+    elif not (cells := [cell for cell in every if covers(expected, cell)]):
         yield Problem(_("The answers have no part %(part)s.") % {"part": expected.get("part", 1)})
     elif "best" in expected:
         if len(letters) < 2 or not any(scales[cell.criterion]["sign"] for cell in cells):

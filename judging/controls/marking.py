@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from judging.controls.probing import Cell, Scale, Scales, Values, is_number
+from judging.controls.scales import Scale, Scales
 from judging.controls.settings import DEGRADED, REPEAT
+from judging.protocols.cells import Cell, Values, is_number
 from judging.protocols.plan import Trial, slot_letter
 
 # Shares such as 2/3 and 0.25 are compared after floating-point sums.
@@ -33,7 +34,7 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Mark:
-    """`passed` is None where there is nothing to go by."""
+    """Whether an answer passed, and why. `passed` is None if the check can tell nothing."""
 
     passed: bool | None
     points: list[Point]
@@ -55,7 +56,7 @@ def mark(trial: Trial, values: Values, original: Values | None = None) -> Mark:
 
 
 def reaches(passed: int, marked: int, share: float) -> bool:
-    """A share counts as written to two decimals, so that 2 of 3 reaches 0.67."""
+    """Whether enough checks were passed. Rounding to two decimals lets 2 of 3 reach 0.67."""
     return not marked or max(passed / marked, round(passed / marked, 2)) >= share - EPSILON
 
 

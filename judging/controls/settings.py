@@ -232,7 +232,7 @@ def clean_item(table: Mapping[str, Any], kind: str, rules: "Protocol") -> dict[s
 
 
 def can_degrade(rules: "Protocol") -> bool:
-    """Blocks of one system are for a task, in which a worse text has no surely worse answer."""
+    """False for a task done in blocks, such as timed relevance, which rates no output directly."""
     return rules.compares_systems and not rules.allocation.has_blocks
 
 

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from judging.controls.marking import mark
-from judging.controls.probing import Values, values_of
 from judging.controls.settings import PRACTICE, REPEAT
+from judging.protocols.cells import Values, values_of
 from judging.protocols.plan import Payload, Plan, Visit
 from judging.protocols.simulation import SimulatedJudge
 
@@ -20,7 +20,7 @@ _DRAWS = 60
 class SimulatedSitting:
     def __init__(self, rules: "Protocol", plan: Plan, number: int, seed: int) -> None:
         self.rules, self.plan, self.judge = rules, plan, SimulatedJudge(str(number), seed)
-        # Checks have a chance of their own, so real trials get the answers they would without.
+        # Checks draw their own random numbers, so adding them changes no real trial's answer.
         self.checker = SimulatedJudge(f"{number} checks", seed)
         self.is_careless = number % _CARELESS_EVERY == _FIRST_CARELESS
         self.given: dict[int, tuple[Visit, Payload]] = {}
@@ -34,7 +34,10 @@ class SimulatedSitting:
         return payload, clock.seconds(sum(len(item.text) for item in trial.items))
 
     def _check(self, visit: Visit) -> Payload:
-        """Care is drawing the answers of strangers until one passes. Practice always gets it."""
+        """An answer to a check. For a careful judge, answers are drawn until one passes.
+
+        Every judge is careful in practice.
+        """
         trial, chance = self.plan.trials[visit.trial], self.checker.chance
         number = trial.secret["control"].get("original")
         original = self._values(*self.given[number - 1]) if number else None

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from judging.controls.marking import Mark, Point
-from judging.controls.probing import Cell, Question, is_number
-from judging.protocols.plan import Settings, Trial, slot_letter
+from judging.controls.scales import Question
+from judging.protocols.cells import Cell, is_number
+from judging.protocols.criteria import Criterion, Type
+from judging.protocols.plan import Trial, slot_letter
 
 
 class Row(NamedTuple):
@@ -18,11 +20,11 @@ class Row(NamedTuple):
 
 
 class Wording:
-    """Outputs are called by their letters on this judge's screen, never by their systems."""
+    """Puts a mark into words. It calls outputs by their letters on this judge's screen."""
 
-    def __init__(self, settings: Settings, trial: Trial, order: Sequence[int]) -> None:
-        criteria = [each for each in settings.get("criteria") or () if isinstance(each, dict)]
-        self.labels = {each["name"]: each.get("label", each["name"]) for each in criteria}
+    def __init__(self, criteria: list[Criterion], trial: Trial, order: Sequence[int]) -> None:
+        self.labels = {each.name: str(each.label) for each in criteria if each.label}
+        self.numbered = {each.name for each in criteria if each.type == Type.SCALE}
         control = trial.secret["control"]
         self.scales, self.order, self.trial = control["scales"], list(order), trial
         self.questions = {
@@ -83,7 +85,7 @@ class Wording:
         if len(labels) > 1:
             return _("Another choice")
         if labels and labels[0] != _text(value):
-            is_point = point.cell.criterion in self.labels
+            is_point = point.cell.criterion in self.numbered
             return f"{_text(value)} ({labels[0]})" if is_point else labels[0]
         if not choices and scale.get("closed") and (scale["low"], scale["high"]) == (0, 1):
             return {1: _("Yes"), 0: _("No")}.get(value, _text(value))

@@ -144,13 +144,14 @@ class RatingDesign(PanelDesign):
     protocol = "rating"
     measures = ("mean",)
     smallest_size = 1
+    most_points = 101
 
     @property
     def span(self) -> int:
         return self.points - 1
 
     def check(self) -> None:
-        if problems := _outside(self, 2, points=101) + _outside(self, 0, anchors=0):
+        if problems := _outside(self, 2, points=self.most_points) + _outside(self, 0, anchors=0):
             raise InputError(*problems)
         super().check()
 

@@ -2,13 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django import forms
+from django.utils.translation import gettext as _
 
 from judging.corpus import Corpus
+from judging.power.designs import Design
 from judging.protocols.allocation import Allocation
+from judging.protocols.cells import is_number
+from judging.protocols.criteria import DIRECTIONS, Criterion
+from judging.protocols.form_criteria import form_criteria
 from judging.protocols.plan import Item, Payload, Plan, Settings, Slot, Trial
+from judging.protocols.power import count_design, design_for
 from judging.protocols.scope import Scope
 from judging.protocols.simulation import SimulatedJudge
 
@@ -25,9 +32,11 @@ class AnswerForm(forms.Form):
         settings: Settings,
         slots: list[Slot],
         context: Mapping[str, Any],
+        criteria: Sequence[Criterion] = (),
     ) -> None:
         super().__init__(data)
         self.settings, self.slots, self.context = settings, slots, context
+        self.criteria = criteria
         self.add_fields()
 
     def add_fields(self) -> None:
@@ -42,8 +51,26 @@ class AnswerForm(forms.Form):
         self.initial = dict(payload)
 
     def measure(self) -> int | None:
-        """The size of an answer in the making, for a page that cannot count it by itself."""
+        """The size of an unfinished answer, for a page that cannot count it by itself."""
         return None
+
+
+class CriteriaForm(AnswerForm):
+    """Asks each criterion about a screen's one output, in a field with the criterion's name."""
+
+    def add_fields(self) -> None:
+        self.fields.update({each.name: each.field() for each in self.criteria})
+
+    def restore(self, payload: Payload) -> None:
+        self.initial = {each.name: each.word(payload[each.name]) for each in self.criteria}
+
+
+class Data(Enum):
+    """What a study can be planned from, besides the campaign's documents and outputs."""
+
+    GRADES = auto()
+    RUN = auto()
+    ASSESSMENT = auto()
 
 
 class Observation(NamedTuple):
@@ -68,8 +95,15 @@ class Protocol(ABC):
     script: str = ""
     stylesheet: str = ""
     settings_form: type[forms.Form]
-    answer_form: type[AnswerForm]
+    answer_form: type[AnswerForm] = CriteriaForm
     allocation: Allocation
+    # The data that decides which documents are shown, with the setting that names it.
+    planned_from: Mapping[Data, str] = {}
+    # Settings to override where a practice item or a known answer is planned as one screen.
+    example_settings: Mapping[str, Any] = {}
+    # The counts that `hantei power --protocol KEY` does not let a user change. With None, that
+    # command takes only a stored study of this protocol.
+    fixed_counts: Mapping[str, Any] | None = None
     # The names of what `columns` adds to the answers table.
     extra_columns: tuple[str, ...] = ()
     # The names of what each observation's `details` add to it.
@@ -88,13 +122,55 @@ class Protocol(ABC):
         """The analysis in `metrics.human` that summarizes this protocol's answers."""
         return self.key
 
+    @property
+    def power_design(self) -> type[Design] | None:
+        """The kind of design whose power is forecast for this protocol, if any."""
+        return design_for(self.analysis, self.allocation)
+
+    def counted(self, settings: Settings, trials: list[Trial]) -> Design | None:
+        """The design of the study with these real trials, or None if it can have no forecast."""
+        if self.power_design is None:
+            return None
+        criteria = self.criteria_on(trials[0], settings)
+        return count_design(self.power_design, criteria, settings, trials)
+
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        """What the study finds out about each output. The settings include their `wording`."""
+        return []
+
+    def criteria_on(self, trial: Trial, settings: Settings) -> list[Criterion]:
+        """The criteria with what depends on one screen, such as their parts.
+
+        They may hold the answer key, so the judge's form gets `criteria` instead.
+        """
+        return self.criteria(settings) or form_criteria(self, settings, trial)
+
+    def name_of(self, data: Data, settings: Settings) -> str | None:
+        """Which set of grades, run or assessment the study is planned from, if it uses one."""
+        return settings.get(self.planned_from[data]) if data in self.planned_from else None
+
     def plan(self, corpus: Corpus, settings: Settings, seed: int) -> Plan:
         """Raises InputError with every reason why the study cannot work."""
         scope = Scope(corpus, dict(settings), seed)
         self.allocation.check(scope)
         trials = self.trials(scope)
         scope.check()
+        self._check_criteria(scope)
         return Plan(scope.settings, trials, self.allocation.seats(trials, scope.settings, seed))
+
+    def _check_criteria(self, scope: Scope) -> None:
+        """Refuses criteria that the analysis would read upside down, or could not read at all."""
+        direction = DIRECTIONS.get(self.analysis)
+        for each in self.criteria(scope.settings | self.wording(scope.settings)):
+            if direction and not (
+                each.direction == direction and all(map(is_number, each.values()))
+            ):
+                cause = _("The analysis “%(analysis)s” does not fit the criterion “%(name)s”.")
+                scope.refuse(
+                    cause % {"analysis": self.analysis, "name": each.name},
+                    _("Give it numbers as values, in the direction that the analysis expects."),
+                )
+        scope.check()
 
     @abstractmethod
     def trials(self, scope: Scope) -> list[Trial]:
@@ -103,7 +179,8 @@ class Protocol(ABC):
     def form(
         self, data: Mapping[str, Any] | None, settings: Settings, trial: Trial, order: Sequence[int]
     ) -> AnswerForm:
-        return self.answer_form(data, settings, trial.slots(order), trial.context)
+        slots, criteria = trial.slots(order), self.criteria(settings)
+        return self.answer_form(data, settings, slots, trial.context, criteria)
 
     def wording(self, settings: Settings) -> Settings:
         """The settings that hold words for the judge, spelled out in the active language."""
@@ -113,8 +190,11 @@ class Protocol(ABC):
     def instructions(self, settings: Settings) -> str:
         """Markdown in the active language, for a study that brings none of its own."""
 
-    @abstractmethod
-    def observations(self, payload: Payload, version: int) -> Iterator[Observation]: ...
+    def observations(self, payload: Payload, version: int) -> Iterator[Observation]:
+        """A stored answer's rows in the answers table. The default reads a `CriteriaForm`'s."""
+        # Sorted, because PostgreSQL does not keep the order of a JSON object's keys.
+        for name, value in sorted(payload.items()):
+            yield Observation(0, name, value)
 
     def completed(
         self, observation: Observation, trial: Trial, item: Item, settings: Settings
@@ -126,8 +206,11 @@ class Protocol(ABC):
         """The values of `extra_columns` for one output."""
         return ()
 
-    @abstractmethod
     def simulate(
         self, judge: SimulatedJudge, trial: Trial, items: list[Item], settings: Settings
     ) -> dict[str, str]:
         """What this judge's browser would post, for the items in their screen order."""
+        return {
+            each.name: each.word(judge.pick(each, items[0].system, trial))
+            for each in self.criteria(settings)
+        }

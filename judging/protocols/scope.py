@@ -54,7 +54,7 @@ class ScopeSettings(forms.Form):
     )
 
     def full_clean(self) -> None:
-        """Unused, `stratify` is no setting at all, so that a design keeps its fingerprint."""
+        """An empty `stratify` is dropped, so that a design without it keeps its fingerprint."""
         super().full_clean()
         if self.is_bound and (name := column_name(self.cleaned_data.pop("stratify", ""))):
             self.cleaned_data["stratify"] = name
@@ -69,6 +69,7 @@ class Scope:
         self.seed = seed
         # Protocols write the systems that they use into the settings.
         self._takes_every_system = not settings.get("systems")
+        self._set_aside: Collection[str] = ()
         self._problems: list[Problem] = []
         self._missing: dict[str, dict[OutputKey, None]] = {}
 
@@ -83,8 +84,11 @@ class Scope:
                 )
         return [key for key in self.settings[setting] if key in known]
 
-    def systems(self) -> list[str]:
-        return self._named_or_all("systems", self.corpus.systems)
+    def systems(self, besides: Collection[str] = ()) -> list[str]:
+        """`besides` leaves out systems that have a role of their own, as anchors do."""
+        self._set_aside = besides
+        named = self._named_or_all("systems", self.corpus.systems)
+        return [system for system in named if system not in besides]
 
     def conditions(self) -> list[str]:
         return self._named_or_all("conditions", self.corpus.conditions)
@@ -143,12 +147,12 @@ class Scope:
             raise InputError(*problems)
 
     def _way_out(self, system: str) -> str:
-        anchors = self.settings.get("anchors", ())
-        complete = [key for key in self.corpus.systems if key not in (*self._missing, *anchors)]
+        unusable = {*self._missing, *self._set_aside}
+        complete = [key for key in self.corpus.systems if key not in unusable]
         has = list(dict.fromkeys(key.document for key in self.corpus.submitted if key[0] == system))
         lacks = {key.document for key in self._missing[system]}
         ways = []
-        if self._takes_every_system and system not in anchors and complete:
+        if self._takes_every_system and system not in self._set_aside and complete:
             way = _(
                 "The study lists no systems, so it takes them all. To leave this one out, list "
                 "under systems those that lack nothing: %(names)s."

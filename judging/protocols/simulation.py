@@ -3,7 +3,9 @@
 import functools
 import math
 import random
+from typing import Any
 
+from judging.protocols.criteria import LOWER, Criterion
 from judging.protocols.plan import Trial
 
 
@@ -32,6 +34,15 @@ class SimulatedJudge:
             + 0.5 * self.effect("text", system, trial.topic or trial.document)
             + self.chance.gauss(0, 0.5)
         )
+
+    def pick(self, criterion: Criterion, system: str, trial: Trial) -> Any:
+        """One of the criterion's values. A better output is likelier to get a better one."""
+        leniency = 0.4 + 0.4 * self.effect("leniency", self.name)
+        share = 1 / (1 + math.exp(-1.3 * (self.quality(system, trial, criterion.name) + leniency)))
+        if criterion.direction == LOWER:
+            share = 1 - share
+        values = criterion.values()
+        return values[int(len(values) * share)] if values else round(share, 3)
 
     def seconds(self, characters: int) -> float:
         pace = 0.25 * self.effect("pace", self.name) + self.chance.gauss(0, 0.3)

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext as _
 
-from judging.controls.probing import Scale
+from judging.controls.scales import Scale
 from judging.controls.settings import (
     DEGRADED,
     MOST_EXPECTATIONS,

@@ -199,12 +199,13 @@ class RecordPage(OpenedStudyPage):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         judge = get_object_or_404(self.study.participants, pk=self.kwargs["judge"])
-        [record], settings = records_of(self.study, [judge]), self.study.frozen["settings"]
+        [record] = records_of(self.study, [judge])
+        criteria = self.study.rules.criteria(self.study.frozen["settings"])
         checks = [
             (
                 check,
                 _KINDS[check.trial.role],
-                Wording(settings, check.trial, check.order).rows(check.mark) if check.mark else [],
+                Wording(criteria, check.trial, check.order).rows(check.mark) if check.mark else [],
             )
             for check in record.checks
         ]

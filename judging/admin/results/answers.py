@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import OpenedStudyPage
 from judging.models import Participant, Study
-from judging.protocols.criteria import BUILT_IN
+from judging.protocols.criteria_field import BUILT_IN
 from judging.services.results.browsing import (
     JudgedOutput,
     JudgedTrial,
@@ -26,14 +26,16 @@ _UNSHOWN_COLUMNS = {"block_size", "scale_min", "scale_max"}
 
 
 def criterion_labels(study: Study) -> dict[str, str]:
-    """In the study's order, and in the organizer's language, which may not be the judges'."""
-    criteria = study.frozen["settings"].get("criteria") or []
-    names = [each["name"] for each in criteria if isinstance(each, dict)]
-    return {name: str(BUILT_IN[name][0]) if name in BUILT_IN else name for name in names}
+    """The label of each criterion. A built-in one is in the organizer's language."""
+    return {
+        each.name: str(BUILT_IN[each.name][0] if each.name in BUILT_IN else each.label)
+        for each in study.rules.criteria(study.frozen["settings"])
+        if each.label
+    }
 
 
 def result_labels(study: Study) -> dict[str, str]:
-    """With those of the criteria that the protocol's analysis names itself."""
+    """The labels for results, which add those of the criteria that the analysis names itself."""
     from metrics.human.protocols import own_criteria
 
     return own_criteria(study.rules.analysis) | criterion_labels(study)

@@ -17,6 +17,7 @@ from judging.admin.registry import CAMPAIGN_PAGES
 from judging.admin.retrieval import forms as search_forms
 from judging.admin.staleness import Fact, Facts
 from judging.models import Job, Qrel, RunEntry, Study
+from judging.protocols.base import Data
 from judging.services.grades.selecting import require_current, set_is_outdated
 from judging.services.jobs import start_job
 from metrics.errors import InputError, Problem
@@ -180,7 +181,7 @@ class RemoveRunPage(ActionPage, _SearchTab):
         self.explanation = [_("Grades stay, and studies that have opened keep their texts.")] + [
             _("The draft “%(study)s” names it, and will need editing.") % {"study": study.key}
             for study in self.campaign.studies.filter(state=Study.State.DRAFT)
-            if study.settings.get("run") == self.run
+            if study.rules.name_of(Data.RUN, study.settings) == self.run
         ]
         title = _("Remove the run “%(name)s”?") % {"name": self.run}
         return super().get_context_data(title=title, **context)

@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy
 from judging.models import Campaign, Study
 from judging.models.corpus import KEY_LENGTH
 from judging.models.study import interface_languages
+from judging.protocols.base import Data
 from judging.protocols.scope import ScopeSettings
 from judging.protocols.settings import KeyListField
 from judging.services.campaigns.fields import field_names
@@ -35,11 +36,10 @@ _KEYS_OF: dict[str, Callable[[Campaign], Iterable[str]]] = {
     "conditions": conditions_of,
     "fields": field_names,
 }
-# The settings that name one of these.
-_NAMES_OF: dict[str, Callable[[Campaign], list[str]]] = {
-    "set": grade_sets_of,
-    "run": run_names,
-    "study": assessment_keys,
+_NAMES_OF: dict[Data, Callable[[Campaign], list[str]]] = {
+    Data.GRADES: grade_sets_of,
+    Data.RUN: run_names,
+    Data.ASSESSMENT: assessment_keys,
 }
 
 
@@ -100,6 +100,7 @@ class StudyForm(forms.Form):
     def _offer_choices(self, name: str) -> None:
         field, campaign = self.fields[name], self.study.campaign
         stored = self.initial.get(name, field.initial)
+        named = {setting: data for data, setting in self.study.rules.planned_from.items()}
         # What is stored stays on offer even if the campaign lacks it, so saving never drops it.
         kind = getattr(field, "kind", "")
         if kind in _KEYS_OF:
@@ -111,7 +112,7 @@ class StudyForm(forms.Form):
         elif (kind := getattr(field, "one_of", "")) in _KEYS_OF:
             keys = list(dict.fromkeys(["", *_KEYS_OF[kind](campaign), stored or ""]))
             field.widget = forms.Select(choices=[(key, key or "—") for key in keys])
-        elif name in _NAMES_OF and (names := _NAMES_OF[name](campaign)):
+        elif name in named and (names := _NAMES_OF[named[name]](campaign)):
             keys = names if not self.study.pk else list(dict.fromkeys([*names, stored]))
             field.widget = forms.Select(choices=[(key, key) for key in keys])
 
@@ -163,7 +164,7 @@ class StudyForm(forms.Form):
         return helper
 
     def _is_rare(self, name: str) -> bool:
-        """A setting that may be left empty, and by default is."""
+        """Whether a setting is optional and empty by default, and so is folded out of sight."""
         field = self.fields[name]
         if getattr(field, "is_main", False):
             return False

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from collections.abc import Mapping
 from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
@@ -8,19 +9,14 @@ from django.utils.translation import gettext as _
 from judging.management.base import StorageCommand
 from judging.models import Study
 from judging.power.assumptions import Assumptions
-from judging.power.designs import Design, GroupDesign, PanelDesign, RatingDesign
+from judging.power.designs import Design, PanelDesign
+from judging.protocols import all_protocols
 from judging.services.storage.database import prepare_database
 from judging.services.studies import power
 from judging.services.studies.creating import find_study
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.writing import write_csv
 
-_DESIGNS: dict[str, type[Design]] = {
-    "relevance": GroupDesign,
-    "ranking": PanelDesign,
-    "pairwise": PanelDesign,
-    "rating": RatingDesign,
-}
 _COUNTS = {
     "systems": "in a ranking, besides the anchors",
     "topics": "relevance",
@@ -63,7 +59,7 @@ class Command(StorageCommand):
         assumed.add_argument("--format", default="table", help="of the pilot's file, as in analyze")
         assumed.add_argument("--encoding", help="of the pilot's file (default: UTF-8)")
         design = parser.add_argument_group("a design, in place of a stored study")
-        design.add_argument("--protocol", help=", ".join(_DESIGNS))
+        design.add_argument("--protocol", help=", ".join(_describable()))
         for name, text in _COUNTS.items():
             design.add_argument(_option(name), type=int, metavar="N", help=text)
         design.add_argument("--characters", type=int, metavar="N", help="on a screen, in all")
@@ -110,17 +106,22 @@ class Command(StorageCommand):
         return from_pilot(answers, name, design, guess)
 
 
+def _describable() -> dict[str, tuple[type[Design], Mapping[str, Any]]]:
+    """The design and fixed counts of each protocol that options alone can describe."""
+    return {
+        key: (each.power_design, each.fixed_counts)
+        for key, each in all_protocols().items()
+        if each.power_design and each.fixed_counts is not None
+    }
+
+
 def _described(options: dict[str, Any]) -> power.Planned:
-    if (kind := _DESIGNS.get(options["protocol"])) is None:
-        raise InputError(Problem(_("Name a study, or give --protocol."), suggest("", _DESIGNS)))
+    if options["protocol"] not in (known := _describable()):
+        raise InputError(Problem(_("Name a study, or give --protocol."), suggest("", known)))
+    kind, fixed = known[options["protocol"]]
     defaults = {field.name: field.default for field in fields(kind)}
-    _refuse(options, [name for name in _COUNTS if name not in defaults])
-    counts = {name: options[name] for name in _COUNTS if options[name] is not None}
-    if kind is RatingDesign:
-        _refuse(options, ["anchors", "trials_per_document"])
-    elif options["protocol"] == "pairwise":
-        _refuse(options, ["size"])
-        counts["size"] = 2
+    _refuse(options, [name for name in _COUNTS if name not in defaults or name in fixed])
+    counts = {name: options[name] for name in _COUNTS if options[name] is not None} | dict(fixed)
     if missing := [name for name in defaults if defaults[name] is MISSING and name not in counts]:
         cause = _("This protocol needs %(option)s.")
         raise InputError(*(cause % {"option": _option(name)} for name in missing))

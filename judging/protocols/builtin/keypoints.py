@@ -1,6 +1,7 @@
 """Wang's target-based evaluation: which of the source's key points does a summary convey?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -10,6 +11,7 @@ from django.utils.translation import gettext_lazy, pgettext_lazy
 from judging.content import as_tree
 from judging.protocols.allocation import Panel, PanelSettings
 from judging.protocols.base import AnswerForm, Observation, Protocol
+from judging.protocols.criteria import Choice, Criterion, Part, Type
 from judging.protocols.eligibility import narrow_to, systems_of
 from judging.protocols.plan import Item, Payload, Settings, Trial
 from judging.protocols.scope import Scope, ScopeSettings
@@ -22,6 +24,11 @@ MARK_LABELS = {
     "partly": pgettext_lazy("key point", "Partly"),
     "absent": pgettext_lazy("key point", "Absent"),
 }
+PRESENT = Criterion(
+    "present",
+    Type.CHOICE,
+    choices=tuple(Choice(value, word, MARK_LABELS[word]) for word, value in MARKS.items()),
+)
 
 
 class KeyPointSettings(ScopeSettings, PanelSettings):
@@ -70,6 +77,13 @@ class KeyPoints(Protocol):
     allocation = Panel()
     extra_columns = ("sentences", "points")
     detail_columns = ("point", "level", "weight")
+
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        return [PRESENT]
+
+    def criteria_on(self, trial: Trial, settings: Settings) -> list[Criterion]:
+        parts = tuple(Part(point["text"]) for point in trial.context["points"])
+        return [replace(PRESENT, parts=parts)]
 
     def trials(self, scope: Scope) -> list[Trial]:
         systems = systems_of(scope)

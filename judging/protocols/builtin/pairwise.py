@@ -28,6 +28,7 @@ class Pairwise(Ranking):
     settings_form = PairwiseSettings
     template = "judging/protocols/ranking.html"
     analysis = "ranking"
+    fixed_counts = {"size": 2}
 
     def trials(self, scope: Scope) -> list[Trial]:
         scope.settings["size"] = 2

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -12,11 +13,14 @@ from django.utils.translation import gettext_lazy
 from judging.corpus import Question
 from judging.protocols.allocation import BalancedGroups, GroupSettings
 from judging.protocols.base import AnswerForm, Observation, Protocol
+from judging.protocols.criteria import Choice, Criterion, Part, Type
 from judging.protocols.eligibility import narrow_to, systems_of
 from judging.protocols.plan import Item, Payload, Settings, Trial
 from judging.protocols.scope import Scope, ScopeSettings
 from judging.protocols.simulation import SimulatedJudge
 from judging.protocols.units import units_of
+
+CORRECT = Criterion("correct", Type.YES_NO)
 
 
 class QuestionSettings(ScopeSettings, GroupSettings):
@@ -56,6 +60,19 @@ class Questions(Protocol):
     allocation = BalancedGroups()
     extra_columns = ("block_size",)
     detail_columns = ("question", "choice", "right_choice", "choices")
+
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        return [CORRECT]
+
+    def criteria_on(self, trial: Trial, settings: Settings) -> list[Criterion]:
+        parts = []
+        for asked, (_key, right) in zip(
+            trial.context["questions"], trial.secret["questions"], strict=True
+        ):
+            numbered = enumerate(asked["choices"], 1)
+            choices = tuple(Choice(int(n == right), str(n), text) for n, text in numbered)
+            parts.append(Part(asked["text"], choices))
+        return [replace(CORRECT, parts=tuple(parts))]
 
     def trials(self, scope: Scope) -> list[Trial]:
         systems, conditions, corpus = systems_of(scope), scope.conditions(), scope.corpus
@@ -130,9 +147,9 @@ class Questions(Protocol):
 
 
 def _shuffled(question: Question, seed: int) -> Question:
-    """With an order that depends on the set of choices alone, so that it tells nothing.
+    """The question with its choices shuffled, so that their order does not reveal the answer.
 
-    Neither does a list of categories then change its order from one document to the next.
+    The same choices always get the same order, so a list of categories stays put on every screen.
     """
     choices = sorted(question.choices)
     random.Random(repr(("choices", seed, choices))).shuffle(choices)

@@ -1,6 +1,7 @@
 """TSC's Task A-2: rank several outputs for one source, once for each criterion. 1 is best."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django import forms
@@ -8,9 +9,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging import design
+from judging.power.designs import Design, PanelDesign
 from judging.protocols.allocation import Panel, PanelSettings
 from judging.protocols.base import AnswerForm, Observation, Protocol
-from judging.protocols.criteria import CriteriaField, Criterion, spell_out
+from judging.protocols.criteria import LOWER, Criterion, Type
+from judging.protocols.criteria_field import CriteriaField, CriterionSetting, spell_out
 from judging.protocols.plan import Item, Payload, Settings, Slot, Trial, slot_letter
 from judging.protocols.scope import Scope, ScopeSettings
 from judging.protocols.settings import KeyListField
@@ -63,7 +66,7 @@ class RankingSettings(ScopeSettings, PanelSettings):
         ),
     )
 
-    def clean_criteria(self) -> list[Criterion]:
+    def clean_criteria(self) -> list[CriterionSetting]:
         if "similarity" in self.cleaned_data["criteria"]:
             raise forms.ValidationError(
                 _("“similarity” asks about a reference, which only a rating study shows.")
@@ -82,7 +85,6 @@ class Card(NamedTuple):
 class RankingForm(AnswerForm):
     def add_fields(self) -> None:
         slots = self.slots
-        self.criteria = self.settings["criteria"]
         self.ties = self.settings["ties"]
         self.pairwise = len(slots) == 2
         choices = [(str(rank), str(rank)) for rank in range(1, len(slots) + 1)]
@@ -91,7 +93,7 @@ class RankingForm(AnswerForm):
         for index, criterion in enumerate(self.criteria):
             for name in _field_names(index, len(slots)):
                 self.fields[name] = forms.ChoiceField(
-                    choices=choices, label=criterion["label"], help_text=criterion["question"]
+                    choices=choices, label=criterion.label, help_text=criterion.question
                 )
 
     def cards(self) -> list[Card]:
@@ -120,7 +122,7 @@ class RankingForm(AnswerForm):
         for name, ranks in self.payload()["ranks"].items():
             for rank in set(ranks):
                 if not self._may_tie([place for place, r in enumerate(ranks) if r == rank]):
-                    label = next(each["label"] for each in self.criteria if each["name"] == name)
+                    label = next(each.label for each in self.criteria if each.name == name)
                     raise forms.ValidationError(
                         _("%(criterion)s: use each rank only once.") % {"criterion": label}
                     )
@@ -130,12 +132,12 @@ class RankingForm(AnswerForm):
         for index, criterion in enumerate(self.criteria):
             given = [self.cleaned_data[name] for name in _field_names(index, len(self.slots))]
             chosen = PAIR_RANKS[given[0]] if self.pairwise else [int(rank) for rank in given]
-            ranks[criterion["name"]] = competition_ranks(chosen)
+            ranks[criterion.name] = competition_ranks(chosen)
         return {"ranks": ranks}
 
     def restore(self, payload: Payload) -> None:
         for index, criterion in enumerate(self.criteria):
-            self.initial.update(_form_data(index, payload["ranks"][criterion["name"]]))
+            self.initial.update(_form_data(index, payload["ranks"][criterion.name]))
 
     def _may_tie(self, places: list[int]) -> bool:
         return self.ties or len({self.slots[place].text for place in places}) == 1
@@ -152,12 +154,23 @@ class Ranking(Protocol):
     settings_form = RankingSettings
     answer_form = RankingForm
     allocation = Panel()
+    example_settings = {"anchors": [], "trials_per_document": None}
+    fixed_counts = {}
     extra_columns = ("anchor",)
+
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        ranks = {"type": Type.RANK, "low": 1, "high": settings["size"], "direction": LOWER}
+        return [Criterion(**each, **ranks) for each in settings["criteria"]]
+
+    def counted(self, settings: Settings, trials: list[Trial]) -> Design:
+        design = super().counted(settings, trials)
+        assert isinstance(design, PanelDesign)
+        return replace(design, systems=len(settings["systems"]), anchors=len(settings["anchors"]))
 
     def trials(self, scope: Scope) -> list[Trial]:
         settings = scope.settings
         anchors = scope.named("anchors", scope.corpus.systems)
-        others = [system for system in scope.systems() if system not in anchors]
+        others = scope.systems(besides=anchors)
         units = units_of(scope)
         items = [[scope.item(system, *unit) for system in anchors + others] for unit in units]
         _check_places(scope, len(anchors), len(others))
@@ -219,8 +232,8 @@ class Ranking(Protocol):
         self, judge: SimulatedJudge, trial: Trial, items: list[Item], settings: Settings
     ) -> dict[str, str]:
         data = {}
-        for index, criterion in enumerate(settings["criteria"]):
-            faults = [-judge.quality(item.system, trial, criterion["name"]) for item in items]
+        for index, criterion in enumerate(self.criteria(settings)):
+            faults = [-judge.quality(item.system, trial, criterion.name) for item in items]
             if settings["ties"]:
                 faults = [round(2 * fault) for fault in faults]
             data.update(_form_data(index, competition_ranks(faults)))

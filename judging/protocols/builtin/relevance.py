@@ -1,6 +1,6 @@
 """TSC's Task B: judge from a summary, against the clock, whether its text is relevant."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -8,8 +8,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.protocols.allocation import BalancedGroups, GroupSettings
-from judging.protocols.base import AnswerForm, Observation, Protocol
-from judging.protocols.plan import Item, Payload, Settings, Trial
+from judging.protocols.base import Data, Protocol
+from judging.protocols.criteria import LOWER, Criterion, Type
+from judging.protocols.plan import Item, Settings, Trial
 from judging.protocols.scope import Scope, ScopeSettings
 from judging.protocols.simulation import SimulatedJudge
 from metrics.errors import suggest
@@ -23,10 +24,12 @@ class RelevanceSettings(ScopeSettings, GroupSettings):
     )
 
 
-class RelevanceForm(AnswerForm):
-    relevant = forms.TypedChoiceField(
-        choices=[("1", gettext_lazy("Relevant")), ("0", gettext_lazy("Not relevant"))], coerce=int
-    )
+RELEVANT = Criterion(
+    "relevant",
+    Type.YES_NO,
+    gettext_lazy("Is the text relevant to the topic?"),
+    labels=(gettext_lazy("Not relevant"), gettext_lazy("Relevant")),
+)
 
 
 class Relevance(Protocol):
@@ -37,9 +40,17 @@ class Relevance(Protocol):
     )
     timed = True
     settings_form = RelevanceSettings
-    answer_form = RelevanceForm
     allocation = BalancedGroups()
+    planned_from = {Data.GRADES: "set"}
+    fixed_counts = {}
     extra_columns = ("grade", "block_size")
+
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        return [RELEVANT]
+
+    def criteria_on(self, trial: Trial, settings: Settings) -> list[Criterion]:
+        """A better summary of an unrelated text leads the judge to say no."""
+        return [replace(RELEVANT, direction=LOWER) if trial.secret["grade"] == "C" else RELEVANT]
 
     def trials(self, scope: Scope) -> list[Trial]:
         systems, conditions = scope.systems(), scope.conditions()
@@ -78,9 +89,6 @@ class Relevance(Protocol):
             "- Work as quickly as you can while staying accurate. You cannot go back.\n"
             "- If you are interrupted, pause: that hides the text and stops the clock."
         )
-
-    def observations(self, payload: Payload, version: int) -> Iterator[Observation]:
-        yield Observation(0, "relevant", payload["relevant"])
 
     def columns(self, trial: Trial, item: Item, settings: Settings) -> tuple[Any, ...]:
         return trial.secret["grade"], trial.secret["block_size"]

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from judging.protocols.allocation import Panel, PanelSettings
 from judging.protocols.base import AnswerForm, Observation, Protocol
+from judging.protocols.criteria import LOWER, Criterion, Type
 from judging.protocols.fields import TypedTextField
 from judging.protocols.plan import Item, Payload, Settings, Trial
 from judging.protocols.scope import Scope, ScopeSettings
@@ -80,6 +81,9 @@ class Revision(Protocol):
     allocation = Panel()
     extra_columns = ("unit",)
     detail_columns = (*Edits._fields, "text")
+
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        return [Criterion("edits", Type.AMOUNT, direction=LOWER)]
 
     def trials(self, scope: Scope) -> list[Trial]:
         systems = scope.settings["systems"] = scope.systems()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.utils import translation
 
 from judging.controls import clean_controls
-from judging.controls.probing import Probe, Scales
+from judging.controls.scales import Scales, questions_of, scales_of
 from judging.controls.settings import Controls
 from judging.models import Study
 from judging.services.studies.drafts import save_draft
@@ -44,16 +44,15 @@ def save_controls(study: Study, controls: Controls) -> None:
 def _shape(study: Study, _inputs: str) -> Shape:
     plan = plan_of(study)
     trial = plan.trials[0]
-    probe = Probe(study.rules, plan.settings, trial)
-    criteria = [each for each in plan.settings.get("criteria") or () if isinstance(each, dict)]
+    criteria = study.rules.criteria_on(trial, plan.settings)
     choices = {
         cell.criterion: [posted for _value, posted, _label in question.choices]
-        for cell, question in probe.questions().items()
+        for cell, question in questions_of(criteria, 1).items()
     }
     return Shape(
         outputs=len(trial.items) if study.rules.compares_systems else 0,
-        scales=probe.scales(),
-        labels={each["name"]: each["label"] for each in criteria},
+        scales=scales_of(criteria),
+        labels={each.name: str(each.label) for each in criteria if each.label},
         choices={name: own for name, own in choices.items() if not own[0].isdigit()},
         has_topics=bool(trial.topic),
         context=frozenset(trial.context),

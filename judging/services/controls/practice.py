@@ -5,10 +5,10 @@ from typing import Any
 from django.utils import translation
 
 from judging.controls.marking import Mark, mark, reaches
-from judging.controls.probing import values_of
 from judging.controls.settings import PRACTICE
 from judging.controls.wording import Wording
 from judging.models import Answer, Assignment, Participant, Study
+from judging.protocols.cells import values_of
 from judging.protocols.plan import Payload
 from judging.protocols.withdrawn import came_too_late
 from judging.services.answering.screen import Outcome, Screen
@@ -83,7 +83,8 @@ def _screen(judge: Participant, assignment: Assignment, found: Mark, tally: Tall
     study, trial, position = judge.study, assignment.trial.planned(), assignment.position
     is_last = position == practice_size(study)
     with translation.override(study.language):
-        rows = Wording(study.frozen["settings"], trial, assignment.order).rows(found)
+        criteria = study.rules.criteria(study.frozen["settings"])
+        rows = Wording(criteria, trial, assignment.order).rows(found)
     context: dict[str, Any] = {
         "passed": found.passed,
         "rows": rows,

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from django.db.models import F
 
 from judging.controls.marking import Mark, mark
-from judging.controls.probing import Values, values_of
 from judging.controls.settings import DEGRADED, PRACTICE
 from judging.models import Answer, Assignment, Participant, Study
+from judging.protocols.cells import Values, values_of
 from judging.protocols.plan import Trial
 from judging.protocols.withdrawn import came_too_late
 from judging.services.results.tables import times_of

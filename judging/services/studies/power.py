@@ -3,7 +3,6 @@
 import functools
 from collections import Counter
 from collections.abc import Hashable
-from statistics import fmean
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -12,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from judging.models import Study
 from judging.power.assumptions import Assumptions
-from judging.power.designs import Design, GroupDesign, PanelDesign, RatingDesign
+from judging.power.designs import Design, RatingDesign
 from judging.protocols import all_protocols
 from judging.protocols.plan import Settings, Trial
 from judging.protocols.scope import Scope
@@ -26,8 +25,6 @@ from judging.services.studies.plans import plan_of
 from metrics.errors import InputError, Problem, suggest
 from metrics.text import length
 
-# By their analysis.
-_PROTOCOLS = (GroupDesign.protocol, PanelDesign.protocol, RatingDesign.protocol)
 # With fewer, even a system that is better on every document passes no sign test.
 _FEWEST_DOCUMENTS = 6
 
@@ -39,19 +36,25 @@ class Planned(NamedTuple):
 
 
 def has_forecast(study: Study) -> bool:
-    return study.rules.analysis in _PROTOCOLS
+    """Raises InputError for a draft that cannot work."""
+    return study.rules.power_design is not None and _planned(study, _inputs(study)) is not None
 
 
 def planned(study: Study) -> Planned:
-    """Raises InputError for a draft that cannot work."""
-    if not has_forecast(study):
-        cause = _("Power cannot be given for the protocol “%(name)s”.") % {"name": study.protocol}
-        raise InputError(Problem(cause, suggest("", _PROTOCOLS)))
-    return _planned(study, repr([study.created_at, plan_inputs(study)]))
+    """Raises InputError for a draft that cannot work, or a study that has no forecast."""
+    if study.rules.power_design and (found := _planned(study, _inputs(study))):
+        return found
+    cause = _("Power cannot be given for the protocol “%(name)s”.") % {"name": study.protocol}
+    others = [key for key, each in all_protocols().items() if each.power_design]
+    raise InputError(Problem(cause, suggest("", (key for key in others if key != study.protocol))))
+
+
+def _inputs(study: Study) -> str:
+    return repr([study.created_at, plan_inputs(study)])
 
 
 def power_warning(study: Study) -> str:
-    """Under the default assumptions. Empty unless the study could detect almost nothing."""
+    """A warning if the study could detect almost nothing under the default assumptions."""
     if (warning := count_warning(study)) or not has_forecast(study):
         return warning
     from judging.power.forecasts import Forecast
@@ -61,11 +64,11 @@ def power_warning(study: Study) -> str:
 
 
 def count_warning(study: Study) -> str:
-    """What the plan's counts alone tell, where no forecast would."""
+    """A warning of a flaw that a forecast would miss, such as having only one system."""
     if not study.rules.compares_systems:
         return ""
-    forecast = has_forecast(study)
-    if forecast and study.rules.analysis != RatingDesign.protocol:
+    kind = study.rules.power_design
+    if kind and kind is not RatingDesign:
         return ""
     outline = outline_of(study)
     if len(outline.systems) < 2:
@@ -75,7 +78,7 @@ def count_warning(study: Study) -> str:
             "This study could detect almost nothing: each judge sees one system, so a lenient "
             "judge cannot be told from a good system. Use fewer judges, with more work each."
         )
-    if not forecast and (count := _whole_documents(study)) < _FEWEST_DOCUMENTS:
+    if not kind and (count := _whole_documents(study)) < _FEWEST_DOCUMENTS:
         return _(
             "This study could detect almost nothing: it has too few documents (%(count)d), "
             "counting the segments of one parent as one. Add documents."
@@ -109,13 +112,14 @@ def _from_pilot_study(
 
 
 @functools.lru_cache(maxsize=16)
-def _planned(study: Study, _inputs: str) -> Planned:
+def _planned(study: Study, _version: str) -> Planned | None:
     settings, trials = _screens(study)
+    if (design := study.rules.counted(settings, trials)) is None:
+        return None
     shown = Counter(item.text for trial in trials for item in trial.items)
     for beside in ("source", "reference"):
         shown.update(trial.context.get(beside, {}).get("text", "") for trial in trials)
     characters = sum(length(text) * count for text, count in shown.items()) / len(trials)
-    design = (_groups if study.rules.analysis == GroupDesign.protocol else _panel)(settings, trials)
     if study.is_draft:
         design.check()
     return Planned(design, characters)
@@ -132,33 +136,4 @@ def _screens(study: Study) -> tuple[Settings, list[Trial]]:
     study.rules.allocation.check(scope)
     trials = study.rules.trials(scope)
     scope.check()
-    return scope.settings, trials
-
-
-def _groups(settings: Settings, trials: list[Trial]) -> GroupDesign:
-    topics, systems = len(settings["topics"]), len(settings["systems"])
-    return GroupDesign(topics, systems, settings["group_size"], len(trials) / topics / systems)
-
-
-def _panel(settings: Settings, trials: list[Trial]) -> PanelDesign:
-    units = {(trial.parent, trial.document, trial.topic, trial.condition) for trial in trials}
-    conditions = len({trial.condition for trial in trials})
-    sizes = Counter((parent, "" if parent else key) for parent, key, *_rest in units).values()
-    design = PanelDesign(
-        documents=len(sizes),
-        systems=len(settings["systems"]),
-        anchors=len(settings.get("anchors", ())),
-        size=settings["size"],
-        participants=settings["participants"],
-        judges_per_item=settings["judges_per_item"],
-        trials_per_document=len(trials) // len(units) if "anchors" in settings else None,
-        segments=fmean(sizes) / conditions,
-        conditions=conditions,
-        criteria=len(settings["criteria"]),
-        evenness=fmean(sizes) ** 2 / fmean(size**2 for size in sizes),
-    )
-    if "scale" in settings:
-        return RatingDesign(
-            **vars(design), points=settings["scale_max"] - settings["scale_min"] + 1
-        )
-    return design
+    return scope.settings | study.rules.wording(scope.settings), trials

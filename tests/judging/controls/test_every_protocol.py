@@ -8,7 +8,6 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from judging.controls.probing import Probe
 from judging.protocols import all_protocols
 from judging.services.results.describing import describe_study
 from judging.services.results.exporting import export_study
@@ -125,10 +124,8 @@ def test_a_check_that_makes_no_sense_is_refused(protocol, kind):
 
 
 @pytest.mark.parametrize("protocol", SIGNS)
-def test_the_better_end_of_a_scale_is_found(protocol):
-    draft = make_draft(protocol)
-    plan = plan_of(draft)
-    scales = Probe(draft.rules, plan.settings, plan.trials[0]).scales()
+def test_the_better_end_of_a_scale_is_frozen_with_a_check(protocol):
+    scales = plan_of(drafts(protocol)[0]).trials[-1].secret["control"]["scales"]
     assert {scale["sign"] for scale in scales.values()} == {SIGNS[protocol]}
 
 

@@ -3,7 +3,7 @@ from django import forms
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judging.protocols.criteria import CriteriaField
+from judging.protocols.criteria_field import CriteriaField
 
 FIELD = CriteriaField(labelled=True)
 WORDS = st.text('ab :："-・', min_size=1, max_size=6).filter(str.strip)

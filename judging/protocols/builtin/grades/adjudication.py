@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.corpus import Assessed
-from judging.protocols.base import AnswerForm, Observation, Protocol
+from judging.protocols.base import AnswerForm, Data, Observation, Protocol
 from judging.protocols.builtin.grades import shared as grading
+from judging.protocols.criteria import Criterion
 from judging.protocols.plan import Item, Payload, Settings, Trial
 from judging.protocols.scope import Scope
 from judging.protocols.simulation import SimulatedJudge
@@ -66,7 +67,11 @@ class Adjudication(Protocol):
     settings_form = AdjudicationSettings
     answer_form = AdjudicationForm
     allocation = grading.WholeTopics()
+    planned_from = {Data.ASSESSMENT: "study"}
     detail_columns = ("grade", "assessed", "unsure", "queued", "assessed_in_dry_run")
+
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        return [grading.GRADE]
 
     def trials(self, scope: Scope) -> list[Trial]:
         assessed = scope.corpus.assessed

@@ -8,8 +8,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.protocols.allocation import Panel, PanelSettings
-from judging.protocols.base import AnswerForm, Observation, Protocol
+from judging.protocols.base import AnswerForm, Data, Observation, Protocol
 from judging.protocols.builtin.grades import shared as grading
+from judging.protocols.criteria import Criterion
 from judging.protocols.plan import Item, Payload, Settings, Trial
 from judging.protocols.scope import Scope
 from judging.protocols.simulation import SimulatedJudge
@@ -61,8 +62,12 @@ class Assessment(Protocol):
     settings_form = AssessmentSettings
     answer_form = AssessmentForm
     allocation = Panel(by_topic=True)
+    planned_from = {Data.RUN: "run"}
     extra_columns = ("rank",)
     detail_columns = ("grade", "unsure")
+
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        return [grading.GRADE]
 
     def trials(self, scope: Scope) -> list[Trial]:
         name, runs = scope.settings["run"], scope.corpus.runs

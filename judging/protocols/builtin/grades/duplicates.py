@@ -8,8 +8,9 @@ from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from judging.protocols.base import AnswerForm, Observation, Protocol
+from judging.protocols.base import AnswerForm, Data, Observation, Protocol
 from judging.protocols.builtin.grades import shared as grading
+from judging.protocols.criteria import NEITHER, Criterion, Type
 from judging.protocols.plan import Item, Payload, Settings, Trial
 from judging.protocols.scope import Scope
 from judging.protocols.simulation import SimulatedJudge
@@ -60,7 +61,11 @@ class Duplicates(Protocol):
     settings_form = DuplicatesSettings
     answer_form = DuplicatesForm
     allocation = grading.WholeTopics()
+    planned_from = {Data.GRADES: "set"}
     detail_columns = ("other", "grade", "similarity")
+
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        return [Criterion("kept", Type.YES_NO, direction=NEITHER)]
 
     def trials(self, scope: Scope) -> list[Trial]:
         name, sets = scope.settings["set"], scope.corpus.grades

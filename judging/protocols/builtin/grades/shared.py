@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from judging import design
 from judging.protocols.allocation import Allocation, check_size
+from judging.protocols.criteria import NEITHER, Choice, Criterion, Type
 from judging.protocols.plan import Plan, Seat, Settings, Trial, Visit
 from judging.protocols.scope import Scope, ScopeSettings
 from judging.protocols.simulation import SimulatedJudge
@@ -19,6 +20,12 @@ from metrics.text import get_language
 
 # As in a qrels table.
 GRADE_VALUES = {"A": 2, "B": 1, "C": 0}
+GRADE = Criterion(
+    "grade",
+    Type.CHOICE,
+    choices=tuple(Choice(value, grade, grade) for grade, value in GRADE_VALUES.items()),
+    direction=NEITHER,
+)
 
 
 class TextsSettings(ScopeSettings):

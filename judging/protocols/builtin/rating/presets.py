@@ -32,7 +32,10 @@ OF_A_REFERENCE = {
 
 @dataclass(frozen=True)
 class Preset:
-    """Its words say nothing of the scale or of what is beside the text, so both can be adjusted."""
+    """Defaults and instructions for one way to rate.
+
+    The instructions mention neither the scale nor the texts shown, which a study may change.
+    """
 
     label: "_StrOrPromise"
     criteria: tuple[str, ...]

@@ -1,7 +1,6 @@
 """Rate outputs on named criteria, on a labelled scale or a slider. Higher is better."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from django import forms
@@ -13,6 +12,7 @@ from judging.protocols.allocation import Panel
 from judging.protocols.base import AnswerForm, Observation, Protocol
 from judging.protocols.builtin.rating.presets import PRESETS, SLIDER
 from judging.protocols.builtin.rating.scales import SHOWN, RatingSettings, decided, spelled_out
+from judging.protocols.criteria import Criterion, Type
 from judging.protocols.plan import Item, Payload, Settings, Slot, Trial, slot_letter
 from judging.protocols.scope import Scope
 from judging.protocols.simulation import SimulatedJudge
@@ -28,7 +28,7 @@ class Question(NamedTuple):
 
     field: forms.BoundField
     name: str
-    labels: list[str]
+    labels: Sequence[Any]
     ends_only: bool
 
 
@@ -42,20 +42,19 @@ class RatingForm(AnswerForm):
     missing = gettext_lazy("Give a rating on every criterion.")
 
     def add_fields(self) -> None:
-        self.criteria, self.scale = self.settings["criteria"], self.settings["scale"]
-        self.single, self.slides = len(self.slots) == 1, self.scale == SLIDER
+        self.single, self.slides = len(self.slots) == 1, self.settings["scale"] == SLIDER
         for index, criterion in enumerate(self.criteria):
             for name in _field_names(index, len(self.slots)):
-                self.fields[name] = self._field(criterion)
+                self.fields[name] = criterion.field()
         if self.settings["comments"]:
             self.fields["comment"] = _Comment(required=False, max_length=MAX_COMMENT)
 
     def cards(self) -> list[tuple[Slot, list[Question]]]:
         return [(slot, list(self._questions(slot))) for slot in self.slots]
 
-    def legends(self) -> list[tuple[dict[str, Any], list[tuple[int, str]]]]:
+    def legends(self) -> list[tuple[Criterion, list[tuple[int, Any]]]]:
         """Labels that all the criteria share are given once."""
-        labelled = [list(self._labelled(each).items()) for each in self.criteria]
+        labelled = [list(each.labelled().items()) for each in self.criteria]
         if all(each == labelled[0] for each in labelled):
             labelled[:-1] = [[]] * (len(labelled) - 1)
         return list(zip(self.criteria, labelled, strict=True))
@@ -68,8 +67,8 @@ class RatingForm(AnswerForm):
 
     def payload(self) -> Payload:
         ratings = {
-            criterion["name"]: [
-                int(self.cleaned_data[name]) for name in _field_names(index, len(self.slots))
+            criterion.name: [
+                self.cleaned_data[name] for name in _field_names(index, len(self.slots))
             ]
             for index, criterion in enumerate(self.criteria)
         }
@@ -79,28 +78,14 @@ class RatingForm(AnswerForm):
     def restore(self, payload: Payload) -> None:
         self.initial["comment"] = payload.get("comment", "")
         for index, criterion in enumerate(self.criteria):
-            self.initial.update(_form_data(index, payload["ratings"][criterion["name"]]))
-
-    def _field(self, criterion: dict[str, Any]) -> forms.Field:
-        words = {"label": criterion["label"], "help_text": criterion["question"]}
-        if self.slides:
-            return forms.IntegerField(min_value=0, max_value=100, **words)
-        labels = self._labelled(criterion)
-        points = [(str(point), labels.get(point, "")) for point in range(1, self.scale + 1)]
-        return forms.ChoiceField(choices=points, **words)
-
-    def _labelled(self, criterion: dict[str, Any]) -> dict[int, str]:
-        """The labels by the value that each stands at."""
-        labels, lowest = criterion["labels"], self.settings["scale_min"]
-        step = (self.settings["scale_max"] - lowest) / (len(labels) - 1)
-        return {lowest + round(place * step): label for place, label in enumerate(labels)}
+            self.initial.update(_form_data(index, payload["ratings"][criterion.name]))
 
     def _questions(self, slot: Slot) -> Iterator[Question]:
         for index, criterion in enumerate(self.criteria):
-            label, labels = criterion["label"], criterion["labels"]
+            label, labels = str(criterion.label), criterion.labels
             name = label if self.single else f"{label}: {slot.letter}"
             field = self[f"rating-{index}-{slot.letter}"]
-            yield Question(field, name, labels, len(labels) != self.scale)
+            yield Question(field, name, labels, len(labels) != self.settings["scale"])
 
 
 class Rating(Protocol):
@@ -115,14 +100,23 @@ class Rating(Protocol):
     settings_form = RatingSettings
     answer_form = RatingForm
     allocation = Panel()
+    fixed_counts = {"anchors": 0, "trials_per_document": None}
     extra_columns = ("scale_min", "scale_max")
     detail_columns = ("comment",)
+
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        kind = Type.SLIDER if settings["scale"] == SLIDER else Type.SCALE
+        scale = {"type": kind, "low": settings["scale_min"], "high": settings["scale_max"]}
+        return [
+            Criterion(**each | scale | {"labels": tuple(each["labels"])})
+            for each in settings["criteria"]
+        ]
 
     def trials(self, scope: Scope) -> list[Trial]:
         settings = scope.settings
         settings.update(decided(settings))
         reference = _reference(scope)
-        systems = [system for system in scope.systems() if system != reference]
+        systems = scope.systems(besides=[reference])
         units = units_of(scope)
         items = [[scope.item(system, *unit) for system in systems] for unit in units]
         contexts = [_context(scope, unit, reference) for unit in units]
@@ -164,13 +158,10 @@ class Rating(Protocol):
     def simulate(
         self, judge: SimulatedJudge, trial: Trial, items: list[Item], settings: Settings
     ) -> dict[str, str]:
-        lowest, points = settings["scale_min"], settings["scale_max"] - settings["scale_min"] + 1
-        leniency = 0.4 + 0.4 * judge.effect("leniency", judge.name)
         data = {}
-        for index, criterion in enumerate(settings["criteria"]):
-            felt = [judge.quality(item.system, trial, criterion["name"]) for item in items]
-            shares = [1 / (1 + math.exp(-1.3 * (each + leniency))) for each in felt]
-            data.update(_form_data(index, [lowest + int(points * share) for share in shares]))
+        for index, criterion in enumerate(self.criteria(settings)):
+            ratings = [judge.pick(criterion, item.system, trial) for item in items]
+            data.update(_form_data(index, ratings))
         return data
 
 

@@ -1,4 +1,4 @@
-"""The settings of a rating study, and what they come to once a preset has filled their gaps."""
+"""The settings of a rating study, and how a preset fills in those that are left empty."""
 
 import json
 from collections.abc import Iterator
@@ -11,7 +11,13 @@ from django.utils.translation import gettext_lazy, pgettext_lazy
 from judging.protocols.allocation import PanelSettings
 from judging.protocols.builtin.rating import presets
 from judging.protocols.builtin.rating.presets import PRESETS, SLIDER
-from judging.protocols.criteria import CriteriaField, Criterion, checked_labels, name_of, spell_out
+from judging.protocols.criteria_field import (
+    CriteriaField,
+    CriterionSetting,
+    checked_labels,
+    name_of,
+    spell_out,
+)
 from judging.protocols.plan import Settings
 from judging.protocols.scope import ScopeSettings
 from metrics.errors import suggest
@@ -28,7 +34,7 @@ _AS_PRESET = ("", gettext_lazy("As in the preset"))
 
 
 class _Choice(forms.ChoiceField):
-    """It may be left to the preset, and yet is no rare setting."""
+    """An optional choice that the form keeps in view. Left empty, it takes the preset's value."""
 
     is_main = True
 
@@ -146,7 +152,7 @@ class RatingSettings(ScopeSettings, PanelSettings):
 
 
 def decided(settings: Settings) -> Settings:
-    """What the study leaves to its preset, or to what its other settings imply."""
+    """The criteria, the scale and what is shown, with defaults from the preset filled in."""
     preset = PRESETS[settings["preset"]]
     beside = settings["beside"] or preset.beside
     if settings.get("reference") and not settings["beside"]:
@@ -168,7 +174,7 @@ def decided(settings: Settings) -> Settings:
     }
 
 
-def spelled_out(criterion: Criterion, settings: Settings) -> dict[str, Any]:
+def spelled_out(criterion: CriterionSetting, settings: Settings) -> dict[str, Any]:
     """The criterion in the active language, with the labels of its scale."""
     name, words = name_of(criterion), spell_out(criterion)
     if _is_standard(criterion) and settings["beside"] == "reference":
@@ -180,11 +186,11 @@ def spelled_out(criterion: Criterion, settings: Settings) -> dict[str, Any]:
     return words | {"labels": _own_labels(criterion, settings) or standard}
 
 
-def _is_standard(criterion: Criterion) -> bool:
+def _is_standard(criterion: CriterionSetting) -> bool:
     return isinstance(criterion, str) or "question" not in criterion
 
 
-def _own_labels(criterion: Criterion, settings: Settings) -> list[str]:
+def _own_labels(criterion: CriterionSetting, settings: Settings) -> list[str]:
     own = None if isinstance(criterion, str) else criterion.get("labels")
     return own or settings["labels"]
 

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from judging.protocols.base import AnswerForm
 from judging.protocols.builtin.spans.categories import MenuGroup, category_menu
+from judging.protocols.criteria import Criterion, Type
 from judging.protocols.plan import Payload
 from metrics.errors import InputError
 from metrics.formats.cells import shorten
@@ -24,6 +25,17 @@ SEVERITIES = {
     "minor": pgettext_lazy("severity", "Minor"),
     "major": pgettext_lazy("severity", "Major"),
 }
+SCORE = Criterion(
+    "score",
+    Type.SLIDER,
+    high=100,
+    labels=(
+        gettext_lazy("None of the meaning"),
+        gettext_lazy("Some of the meaning"),
+        gettext_lazy("Most of the meaning, with few faults"),
+        gettext_lazy("Perfect"),
+    ),
+)
 _SPARE_ROWS = 4
 _STORED = ("start", "end", "severity", "category")
 
@@ -42,17 +54,12 @@ def stored_spans(payload: Payload) -> list[Span]:
 
 
 class SpansForm(AnswerForm):
-    score = forms.IntegerField(min_value=0, max_value=100)
+    score = SCORE.field()
     marks = forms.CharField(required=False, strip=False)
 
     severities = SEVERITIES
     max_marks = MAX_MARKS
-    score_labels = (
-        gettext_lazy("None of the meaning"),
-        gettext_lazy("Some of the meaning"),
-        gettext_lazy("Most of the meaning, with few faults"),
-        gettext_lazy("Perfect"),
-    )
+    score_labels = SCORE.labels
 
     def add_fields(self) -> None:
         self.text = self.slots[0].text

@@ -12,7 +12,8 @@ from django.utils.translation import gettext_lazy
 from judging.protocols.allocation import Panel, PanelSettings, check_size
 from judging.protocols.base import Observation, Protocol
 from judging.protocols.builtin.spans.categories import STANDARD_CATEGORIES, CategoriesField
-from judging.protocols.builtin.spans.form import SpansForm, stored_spans
+from judging.protocols.builtin.spans.form import SCORE, SpansForm, stored_spans
+from judging.protocols.criteria import Criterion
 from judging.protocols.plan import Item, Payload, Settings, Trial
 from judging.protocols.scope import Scope, ScopeSettings
 from judging.protocols.simulation import SimulatedJudge
@@ -75,6 +76,9 @@ class Spans(Protocol):
     answer_form = SpansForm
     allocation = Panel(keeps_parents=True)
     detail_columns = ("weighted_errors", "spans")
+
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        return [SCORE]
 
     def trials(self, scope: Scope) -> list[Trial]:
         settings, systems, units = scope.settings, scope.systems(), units_of(scope)

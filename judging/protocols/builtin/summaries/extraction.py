@@ -16,10 +16,13 @@ from judging.protocols.builtin.summaries.shared import (
     source_of,
     unit_field,
 )
+from judging.protocols.criteria import NEITHER, Criterion, Part, Type
 from judging.protocols.plan import Item, Payload, Settings, Trial
 from judging.protocols.scope import Scope
 from judging.protocols.simulation import SimulatedJudge
 from metrics.text import length
+
+PICKED = Criterion("picked", Type.YES_NO, direction=NEITHER)
 
 
 class ExtractionSettings(SummarySettings):
@@ -100,6 +103,12 @@ class Extraction(Summarizing):
     answer_form = ExtractionForm
     detail_columns = ("sentence", "text")
 
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        return [PICKED]
+
+    def criteria_on(self, trial: Trial, settings: Settings) -> list[Criterion]:
+        return [replace(PICKED, parts=(Part(),) * len(trial.context["sentences"]))]
+
     def trials(self, scope: Scope) -> list[Trial]:
         trials, too_tight = [], []
         for trial in super().trials(scope):
@@ -127,7 +136,7 @@ class Extraction(Summarizing):
         )
 
     def observations(self, payload: Payload, version: int) -> Iterator[Observation]:
-        """Each under its number, so that two judges' answers are compared sentence by sentence."""
+        """A row for each sentence, named by its number, so that judges are compared on each."""
         picked = set(payload["sentences"])
         for number in range(1, payload["of"] + 1):
             yield Observation(0, str(number), int(number in picked))

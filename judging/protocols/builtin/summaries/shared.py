@@ -50,7 +50,7 @@ class HumanSummary(NamedTuple):
 
 
 class Summarizing(Protocol):
-    """Its answers can be made into outputs."""
+    """A protocol whose answers are summaries, which can become outputs of the campaign."""
 
     compares_systems = False
     allocation = Panel()
@@ -93,7 +93,7 @@ def _limit(scope: Scope, unit: Unit, passage: Passage) -> int:
 
 
 def _check_conditions(scope: Scope, units: list[Unit]) -> None:
-    """One rate for “20%” and “40%” would pay for the same summary twice, and mislabel one."""
+    """Refuses conditions that share a limit, under which judges would write one summary twice."""
     alike = Counter(u[:2] for u in units if not _own_limit(scope, u.document, u.condition))
     if max(alike.values(), default=0) > 1:
         names = ", ".join(dict.fromkeys(unit.condition for unit in units))

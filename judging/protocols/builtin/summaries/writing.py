@@ -17,6 +17,7 @@ from judging.protocols.builtin.summaries.shared import (
     source_of,
     unit_field,
 )
+from judging.protocols.criteria import NEITHER, Criterion, Type
 from judging.protocols.fields import TypedTextField
 from judging.protocols.plan import Item, Payload, Settings, Trial
 from judging.protocols.scope import Scope
@@ -144,6 +145,9 @@ class Writing(Summarizing):
     extra_columns = (*Summarizing.extra_columns, "kind")
     detail_columns = ("text", "parts")
 
+    def criteria(self, settings: Settings) -> list[Criterion]:
+        return [Criterion("summary", Type.AMOUNT, direction=NEITHER)]
+
     def trials(self, scope: Scope) -> list[Trial]:
         corpus = scope.corpus
         tag = corpus.source_language if scope.settings["kind"] == "parts" else corpus.language
@@ -172,7 +176,7 @@ class Writing(Summarizing):
         )
 
     def observations(self, payload: Payload, version: int) -> Iterator[Observation]:
-        """With no value yet, since two summaries do not disagree by being of different sizes."""
+        """Only `completed` makes the size the value, so that sizes are not seen as disagreement."""
         parts = "|".join(f"{start}:{end}" for start, end in payload["parts"])
         yield Observation(0, "summary", None, (payload["size"], payload["text"], parts))
 

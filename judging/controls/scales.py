@@ -1,0 +1,74 @@
+"""A screen's criteria in the form that is frozen with a check, which holds only what JSON can.
+
+Marking reads this copy, so a later change to a protocol cannot change anyone's marks.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypedDict
+
+from judging.protocols.cells import Cell, is_number
+from judging.protocols.criteria import Choice, Criterion, Part, Type
+
+
+class Scale(TypedDict):
+    """The answers that one criterion can have."""
+
+    # None where the answers are words, or have no fixed ends.
+    low: float | None
+    high: float | None
+    # Whether the answers have fixed ends or come from a list.
+    closed: bool
+    # That list, if there is one.
+    values: list[Any]
+    # The criterion's direction.
+    sign: int
+    # How many answers an output gets on it, as one for each key point.
+    parts: int
+
+
+Scales = dict[str, Scale]
+
+
+class Question(NamedTuple):
+    """How one cell is asked. `choices` holds [value, posted word, label] for each answer."""
+
+    label: str
+    choices: list[list[Any]]
+
+
+def scales_of(criteria: list[Criterion]) -> Scales:
+    return {each.name: _scale(each) for each in criteria}
+
+
+def questions_of(criteria: list[Criterion], outputs: int) -> dict[Cell, Question]:
+    """In the active language, for the cells whose answer the judge picks by itself."""
+    return {
+        Cell(output, criterion.name, number): question
+        for criterion in criteria
+        for output in range(outputs)
+        for number, question in _questions(criterion)
+    }
+
+
+def _scale(criterion: Criterion) -> Scale:
+    is_slider = criterion.type == Type.SLIDER
+    values = [criterion.low, criterion.high] if is_slider else criterion.values()
+    numbers = [value for value in values if is_number(value)]
+    return Scale(
+        low=min(numbers, default=None),
+        high=max(numbers, default=None),
+        closed=criterion.type != Type.AMOUNT,
+        values=[] if is_slider else values,
+        sign=criterion.direction,
+        parts=len(criterion.parts) or 1,
+    )
+
+
+def _questions(criterion: Criterion) -> Iterator[tuple[int, Question]]:
+    options = criterion.options()
+    if criterion.type == Type.SLIDER:
+        options = tuple(Choice(end, str(end)) for end in (criterion.low, criterion.high))
+    for number, part in enumerate(criterion.parts or [Part(str(criterion.label), options)], 1):
+        if choices := part.choices or (options if part.question else ()):
+            listed = [[value, word, str(label)] for value, word, label in choices]
+            yield number, Question(part.question, listed)

@@ -1,0 +1,70 @@
+"""The criteria of a protocol that declares none, read from the fields of its answer form."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from django import forms
+
+from judging.protocols.cells import Cell, Values, is_number, values_of
+from judging.protocols.criteria import DIRECTIONS, NEITHER, Choice, Criterion, Part, Type
+from judging.protocols.plan import Settings, Trial
+
+if TYPE_CHECKING:
+    from judging.protocols.base import Protocol
+
+
+def form_criteria(rules: "Protocol", settings: Settings, trial: Trial) -> list[Criterion]:
+    """Each option of each field goes through `observations`, which gives its name and value."""
+    order = range(len(trial.items))
+    fields = rules.form(None, settings, trial, order).fields
+    options = {name: own for name, field in fields.items() if (own := _options(field))}
+    free = {name: "1" for name, field in fields.items() if field.required and name not in options}
+
+    def answer(posted: dict[str, str]) -> Values:
+        form = rules.form(free | posted, settings, trial, order)
+        return values_of(rules, settings, trial, order, form.payload()) if form.is_valid() else {}
+
+    first, last = ({name: [*own][end] for name, own in options.items()} for end in (0, -1))
+    # A form of ranks accepts only answers that differ.
+    in_turn = {name: [*own][n % len(own)] for n, (name, own) in enumerate(options.items())}
+    answers = [answer(first), answer(last), answer(in_turn)]
+    parts: dict[Cell, Part] = {}
+    bounded, sliding = set(), set()
+    for name, labels in options.items():
+        tried = {word: values for word in labels if (values := answer(first | {name: word}))}
+        answers += tried.values()
+        moved = [c for c in answers[0] if len({str(v.get(c)) for v in tried.values()}) > 1]
+        bounded |= {cell.criterion for cell in moved}
+        if isinstance(fields[name], forms.IntegerField):
+            sliding |= {cell.criterion for cell in moved}
+        elif len(moved) == 1:
+            choices = (Choice(v.get(moved[0]), word, labels[word]) for word, v in tried.items())
+            parts[moved[0]] = Part(str(fields[name].label or ""), tuple(choices))
+
+    direction = DIRECTIONS.get(rules.analysis, NEITHER) if rules.compares_systems else NEITHER
+    seen = [(cell, value) for values in answers for cell, value in values.items()]
+    criteria = []
+    for name in dict.fromkeys(cell.criterion for cell, _value in seen):
+        given = {value for cell, value in seen if cell.criterion == name} - {None}
+        count = max(cell.part for cell, _value in seen if cell.criterion == name)
+        own = tuple(parts.get(Cell(0, name, n), Part()) for n in range(1, count + 1))
+        criterion = Criterion(name, Type.AMOUNT, label=own[0].question, direction=direction)
+        if name in sliding and all(map(is_number, given)):
+            criterion = replace(criterion, type=Type.SLIDER, low=min(given), high=max(given))
+        elif name in bounded or options.keys() == fields.keys():
+            listed = tuple(each for each in own[0].choices if each.value is not None)
+            others = sorted(given - {each.value for each in listed})
+            listed += tuple(Choice(value, str(value)) for value in others)
+            criterion = replace(criterion, type=Type.CHOICE, choices=listed)
+        criteria.append(replace(criterion, parts=own) if count > 1 else criterion)
+    return criteria
+
+
+def _options(field: Any) -> dict[str, str]:
+    """The words that a field can post, with their labels. A number has its two ends."""
+    if isinstance(field, forms.BooleanField):
+        return {"true": "", "false": ""}
+    if hasattr(field, "choices") and not isinstance(field, forms.MultipleChoiceField):
+        return {str(word): str(label) for word, label in field.choices if word not in ("", None)}
+    ends = [getattr(field, name, None) for name in ("min_value", "max_value")]
+    return {} if None in ends else dict.fromkeys(map(str, ends), "")

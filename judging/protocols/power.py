@@ -1,0 +1,60 @@
+"""Counting a planned study for the forecast of its power."""
+
+from collections import Counter
+from dataclasses import replace
+from statistics import fmean
+
+from judging.design.limits import MAX_LINEUP
+from judging.power.designs import Design, GroupDesign, PanelDesign, RatingDesign
+from judging.protocols.allocation import Allocation, BalancedGroups, Panel
+from judging.protocols.criteria import Criterion
+from judging.protocols.plan import Settings, Trial
+
+
+def design_for(analysis: str, allocation: Allocation) -> type[Design] | None:
+    """The design that models answers which are dealt and analyzed in this way, if there is one."""
+    kinds: list[type[Design]] = []
+    if isinstance(allocation, BalancedGroups):
+        kinds = [GroupDesign]
+    elif isinstance(allocation, Panel) and not allocation.keeps_parents:
+        kinds = [PanelDesign, RatingDesign]
+    return next((kind for kind in kinds if kind.protocol == analysis), None)
+
+
+def count_design(
+    kind: type[Design], criteria: list[Criterion], settings: Settings, trials: list[Trial]
+) -> Design | None:
+    """None for what no forecast models, such as ratings that share no scale of whole numbers."""
+    systems = len({system for trial in trials for system in trial.systems})
+    if kind is GroupDesign:
+        topics = len({BalancedGroups.cell(trial)[0] for trial in trials})
+        return GroupDesign(topics, systems, settings["group_size"], len(trials) / topics / systems)
+    units = {(trial.parent, trial.document, trial.topic, trial.condition) for trial in trials}
+    conditions = len({trial.condition for trial in trials})
+    sizes = Counter((parent, "" if parent else key) for parent, key, *_rest in units).values()
+    design = PanelDesign(
+        documents=len(sizes),
+        systems=systems,
+        size=len(trials[0].items),
+        participants=settings["participants"],
+        judges_per_item=settings["judges_per_item"],
+        segments=fmean(sizes) / conditions,
+        conditions=conditions,
+        criteria=len(criteria) or 1,
+        evenness=fmean(sizes) ** 2 / fmean(size**2 for size in sizes),
+    )
+    if design.size > MAX_LINEUP:
+        return None
+    if kind is PanelDesign:
+        return replace(design, trials_per_document=max(len(trials) // len(units), 1))
+    points = {_points(each) for each in criteria}
+    if len(points) == 1 and 2 <= min(points) <= RatingDesign.most_points:
+        return RatingDesign(**vars(design), points=min(points))
+    return None
+
+
+def _points(criterion: Criterion) -> int:
+    """How many values it has, if they are whole numbers in a row, and otherwise 0."""
+    values = criterion.values()
+    is_scale = all(isinstance(each, int) for each in values) and bool(values)
+    return len(values) if is_scale and values[-1] - values[0] == len(values) - 1 else 0
