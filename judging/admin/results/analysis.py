@@ -29,6 +29,7 @@ class ResultsPage(OpenedStudyPage):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         from metrics.human.shown import shown_tables
+        from metrics.human.wmt import PROTOCOLS
         from metrics.report import findings
         from metrics.report.main_table import MainTable
         from metrics.report.material import Material
@@ -43,6 +44,7 @@ class ResultsPage(OpenedStudyPage):
         return super().get_context_data(
             analysis=analysis,
             measure=measure,
+            offers_wmt=analysis.protocol in PROTOCOLS,
             withheld=material.withheld,
             completion=completion_of(self.study) if material.withheld else None,
             findings=findings.findings(material) if material.has_results else [],

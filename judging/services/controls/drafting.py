@@ -1,15 +1,13 @@
 """Editing a draft's practice and checks in the admin."""
 
 import copy
-import functools
 from typing import NamedTuple
-
-from django.utils import translation
 
 from judging.controls import clean_controls
 from judging.controls.scales import Scales, questions_of, scales_of
 from judging.controls.settings import Controls
 from judging.models import Study
+from judging.services.remembering import remembered
 from judging.services.studies.drafts import save_draft
 from judging.services.studies.freezing import plan_inputs
 from judging.services.studies.plans import plan_of
@@ -31,7 +29,7 @@ def shape_of(study: Study) -> Shape:
     """Raises InputError for a draft whose real trials cannot be planned."""
     bare = copy.copy(study)
     bare.controls = {}
-    return _shape(bare, repr([bare.created_at, translation.get_language(), plan_inputs(bare)]))
+    return _shape(bare, repr([bare.created_at, plan_inputs(bare)]))
 
 
 def save_controls(study: Study, controls: Controls) -> None:
@@ -40,7 +38,7 @@ def save_controls(study: Study, controls: Controls) -> None:
     save_draft(draft)
 
 
-@functools.lru_cache(maxsize=8)
+@remembered(8)
 def _shape(study: Study, _inputs: str) -> Shape:
     plan = plan_of(study)
     trial = plan.trials[0]

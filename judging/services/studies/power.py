@@ -1,12 +1,9 @@
 """Forecasts for a stored study, with another study of its campaign as the pilot."""
 
-import functools
 from collections import Counter
-from collections.abc import Hashable
 from typing import NamedTuple
 
 from django.db.models import QuerySet
-from django.utils import translation
 from django.utils.translation import gettext as _
 
 from judging.models import Study
@@ -17,6 +14,7 @@ from judging.protocols.plan import Settings, Trial
 from judging.protocols.scope import Scope
 from judging.protocols.settings import clean_settings
 from judging.services.campaigns.corpus import load_corpus
+from judging.services.remembering import remembered
 from judging.services.results.activity import answers_version
 from judging.services.results.tables import answers_table
 from judging.services.studies.freezing import plan_inputs
@@ -97,21 +95,14 @@ def possible_pilots(study: Study) -> QuerySet[Study]:
     return others.exclude(state=Study.State.DRAFT).select_related("campaign")
 
 
+@remembered(16, lambda pilot, *rest: answers_version(pilot))
 def from_pilot_study(pilot: Study, design: Design, guess: Assumptions) -> Assumptions:
-    version = (answers_version(pilot), translation.get_language())
-    return _from_pilot_study(pilot, design, guess, version)
-
-
-@functools.lru_cache(maxsize=16)
-def _from_pilot_study(
-    pilot: Study, design: Design, guess: Assumptions, _version: Hashable
-) -> Assumptions:
     from judging.power.pilots import from_pilot
 
     return from_pilot(answers_table(pilot), str(pilot), design, guess)
 
 
-@functools.lru_cache(maxsize=16)
+@remembered(16)
 def _planned(study: Study, _version: str) -> Planned | None:
     settings, trials = _screens(study)
     if (design := study.rules.counted(settings, trials)) is None:
