@@ -9,6 +9,7 @@ import gzip
 import json
 import os
 import re
+import shutil
 import sqlite3
 import sys
 import tempfile
@@ -81,6 +82,7 @@ def record(data: Path) -> None:
 
     FOLDER.mkdir()
     (FOLDER / "surface.txt").write_text("\n".join(surface()) + "\n", encoding="utf-8")
+    shutil.copy(FOLDER.parents[2] / "docs" / "own-protocol.md", FOLDER)
     back_up(FOLDER / "backup.zip")
     with contextlib.closing(sqlite3.connect(data / "hantei.sqlite3")) as database:
         dump = "\n".join(database.iterdump())

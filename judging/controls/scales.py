@@ -6,7 +6,7 @@ Marking reads this copy, so a later change to a protocol cannot change anyone's 
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypedDict
 
-from judging.protocols.cells import Cell, is_number
+from judging.protocols.cells import Cell
 from judging.protocols.criteria import Choice, Criterion, Part, Type
 
 
@@ -51,14 +51,12 @@ def questions_of(criteria: list[Criterion], outputs: int) -> dict[Cell, Question
 
 
 def _scale(criterion: Criterion) -> Scale:
-    is_slider = criterion.type == Type.SLIDER
-    values = [criterion.low, criterion.high] if is_slider else criterion.values()
-    numbers = [value for value in values if is_number(value)]
+    low, high = criterion.ends()
     return Scale(
-        low=min(numbers, default=None),
-        high=max(numbers, default=None),
+        low=low,
+        high=high,
         closed=criterion.type != Type.AMOUNT,
-        values=[] if is_slider else values,
+        values=[] if criterion.type == Type.SLIDER else criterion.values(),
         sign=criterion.direction,
         parts=len(criterion.parts) or 1,
     )

@@ -12,7 +12,7 @@ from judging.corpus import Corpus
 from judging.power.designs import Design
 from judging.protocols.allocation import Allocation
 from judging.protocols.cells import is_number
-from judging.protocols.criteria import DIRECTIONS, Criterion
+from judging.protocols.criteria import HIGHER, LOWER, Criterion
 from judging.protocols.form_criteria import form_criteria
 from judging.protocols.plan import Item, Payload, Plan, Settings, Slot, Trial
 from judging.protocols.power import count_design, design_for
@@ -21,6 +21,9 @@ from judging.protocols.simulation import SimulatedJudge
 
 if TYPE_CHECKING:
     from django.utils.functional import _StrOrPromise
+
+# The analyses that order systems by their mean value, and which end each takes to be the better.
+_DIRECTIONS = {"rating": HIGHER, "spans": HIGHER, "ranking": LOWER, "revision": LOWER}
 
 
 class AnswerForm(forms.Form):
@@ -32,7 +35,7 @@ class AnswerForm(forms.Form):
         settings: Settings,
         slots: list[Slot],
         context: Mapping[str, Any],
-        criteria: Sequence[Criterion] = (),
+        criteria: Sequence[Criterion],
     ) -> None:
         super().__init__(data)
         self.settings, self.slots, self.context = settings, slots, context
@@ -104,9 +107,7 @@ class Protocol(ABC):
     # The counts that `hantei power --protocol KEY` does not let a user change. With None, that
     # command takes only a stored study of this protocol.
     fixed_counts: Mapping[str, Any] | None = None
-    # The names of what `columns` adds to the answers table.
-    extra_columns: tuple[str, ...] = ()
-    # The names of what each observation's `details` add to it.
+    # The names of what each observation's `details` add to the answers table.
     detail_columns: tuple[str, ...] = ()
     # False where judges work on the documents themselves, so that no systems are compared.
     compares_systems: bool = True
@@ -121,6 +122,11 @@ class Protocol(ABC):
     def analysis(self) -> str:
         """The analysis in `metrics.human` that summarizes this protocol's answers."""
         return self.key
+
+    @property
+    def extra_columns(self) -> tuple[str, ...]:
+        """The names of what `columns` adds to the answers table. Ratings get their range."""
+        return ("scale_min", "scale_max") if self.analysis == "rating" else ()
 
     @property
     def power_design(self) -> type[Design] | None:
@@ -160,7 +166,7 @@ class Protocol(ABC):
 
     def _check_criteria(self, scope: Scope) -> None:
         """Refuses criteria that the analysis would read upside down, or could not read at all."""
-        direction = DIRECTIONS.get(self.analysis)
+        direction = _DIRECTIONS.get(self.analysis)
         for each in self.criteria(scope.settings | self.wording(scope.settings)):
             if direction and not (
                 each.direction == direction and all(map(is_number, each.values()))
@@ -204,7 +210,10 @@ class Protocol(ABC):
 
     def columns(self, trial: Trial, item: Item, settings: Settings) -> tuple[Any, ...]:
         """The values of `extra_columns` for one output."""
-        return ()
+        if not self.extra_columns:
+            return ()
+        ranges = {each.ends() for each in self.criteria(settings)}
+        return ranges.pop() if len(ranges) == 1 else (None, None)
 
     def simulate(
         self, judge: SimulatedJudge, trial: Trial, items: list[Item], settings: Settings

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from django import forms
 from django.utils.translation import gettext as _
 
+from judging.protocols.cells import is_number
+
 if TYPE_CHECKING:
     from django.utils.functional import _StrOrPromise
 
 HIGHER, LOWER, NEITHER = 1, -1, 0
-# The analyses that order systems by their mean value, and which end each takes to be the better.
-DIRECTIONS = {"rating": HIGHER, "spans": HIGHER, "ranking": LOWER, "revision": LOWER}
 
 
 class Type(StrEnum):
@@ -85,6 +85,13 @@ class Criterion:
         if self.type == Type.CHOICE:
             return sorted({each.value for each in self.choices})
         return [] if self.type == Type.AMOUNT else list(range(self.low, self.high + 1))
+
+    def ends(self) -> tuple[float | None, float | None]:
+        """The lowest and the highest value. Words and amounts have none."""
+        if self.type not in (Type.CHOICE, Type.AMOUNT):
+            return self.low, self.high
+        numbers = [each.value for each in self.choices if is_number(each.value)]
+        return min(numbers, default=None), max(numbers, default=None)
 
     def word(self, value: Any) -> str:
         """What the page posts for this value."""

@@ -1,12 +1,13 @@
 """The criteria of a protocol that declares none, read from the fields of its answer form."""
 
+import functools
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from django import forms
 
 from judging.protocols.cells import Cell, Values, is_number, values_of
-from judging.protocols.criteria import DIRECTIONS, NEITHER, Choice, Criterion, Part, Type
+from judging.protocols.criteria import HIGHER, LOWER, NEITHER, Choice, Criterion, Part, Type
 from judging.protocols.plan import Settings, Trial
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def form_criteria(rules: "Protocol", settings: Settings, trial: Trial) -> list[C
             choices = (Choice(v.get(moved[0]), word, labels[word]) for word, v in tried.items())
             parts[moved[0]] = Part(str(fields[name].label or ""), tuple(choices))
 
-    direction = DIRECTIONS.get(rules.analysis, NEITHER) if rules.compares_systems else NEITHER
+    direction = _direction(rules.analysis) if rules.compares_systems else NEITHER
     seen = [(cell, value) for values in answers for cell, value in values.items()]
     criteria = []
     for name in dict.fromkeys(cell.criterion for cell, _value in seen):
@@ -58,6 +59,20 @@ def form_criteria(rules: "Protocol", settings: Settings, trial: Trial) -> list[C
             criterion = replace(criterion, type=Type.CHOICE, choices=listed)
         criteria.append(replace(criterion, parts=own) if count > 1 else criterion)
     return criteria
+
+
+@functools.cache
+def _direction(analysis: str) -> int:
+    """The better values are those that the analysis's main measure takes to be better."""
+    import pandas as pd
+
+    from metrics.human import analyze
+    from metrics.human.protocols import find_protocol
+
+    empty = analyze(pd.DataFrame(columns=find_protocol(analysis).required), analysis)
+    if not empty.compares_systems:
+        return NEITHER
+    return HIGHER if empty.primary.higher_is_better else LOWER
 
 
 def _options(field: Any) -> dict[str, str]:

@@ -30,6 +30,7 @@ _SHAPE = {
         "anchors?": [str],
         "criteria?": [dict.fromkeys(("name", "label", "question"), str)],
     },
+    "criteria?": [dict.fromkeys(("name", "label", "question"), str)],
     "design": {
         **dict.fromkeys(("groups", "participants", "documents", "trials", "assignments"), int),
         "allocation": str,
@@ -143,4 +144,5 @@ def _seats(study: Study) -> list[Mapping[str, Any]]:
 
 
 def criteria(study: Study | None) -> list[dict[str, str]]:
-    return (study["settings"].get("criteria") or []) if study else []
+    """The criteria that have labels. Hantei 0.1 listed them only among the settings."""
+    return (study.get("criteria", study["settings"].get("criteria")) or []) if study else []

@@ -4,16 +4,32 @@ import csv
 import re
 
 import pytest
+from django.core.management import CommandError, load_command_class
 
-from judging.models import Answer, Document, Output
+from judging.management.base import StudyCommand
+from judging.models import Answer, Document, Output, Study
 from judging.protocols import all_protocols
+from judging.protocols.builtin.summaries.shared import Summarizing
+from judging.protocols.cells import values_of
+from judging.protocols.simulation import SimulatedJudge
 from judging.services.results.exporting import export_study
 from judging.services.results.tables import answers_table
 from judging.services.studies.creating import clone_study
 from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.freezing import open_study
 from judging.services.studies.plans import plan_of
-from tests.factories import SYSTEMS, Judge, example_of, make_campaign, make_draft, make_study
+from tests import routes
+from tests.factories import (
+    SYSTEMS,
+    Judge,
+    example_of,
+    make_campaign,
+    make_draft,
+    make_organizer,
+    make_study,
+)
+from tests.forms import Tab
+from tests.upgrade.surface import own_commands
 
 pytestmark = [pytest.mark.django_db, pytest.mark.parametrize("protocol", all_protocols())]
 
@@ -144,3 +160,73 @@ def test_an_answer_costs_the_same_queries_in_any_study(
     form = judge.show().filled()
     with django_assert_num_queries(8):
         judge.post(**form)
+
+
+def test_every_answer_lies_within_the_declared_criteria(protocol):
+    draft = make_draft(protocol)
+    rules, plan = draft.rules, plan_of(draft)
+    for seat, visit, trial in plan.showings():
+        declared = {each.name: each for each in rules.criteria_on(trial, plan.settings)}
+        judge = SimulatedJudge(str(seat), visit.trial)
+        posted = rules.simulate(judge, trial, trial.arranged(visit.order), plan.settings)
+        form = rules.form(posted, plan.settings, trial, visit.order)
+        assert form.is_valid()
+        values = values_of(rules, plan.settings, trial, visit.order, form.payload())
+        assert set(values) == {
+            (output, name, part + 1)
+            for output in visit.order
+            for name, each in declared.items()
+            for part in range(len(each.parts) or 1)
+        }
+        for cell, value in values.items():
+            assert value in (declared[cell.criterion].values() or [value])
+
+
+def open_pages(client, study):
+    """Opens every page about the study, and gives the names of those that showed something."""
+    judge = study.participants.first()
+    values = {"pk": study.pk, "judge": judge.pk if judge else 0, "kind": "practice"}
+    shown = set()
+    for name, pattern in routes.patterns().items():
+        if "/study/<" in pattern or name == "preview":
+            address = routes.filled(pattern, dict.fromkeys(routes.parameters(pattern), 1) | values)
+            status = client.get(address).status_code
+            assert status in (200, 302, 404), name
+            if status == 200:
+                shown.add(name.removeprefix("study_"))
+    return shown
+
+
+def test_every_page_opens_and_every_command_runs(protocol, client, hantei, tmp_path):
+    draft = make_draft(protocol, key="study")
+    campaign, rules, ran = draft.campaign, draft.rules, set()
+    client.force_login(make_organizer("mine", campaign))
+
+    def run(command, *arguments, applies=True):
+        ran.add(command)
+        if applies:
+            return hantei(command, "news/study", *arguments)
+        with pytest.raises(CommandError):
+            return hantei(command, "news/study", *arguments)
+
+    new_study = routes.patterns()["campaign_new_study"]
+    form = Tab(client, routes.filled(new_study, {"pk": campaign.pk, "protocol": protocol}))
+    assert form.page.status_code == 200
+    assert open_pages(client, draft) >= {"design", "plan", "edit", "open", "preview", "recruitment"}
+    run("power", applies=bool(rules.power_design))
+    run("simulate")
+    assert "/j/" in run("open_study").out
+    study = Study.objects.get(pk=draft.pk)
+    for participant in study.participants.all():
+        Judge(participant).finish()
+    assert open_pages(client, study) >= {"change", "design", "links", "answers", "results", "judge"}
+    run("close_study")
+    run("rescore_study")
+    run("export_study", "--out", tmp_path / "export", "--tables-only")
+    run("make_outputs", applies=isinstance(rules, Summarizing))
+    commands = {name: load_command_class(app, name) for name, app in own_commands().items()}
+    assert ran >= {name for name, each in commands.items() if isinstance(each, StudyCommand)}
+
+    hantei("export_campaign", "news", "--out", tmp_path / "campaign")
+    hantei("import_campaign", tmp_path / "campaign", "--key", "again")
+    assert Study.objects.get(campaign__key="again", key="study").settings == study.settings

@@ -101,7 +101,6 @@ class Rating(Protocol):
     answer_form = RatingForm
     allocation = Panel()
     fixed_counts = {"anchors": 0, "trials_per_document": None}
-    extra_columns = ("scale_min", "scale_max")
     detail_columns = ("comment",)
 
     def criteria(self, settings: Settings) -> list[Criterion]:
