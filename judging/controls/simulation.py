@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from judging.controls.marking import mark
 from judging.controls.settings import PRACTICE, REPEAT
-from judging.protocols.cells import Values, values_of
+from judging.protocols.cells import Values
 from judging.protocols.plan import Payload, Plan, Visit
 from judging.protocols.simulation import SimulatedJudge
 
@@ -63,4 +63,4 @@ class SimulatedSitting:
 
     def _values(self, visit: Visit, payload: Payload) -> Values:
         trial = self.plan.trials[visit.trial]
-        return values_of(self.rules, self.plan.settings, trial, visit.order, payload)
+        return self.rules.values(self.plan.settings, trial, visit.order, payload)

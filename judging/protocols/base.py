@@ -1,6 +1,7 @@
 """What a protocol declares. Its page is `templates/judging/protocols/<key>.html`."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,7 +12,7 @@ from django.utils.translation import gettext as _
 from judging.corpus import Corpus
 from judging.power.designs import Design
 from judging.protocols.allocation import Allocation
-from judging.protocols.cells import is_number
+from judging.protocols.cells import Cell, Values, is_number
 from judging.protocols.criteria import HIGHER, LOWER, Criterion
 from judging.protocols.form_criteria import form_criteria
 from judging.protocols.plan import Item, Payload, Plan, Settings, Slot, Trial
@@ -149,7 +150,15 @@ class Protocol(ABC):
 
         They may hold the answer key, so the judge's form gets `criteria` instead.
         """
-        return self.criteria(settings) or form_criteria(self, settings, trial)
+        if declared := self.criteria(settings):
+            return declared
+        order = range(len(trial.items))
+
+        def answer(posted: Mapping[str, str]) -> Values:
+            form = self.form(posted, settings, trial, order)
+            return self.values(settings, trial, order, form.payload()) if form.is_valid() else {}
+
+        return form_criteria(self.form(None, settings, trial, order).fields, answer, self.analysis)
 
     def name_of(self, data: Data, settings: Settings) -> str | None:
         """Which set of grades, run or assessment the study is planned from, if it uses one."""
@@ -207,6 +216,24 @@ class Protocol(ABC):
     ) -> Observation:
         """The observation with whatever the answer alone cannot tell, such as being right."""
         return observation
+
+    def values(
+        self,
+        settings: Settings,
+        trial: Trial,
+        order: Sequence[int],
+        payload: Payload,
+        version: int | None = None,
+    ) -> Values:
+        """An answer's completed observations, by output and not by place on the screen."""
+        parts: Counter[tuple[int, str]] = Counter()
+        values = {}
+        for given in self.observations(payload, version or self.version):
+            output = order[given.place]
+            done = self.completed(given, trial, trial.items[output], settings)
+            parts[output, done.criterion] += 1
+            values[Cell(output, done.criterion, parts[output, done.criterion])] = done.value
+        return values
 
     def columns(self, trial: Trial, item: Item, settings: Settings) -> tuple[Any, ...]:
         """The values of `extra_columns` for one output."""

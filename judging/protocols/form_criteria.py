@@ -1,34 +1,29 @@
 """The criteria of a protocol that declares none, read from the fields of its answer form."""
 
 import functools
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
 
-from judging.protocols.cells import Cell, Values, is_number, values_of
+from judging.protocols.cells import Cell, Values, is_number
 from judging.protocols.criteria import HIGHER, LOWER, NEITHER, Choice, Criterion, Part, Type
-from judging.protocols.plan import Settings, Trial
-
-if TYPE_CHECKING:
-    from judging.protocols.base import Protocol
 
 
-def form_criteria(rules: "Protocol", settings: Settings, trial: Trial) -> list[Criterion]:
-    """Each option of each field goes through `observations`, which gives its name and value."""
-    order = range(len(trial.items))
-    fields = rules.form(None, settings, trial, order).fields
+def form_criteria(
+    fields: Mapping[str, forms.Field], answer: Callable[[dict[str, str]], Values], analysis: str
+) -> list[Criterion]:
+    """`answer` gives the values of what is posted, and none if the form refuses it.
+
+    Each option of each field is posted, since a value need not be the word that stands for it.
+    """
     options = {name: own for name, field in fields.items() if (own := _options(field))}
     free = {name: "1" for name, field in fields.items() if field.required and name not in options}
-
-    def answer(posted: dict[str, str]) -> Values:
-        form = rules.form(free | posted, settings, trial, order)
-        return values_of(rules, settings, trial, order, form.payload()) if form.is_valid() else {}
-
-    first, last = ({name: [*own][end] for name, own in options.items()} for end in (0, -1))
+    first, last = (free | {name: [*own][end] for name, own in options.items()} for end in (0, -1))
     # A form of ranks accepts only answers that differ.
     in_turn = {name: [*own][n % len(own)] for n, (name, own) in enumerate(options.items())}
-    answers = [answer(first), answer(last), answer(in_turn)]
+    answers = [answer(first), answer(last), answer(free | in_turn)]
     parts: dict[Cell, Part] = {}
     bounded, sliding = set(), set()
     for name, labels in options.items():
@@ -42,7 +37,7 @@ def form_criteria(rules: "Protocol", settings: Settings, trial: Trial) -> list[C
             choices = (Choice(v.get(moved[0]), word, labels[word]) for word, v in tried.items())
             parts[moved[0]] = Part(str(fields[name].label or ""), tuple(choices))
 
-    direction = _direction(rules.analysis) if rules.compares_systems else NEITHER
+    direction = _direction(analysis)
     seen = [(cell, value) for values in answers for cell, value in values.items()]
     criteria = []
     for name in dict.fromkeys(cell.criterion for cell, _value in seen):

@@ -8,7 +8,6 @@ from judging.controls.marking import Mark, mark, reaches
 from judging.controls.settings import PRACTICE
 from judging.controls.wording import Wording
 from judging.models import Answer, Assignment, Participant, Study
-from judging.protocols.cells import values_of
 from judging.protocols.plan import Payload
 from judging.protocols.withdrawn import came_too_late
 from judging.services.answering.screen import Outcome, Screen
@@ -76,7 +75,7 @@ def _first_mark(study: Study, answer: Answer) -> Mark:
 
 def _mark(study: Study, assignment: Assignment, payload: Payload, version: int | None) -> Mark:
     trial, settings = assignment.trial.planned(), study.frozen["settings"]
-    return mark(trial, values_of(study.rules, settings, trial, assignment.order, payload, version))
+    return mark(trial, study.rules.values(settings, trial, assignment.order, payload, version))
 
 
 def _screen(judge: Participant, assignment: Assignment, found: Mark, tally: Tally | None) -> Screen:

@@ -13,10 +13,11 @@ from django.db.models import F
 from judging.controls.marking import Mark, mark
 from judging.controls.settings import DEGRADED, PRACTICE
 from judging.models import Answer, Assignment, Participant, Study
-from judging.protocols.cells import Values, values_of
+from judging.protocols.cells import Values
 from judging.protocols.plan import Trial
 from judging.protocols.withdrawn import came_too_late
-from judging.services.results.tables import times_of
+from judging.services.answering.times import times_of
+from judging.services.studies.trials import TrialReader
 
 # Judges whose rows are read together, which bounds the memory and the size of a query.
 _BATCH = 200
@@ -115,13 +116,14 @@ class _Reader:
             .order_by("participant_id", "position")
             .values_list(*_PLACE, "block", named=True)
         )
-        stored = study.trials.in_bulk({row.trial_id for row in self.assignments})
-        self.trials = {pk: (trial.number, trial.planned()) for pk, trial in stored.items()}
+        reader = TrialReader(study)
+        stored = reader.by_id(row.trial_id for row in self.assignments)
+        self.trials = {pk: (each.number, each.trial) for pk, each in stored.items()}
         numbers = sorted({_original(trial) or 0 for _number, trial in self.trials.values()})
         self.originals = {
-            trial.number: (trial.pk, trial.planned())
+            each.number: (each.pk, each.trial)
             for start in range(0, len(numbers), _BATCH)
-            for trial in study.trials.filter(number__in=numbers[start : start + _BATCH])
+            for each in reader.read(study.trials.filter(number__in=numbers[start : start + _BATCH]))
         }
         # By judge, then by trial: each revision in turn.
         self.answers: dict[int, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
@@ -170,7 +172,7 @@ class _Reader:
     def _values(self, trial: Trial, answer: Any) -> Values:
         rules, settings = self.study.rules, self.study.frozen["settings"]
         version = answer.payload_version
-        return values_of(rules, settings, trial, answer.order, answer.payload, version)
+        return rules.values(settings, trial, answer.order, answer.payload, version)
 
 
 def _original(trial: Trial) -> int | None:

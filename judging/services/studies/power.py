@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from judging.controls import clean_controls, without_examples
 from judging.models import Study
 from judging.power.assumptions import Assumptions
 from judging.power.designs import Design, RatingDesign
@@ -13,13 +14,13 @@ from judging.protocols import all_protocols
 from judging.protocols.plan import Settings, Trial
 from judging.protocols.scope import Scope
 from judging.protocols.settings import clean_settings
-from judging.services.campaigns.corpus import load_corpus
 from judging.services.remembering import remembered
 from judging.services.results.activity import answers_version
 from judging.services.results.tables import answers_table
+from judging.services.studies.counts import counts_of
 from judging.services.studies.freezing import plan_inputs
-from judging.services.studies.outlines import outline_of
-from judging.services.studies.plans import plan_of
+from judging.services.studies.sources import corpus_for
+from judging.services.studies.trials import TrialReader
 from metrics.errors import InputError, Problem, suggest
 from metrics.text import length
 
@@ -68,25 +69,20 @@ def count_warning(study: Study) -> str:
     kind = study.rules.power_design
     if kind and kind is not RatingDesign:
         return ""
-    outline = outline_of(study)
-    if len(outline.systems) < 2:
+    counts = counts_of(study)
+    if counts.systems < 2:
         return _("This study has one system, so it can compare nothing.")
-    if all(sum(map(bool, load.showings)) < 2 for load in outline.loads):
+    if counts.systems_for_a_judge < 2:
         return _(
             "This study could detect almost nothing: each judge sees one system, so a lenient "
             "judge cannot be told from a good system. Use fewer judges, with more work each."
         )
-    if not kind and (count := _whole_documents(study)) < _FEWEST_DOCUMENTS:
+    if not kind and (count := counts.whole_documents) < _FEWEST_DOCUMENTS:
         return _(
             "This study could detect almost nothing: it has too few documents (%(count)d), "
             "counting the segments of one parent as one. Add documents."
         ) % {"count": count}
     return ""
-
-
-def _whole_documents(study: Study) -> int:
-    trials = (trial for trial in plan_of(study).trials if not trial.role)
-    return len({(trial.parent, "" if trial.parent else trial.document) for trial in trials})
 
 
 def possible_pilots(study: Study) -> QuerySet[Study]:
@@ -117,13 +113,13 @@ def _planned(study: Study, _version: str) -> Planned | None:
 
 
 def _screens(study: Study) -> tuple[Settings, list[Trial]]:
-    """Who sees which screen is the slow part of a plan, and a forecast does without it."""
+    """The settings and real trials. It skips dealing them to judges, which is the slow part."""
     if not study.is_draft:
-        return study.frozen["settings"], [
-            trial.planned() for trial in study.trials.filter(role="").iterator()
-        ]
+        return study.frozen["settings"], [each.trial for each in TrialReader(study).real()]
     settings = clean_settings(study.rules.settings_form, study.settings)
-    scope = Scope(load_corpus(study.campaign), dict(settings), study.seed)
+    controls = clean_controls(study.controls, study.rules)
+    corpus = without_examples(corpus_for(study, settings), controls, study.rules)
+    scope = Scope(corpus, dict(settings), study.seed)
     study.rules.allocation.check(scope)
     trials = study.rules.trials(scope)
     scope.check()

@@ -10,7 +10,6 @@ from judging.management.base import StudyCommand
 from judging.models import Answer, Document, Output, Study
 from judging.protocols import all_protocols
 from judging.protocols.builtin.summaries.shared import Summarizing
-from judging.protocols.cells import values_of
 from judging.protocols.simulation import SimulatedJudge
 from judging.services.results.exporting import export_study
 from judging.services.results.tables import answers_table
@@ -171,7 +170,7 @@ def test_every_answer_lies_within_the_declared_criteria(protocol):
         posted = rules.simulate(judge, trial, trial.arranged(visit.order), plan.settings)
         form = rules.form(posted, plan.settings, trial, visit.order)
         assert form.is_valid()
-        values = values_of(rules, plan.settings, trial, visit.order, form.payload())
+        values = rules.values(plan.settings, trial, visit.order, form.payload())
         assert set(values) == {
             (output, name, part + 1)
             for output in visit.order
@@ -215,7 +214,7 @@ def test_every_page_opens_and_every_command_runs(protocol, client, hantei, tmp_p
     assert open_pages(client, draft) >= {"design", "plan", "edit", "open", "preview", "recruitment"}
     run("power", applies=bool(rules.power_design))
     run("simulate")
-    assert "/j/" in run("open_study").out
+    assert "/judge/" in run("open_study").out
     study = Study.objects.get(pk=draft.pk)
     for participant in study.participants.all():
         Judge(participant).finish()
