@@ -34,7 +34,7 @@ def switches(text):
     own = {name for each in protocols.values() for name in each.settings_form.base_fields} - SHARED
     key, name = f"[\"']({'|'.join(protocols)})[\"']", f"({'|'.join(own)})"
     patterns = [
-        rf"(protocol|rules\.key|rules\.analysis)(\"\]|__in)? *(==?|!=|in|not in) *[(\[{{]?{key}",
+        rf"(protocol|rules\.key|rules\.analysis)(\"\]|__in)?(=| (==|!=|in|not in) )[(\[{{]?{key}",
         rf"settings(\"\])?(\[|\.get\()[\"']{name}[\"']",
         rf"[\"']{name}[\"'] (not )?in [\w.]*settings",
         rf"{{[{{%][^}}]*settings\.{name}\b",
