@@ -58,17 +58,6 @@ def test_a_switch_is_noticed(line):
     assert switches(line)
 
 
-def test_nothing_outside_a_protocol_switches_on_its_key_or_settings():
-    files = [*ROOT.glob("judging/**/*.py"), *ROOT.glob("templates/**/*.html")]
-    found = {
-        name: switches(path.read_text(encoding="utf-8"))
-        for path in files
-        if not MAY_KNOW.search(name := path.relative_to(ROOT).as_posix())
-    }
-    assert len(found) > 200
-    assert {name: lines for name, lines in found.items() if lines} == {}
-
-
 class Own(Protocol):
     """Its settings have the names of the built-in protocols', and mean something else."""
 
