@@ -43,6 +43,11 @@ def describe_study(study: Study, records: Sequence[Record] | None = None) -> dic
         "language": study.language,
         "instructions": study.frozen["instructions"],
         "settings": plan.settings,
+        "criteria": [
+            {"name": each.name, "label": str(each.label), "question": str(each.question)}
+            for each in study.rules.criteria(study.frozen["settings"])
+            if each.label
+        ],
         "controls": describe_controls(study, records) if study.controls else None,
         "recruitment": describe_recruitment(study),
         "design": {

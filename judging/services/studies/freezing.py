@@ -21,6 +21,7 @@ from django.utils.translation import gettext as _
 from judging.models import Campaign, Event, Organizer, Study, Trial
 from judging.models.study import DESIGN_FIELDS
 from judging.models.texts import TextNumbers
+from judging.protocols.base import Data
 from judging.protocols.plan import Plan
 from judging.services.controls.withholding import discard_revealing_exports
 from judging.services.human_outputs.currency import require_current_outputs
@@ -204,7 +205,7 @@ def _require_current_grades(study: Study) -> None:
     # Imported late, since the grading chain opens studies itself.
     from judging.services.grades.selecting import require_current
 
-    if set_name := study.settings.get("set"):
+    if set_name := study.rules.name_of(Data.GRADES, study.settings):
         require_current(study.campaign, set_name)
 
 
