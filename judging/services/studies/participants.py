@@ -13,6 +13,7 @@ from judging.crowd.settings import Recruitment
 from judging.models import Assignment, Event, Exclusion, Organizer, Participant, Study
 from judging.models.crowd import Arrival
 from judging.models.study import new_public_id, new_token
+from judging.services.controls.rules import unfinished_exclusions
 from judging.services.crowd.links import has_public_link, public_path
 from metrics.errors import InputError, Problem
 
@@ -47,9 +48,6 @@ def link_rows(study: Study) -> list[dict[str, Any]]:
 
 def current_exclusions(study: Study) -> dict[tuple[int, int | None], Exclusion]:
     """The exclusions in force, by participant id and block; no block means all of their work."""
-    # The rules read answers through a module that imports this one.
-    from judging.services.controls.rules import unfinished_exclusions
-
     latest: dict[tuple[int, int | None], Exclusion] = {}
     for row in Exclusion.objects.filter(participant__study=study).select_related("participant"):
         before = latest.get((row.participant_id, row.block))
