@@ -53,6 +53,8 @@ class Examples:
         with translation.override(self.language):
             criteria = self.rules.criteria_on(trial, self.plan.settings)
             scales, questions = scales_of(criteria), questions_of(criteria, len(trial.items))
+        if "expect" in item and not scales:
+            raise InputError(_("This protocol declares no criteria, so no answer can be expected."))
         expect = [_in_values(each, questions) for each in item.get("expect", [])]
         if problems := [
             p for each in expect for p in _unattainable(each, len(trial.items), scales)

@@ -32,7 +32,7 @@ _DISTANCE = 5
 
 
 class Spreader:
-    """`trials` holds the real ones and the examples, and gains the copies."""
+    """Puts checks into each judge's work. Copies that it makes are appended to `trials`."""
 
     def __init__(
         self, rules: "Protocol", plan: Plan, trials: list[Trial], controls: Controls, seed: int
@@ -47,7 +47,7 @@ class Spreader:
         self.copies = Copies(rules, plan, trials, controls, seed)
 
     def seat(self, seat: Seat, number: int) -> Seat:
-        """The work is cut into even stretches, and each gets one check, of a kind drawn by lot."""
+        """The seat with one check, of a random kind, in each equal stretch of its work."""
         work = _Work(self._runs(seat.visits), random.Random(f"checks {self.seed} {number}"))
         wanted: list[str | int] = [kind for kind, n in self.counts.items() for _copy in range(n)]
         wanted += self.known
@@ -131,7 +131,7 @@ class _Work:
         return tuple(visit.trial for visit in self.runs[place])
 
     def source(self, checks: dict[int, int], owed: int, aim: int) -> int:
-        """The original comes first, so that the copy cannot sway an answer that counts."""
+        """Picks a run to copy, early enough that the copy follows it and cannot sway it."""
         most = max(owed, min(checks.values()))
         places = [place for place, count in checks.items() if count <= most]
         places = [place for place in places if place not in self.copied] or places

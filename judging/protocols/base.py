@@ -136,7 +136,7 @@ class Protocol(ABC):
 
     def counted(self, settings: Settings, trials: list[Trial]) -> Design | None:
         """The design of the study with these real trials, or None if it can have no forecast."""
-        if self.power_design is None:
+        if self.power_design is None or not trials:
             return None
         criteria = self.criteria_on(trials[0], settings)
         return count_design(self.power_design, criteria, settings, trials)
@@ -154,7 +154,7 @@ class Protocol(ABC):
             return declared
         order = range(len(trial.items))
 
-        def answer(posted: Mapping[str, str]) -> Values:
+        def answer(posted: Mapping[str, Any]) -> Values:
             form = self.form(posted, settings, trial, order)
             return self.values(settings, trial, order, form.payload()) if form.is_valid() else {}
 
@@ -177,9 +177,8 @@ class Protocol(ABC):
         """Refuses criteria that the analysis would read upside down, or could not read at all."""
         direction = _DIRECTIONS.get(self.analysis)
         for each in self.criteria(scope.settings | self.wording(scope.settings)):
-            if direction and not (
-                each.direction == direction and all(map(is_number, each.values()))
-            ):
+            has_words = not all(is_number(choice.value) for choice in each.choices)
+            if direction and (has_words or each.direction != direction):
                 cause = _("The analysis “%(analysis)s” does not fit the criterion “%(name)s”.")
                 scope.refuse(
                     cause % {"analysis": self.analysis, "name": each.name},

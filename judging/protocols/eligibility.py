@@ -8,9 +8,9 @@ from judging.protocols.scope import Scope, listed
 
 
 def narrow_to(scope: Scope, having: Collection[str], lack: str, remedy: str) -> bool:
-    """Leaves out the other documents, unless the study names them: that is a problem.
+    """Narrows the study to the documents in `having`, and tells whether it can go on.
 
-    `lack` words it, with a place for their `names`. Gives whether any document is left.
+    A study that names any other document is refused with `lack`, which has a `%(names)s`.
     """
     named = scope.settings["documents"]
     known = scope.corpus.documents

@@ -12,14 +12,14 @@ from judging.protocols.criteria import HIGHER, LOWER, NEITHER, Choice, Criterion
 
 
 def form_criteria(
-    fields: Mapping[str, forms.Field], answer: Callable[[dict[str, str]], Values], analysis: str
+    fields: Mapping[str, forms.Field], answer: Callable[[dict[str, Any]], Values], analysis: str
 ) -> list[Criterion]:
     """`answer` gives the values of what is posted, and none if the form refuses it.
 
     Each option of each field is posted, since a value need not be the word that stands for it.
     """
     options = {name: own for name, field in fields.items() if (own := _options(field))}
-    free = {name: "1" for name, field in fields.items() if field.required and name not in options}
+    free = {name: _filler(field) for name, field in fields.items() if field.required}
     first, last = (free | {name: [*own][end] for name, own in options.items()} for end in (0, -1))
     # A form of ranks accepts only answers that differ.
     in_turn = {name: [*own][n % len(own)] for n, (name, own) in enumerate(options.items())}
@@ -68,6 +68,13 @@ def _direction(analysis: str) -> int:
     if not empty.compares_systems:
         return NEITHER
     return HIGHER if empty.primary.higher_is_better else LOWER
+
+
+def _filler(field: Any) -> Any:
+    """Something that a required field accepts, for one that has no options to try."""
+    if isinstance(field, forms.MultipleChoiceField):
+        return [word for word, _label in field.widget.choices][:1]
+    return getattr(field, "min_value", None) or "1" * (getattr(field, "min_length", None) or 1)
 
 
 def _options(field: Any) -> dict[str, str]:

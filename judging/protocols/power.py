@@ -55,6 +55,7 @@ def count_design(
 
 def _points(criterion: Criterion) -> int:
     """How many values it has, if they are whole numbers in a row, and otherwise 0."""
-    values = criterion.values()
-    is_scale = all(isinstance(each, int) for each in values) and bool(values)
-    return len(values) if is_scale and values[-1] - values[0] == len(values) - 1 else 0
+    low, high = criterion.ends()
+    if not (isinstance(low, int) and isinstance(high, int)):
+        return 0
+    return high - low + 1 if criterion.values() == list(range(low, high + 1)) else 0

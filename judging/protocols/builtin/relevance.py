@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 from judging.protocols.allocation import BalancedGroups, GroupSettings
 from judging.protocols.base import Data, Protocol
 from judging.protocols.criteria import LOWER, Criterion, Type
+from judging.protocols.eligibility import systems_of
 from judging.protocols.plan import Item, Settings, Trial
 from judging.protocols.scope import Scope, ScopeSettings
 from judging.protocols.simulation import SimulatedJudge
@@ -53,9 +54,7 @@ class Relevance(Protocol):
         return [replace(RELEVANT, direction=LOWER) if trial.secret["grade"] == "C" else RELEVANT]
 
     def trials(self, scope: Scope) -> list[Trial]:
-        systems, conditions = scope.systems(), scope.conditions()
-        if not systems:
-            scope.refuse(_("The study has no systems."), _("Import outputs, or add a baseline."))
+        systems, conditions = systems_of(scope), scope.conditions()
         if len(conditions) > 1:
             scope.refuse(
                 _("A relevance study takes one condition, but there are several: %(names)s.")
@@ -64,7 +63,7 @@ class Relevance(Protocol):
             )
             conditions = []
         grades = _graded_texts(scope)
-        scope.settings.update(systems=systems, topics=list(grades))
+        scope.settings["topics"] = list(grades)
         return [
             Trial(
                 document,

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 from judging.protocols.allocation import Panel, PanelSettings
 from judging.protocols.base import AnswerForm, Observation, Protocol
 from judging.protocols.criteria import LOWER, Criterion, Type
+from judging.protocols.eligibility import systems_of
 from judging.protocols.fields import TypedTextField
 from judging.protocols.plan import Item, Payload, Settings, Trial
 from judging.protocols.scope import Scope, ScopeSettings
@@ -86,9 +87,7 @@ class Revision(Protocol):
         return [Criterion("edits", Type.AMOUNT, direction=LOWER)]
 
     def trials(self, scope: Scope) -> list[Trial]:
-        systems = scope.settings["systems"] = scope.systems()
-        if not systems:
-            scope.refuse(_("The study has no systems."), _("Import outputs, or add a baseline."))
+        systems = systems_of(scope)
         tag = {"tag": scope.corpus.language}
         trials = [
             trial_of(

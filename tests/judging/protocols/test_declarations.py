@@ -58,6 +58,17 @@ def test_a_switch_is_noticed(line):
     assert switches(line)
 
 
+def test_nothing_outside_a_protocol_switches_on_its_key_or_settings():
+    files = [*ROOT.glob("judging/**/*.py"), *ROOT.glob("templates/**/*.html")]
+    found = {
+        name: switches(path.read_text(encoding="utf-8"))
+        for path in files
+        if not MAY_KNOW.search(name := path.relative_to(ROOT).as_posix())
+    }
+    assert len(found) > 200
+    assert {name: lines for name, lines in found.items() if lines} == {}
+
+
 class Own(Protocol):
     """Its settings have the names of the built-in protocols', and mean something else."""
 
@@ -102,7 +113,13 @@ def test_a_setting_is_not_taken_for_a_built_in_one_of_the_same_name(own):
 
 
 @pytest.mark.parametrize(
-    "other", [Criterion("cost", Type.AMOUNT), Criterion("true", Type.YES_NO)], ids=lambda c: c.name
+    "other",
+    [
+        Criterion("cost", Type.AMOUNT),
+        Criterion("true", Type.YES_NO),
+        Criterion("share", Type.SLIDER, low=0.0, high=1.0),
+    ],
+    ids=lambda c: c.name,
 )
 def test_ratings_on_no_common_scale_have_no_forecast(own, other):
     draft = own(SEVEN, other)
@@ -118,6 +135,12 @@ def test_ratings_on_no_common_scale_have_no_forecast(own, other):
 def test_a_criterion_that_the_analysis_would_misread_is_refused(own, criterion):
     with pytest.raises(InputError, match="does not fit the criterion “tone”"):
         plan_of(own(criterion))
+
+
+def test_no_answer_can_be_expected_without_criteria(own):
+    item = {"source": "So.", "texts": ["So."], "expect": {"min": 1}}
+    with pytest.raises(InputError, match="declares no criteria"):
+        plan_of(make_draft("own", own().campaign, "checked", controls={"known": [item]}))
 
 
 @pytest.mark.django_db
@@ -154,7 +177,8 @@ def test_a_simulated_judge_gives_a_superb_output_the_best_value(direction, best)
 class UndeclaredForm(AnswerForm):
     verdict = forms.ChoiceField(choices=[("good", "Good"), ("bad", "Bad")])
     share = forms.IntegerField(min_value=10, max_value=90)
-    reason = forms.CharField()
+    reason = forms.CharField(min_length=5)
+    faults = forms.MultipleChoiceField(choices=[("a", "A"), ("b", "B")])
 
 
 class Undeclared(Own):

@@ -14,6 +14,7 @@ from judging.protocols.base import Observation, Protocol
 from judging.protocols.builtin.spans.categories import STANDARD_CATEGORIES, CategoriesField
 from judging.protocols.builtin.spans.form import SCORE, SpansForm, stored_spans
 from judging.protocols.criteria import Criterion
+from judging.protocols.eligibility import systems_of
 from judging.protocols.plan import Item, Payload, Settings, Trial
 from judging.protocols.scope import Scope, ScopeSettings
 from judging.protocols.simulation import SimulatedJudge
@@ -81,12 +82,9 @@ class Spans(Protocol):
         return [SCORE]
 
     def trials(self, scope: Scope) -> list[Trial]:
-        settings, systems, units = scope.settings, scope.systems(), units_of(scope)
-        if not systems:
-            scope.refuse(_("The study has no systems."), _("Import outputs, or add a baseline."))
+        settings, systems, units = scope.settings, systems_of(scope), units_of(scope)
         check_size(len(units) * len(systems) * settings["judges_per_item"])
         surroundings = Surroundings(scope.corpus, settings["context"])
-        settings["systems"] = systems
         if settings["scheme"] == "mqm":
             settings["categories"] = settings["categories"] or list(STANDARD_CATEGORIES)
         if not surroundings.segments:
