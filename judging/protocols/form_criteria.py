@@ -43,16 +43,16 @@ def form_criteria(
     for name in dict.fromkeys(cell.criterion for cell, _value in seen):
         given = {value for cell, value in seen if cell.criterion == name} - {None}
         count = max(cell.part for cell, _value in seen if cell.criterion == name)
-        own = tuple(parts.get(Cell(0, name, n), Part()) for n in range(1, count + 1))
-        criterion = Criterion(name, Type.AMOUNT, label=own[0].question, direction=direction)
+        asked = tuple(parts.get(Cell(0, name, n), Part()) for n in range(1, count + 1))
+        criterion = Criterion(name, Type.AMOUNT, label=asked[0].question, direction=direction)
         if name in sliding and all(map(is_number, given)):
             criterion = replace(criterion, type=Type.SLIDER, low=min(given), high=max(given))
         elif name in bounded or options.keys() == fields.keys():
-            listed = tuple(each for each in own[0].choices if each.value is not None)
+            listed = tuple(each for each in asked[0].choices if each.value is not None)
             others = sorted(given - {each.value for each in listed})
             listed += tuple(Choice(value, str(value)) for value in others)
             criterion = replace(criterion, type=Type.CHOICE, choices=listed)
-        criteria.append(replace(criterion, parts=own) if count > 1 else criterion)
+        criteria.append(replace(criterion, parts=asked) if count > 1 else criterion)
     return criteria
 
 
