@@ -11,6 +11,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from judging.models import Answer, Study
+from judging.services.remembering import remembered
 from judging.services.results.activity import answers_version, as_text
 from judging.services.studies.participants import current_exclusions
 
@@ -53,7 +54,7 @@ def comparable(value: Any) -> Hashable:
     return value if isinstance(value, int | float | str) else json.dumps(value, ensure_ascii=False)
 
 
-@functools.lru_cache(maxsize=4)
+@remembered(4)
 def _disagreements(study: Study, _version: Hashable) -> Disagreements:
     answers, is_sampled = _counted_answers(study)
     tallies = _tallies(answers)
