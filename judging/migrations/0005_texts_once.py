@@ -1,5 +1,6 @@
 import hashlib
 import json
+from typing import Any
 
 import django.db.models.deletion
 from django.db import migrations, models
@@ -8,7 +9,7 @@ AT_A_TIME = 50
 compact_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
-def emptied(value, strings):
+def emptied(value: Any, strings: list[str]) -> Any:
     if isinstance(value, dict):
         return {key: emptied(each, strings) for key, each in value.items()}
     if isinstance(value, list):
@@ -19,7 +20,7 @@ def emptied(value, strings):
     return value
 
 
-def store_texts_once(apps, schema_editor):
+def store_texts_once(apps: Any, schema_editor: Any) -> None:
     if schema_editor.connection.vendor == "postgresql":
         # PostgreSQL alters no table that has checks outstanding.
         schema_editor.execute("SET CONSTRAINTS ALL IMMEDIATE")
@@ -27,14 +28,17 @@ def store_texts_once(apps, schema_editor):
         trials = apps.get_model("judging", "Trial").objects.filter(study=study).order_by("number")
         rows = trials.values_list("number", "pk", "items", "context", "secret")
         # Memory holds a few trials, and a digest of each different text of one study.
-        numbers, documents, last = {}, set(), -1
+        numbers: dict[bytes, int] = {}
+        documents, last = set[str](), -1
         while batch := list(rows.filter(number__gt=last)[:AT_A_TIME]):
             with schema_editor.connection.cursor() as cursor:
                 convert(cursor, study, batch, numbers, documents)
             last = batch[-1][0]
 
 
-def convert(cursor, study, batch, numbers, documents):
+def convert(
+    cursor: Any, study: int, batch: list[Any], numbers: dict[bytes, int], documents: set[str]
+) -> None:
     trials, new_texts, new_documents = [], [], []
     for _number, pk, items, context, secret in batch:
         texts, own = ["", *(text for _system, text in items)], []
@@ -66,7 +70,7 @@ def convert(cursor, study, batch, numbers, documents):
     )
 
 
-def study_field(related_name):
+def study_field(related_name: str) -> Any:
     return models.ForeignKey(
         db_index=False,
         on_delete=django.db.models.deletion.PROTECT,
@@ -75,7 +79,7 @@ def study_field(related_name):
     )
 
 
-def id_field():
+def id_field() -> Any:
     return models.BigAutoField(
         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
     )

@@ -128,8 +128,15 @@ def _emptied(value: Any, keep: Callable[[str], None]) -> Any:
         copy = {}
         for key, each in value.items():
             # Most values are strings, and a call for each would double the time.
-            copy[key] = (keep(each) or "") if type(each) is str else _emptied(each, keep)
+            if type(each) is str:
+                keep(each)
+                copy[key] = ""
+            else:
+                copy[key] = _emptied(each, keep)
         return copy
     if isinstance(value, (list, tuple)):
         return [_emptied(each, keep) for each in value]
-    return (keep(value) or "") if isinstance(value, str) else value
+    if isinstance(value, str):
+        keep(value)
+        return ""
+    return value

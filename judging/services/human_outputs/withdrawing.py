@@ -80,9 +80,10 @@ class Summaries:
         campaign = self.author.study.campaign
         outputs = Output.objects.filter(system__campaign=campaign, document__key__in=self.texts)
         mine, found = {each.pk for each in self.outputs}, defaultdict(list)
-        for pk, *place, text in outputs.values_list("pk", "system__key", "document__key", "text"):
+        rows = outputs.values_list("pk", "system__key", "document__key", "text")
+        for pk, system, document, text in rows:
             if pk not in mine:
-                found[tuple(place)].append(text)
+                found[system, document].append(text)
         return found
 
 
@@ -115,7 +116,7 @@ def withdraw(study: Study, trials: list[StoredTrial], organizer: Organizer | Non
         for pk, payload in edited.values_list("pk", "payload"):
             hidden = payload | {"text": blacked_out(payload["text"])}
             Answer._base_manager.filter(pk=pk).update(payload=hidden)
-    details = {"trials": [trial.number for trial in trials if not trial.role]}
+    details = {"trials": [stored.number for stored in trials if not stored.trial.role]}
     study.events.create(action=Event.Action.WITHDREW, organizer=organizer, details=details)
 
 
