@@ -3,7 +3,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.db import connection
 from django.utils.translation import gettext as _
 
@@ -24,16 +23,13 @@ class Command(StorageCommand):
         if file.endswith(("/", os.sep)) or Path(file).is_dir():
             cause = _("This is a folder.")
             raise InputError(Problem(cause, _("Name a new file."), file))
-        with readable_database():
-            self._back_up(file)
-
-    def _back_up(self, file: str) -> None:
         # An empty backup, from the wrong folder, would pass for a good one until it is needed.
-        is_missing = connection.vendor == "sqlite" and not any(
-            settings.HANTEI_DATA.glob("*.sqlite3")
+        is_missing = (
+            connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists()
         )
-        if is_missing or not open_database().loader.applied_migrations or not campaign_marks():
-            cause = _("There is no data here to back up.")
-            raise InputError(Problem(cause, _("Check HANTEI_DATA and DATABASE_URL.")))
-        contents = describe_contents(back_up(Path(file)))
+        with readable_database():
+            if is_missing or not open_database().loader.applied_migrations or not campaign_marks():
+                cause = _("There is no data here to back up.")
+                raise InputError(Problem(cause, _("Check HANTEI_DATA and DATABASE_URL.")))
+            contents = describe_contents(back_up(Path(file)))
         self.say(_("Wrote %(file)s. %(contents)s") % {"file": file, "contents": contents})
