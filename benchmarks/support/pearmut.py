@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from .server import free_port
+from .server import Server, free_port
 
 CAMPAIGN = "benchmark"
 
@@ -22,8 +22,8 @@ def version(environment: Path) -> str:
 
 
 @contextlib.contextmanager
-def serve(environment: Path, work: dict[str, list[tuple[str, str]]]) -> Iterator[int]:
-    """`work` has each judge's screens, as a topic and a text. Gives the port."""
+def serve(environment: Path, work: dict[str, list[tuple[str, str]]]) -> Iterator[Server]:
+    """`work` has each judge's screens, as a topic and a text."""
     campaign = {
         "campaign_id": CAMPAIGN,
         "info": {"assignment": "task-based", "protocol": "DA", "users": list(work)},
@@ -43,15 +43,15 @@ def serve(environment: Path, work: dict[str, list[tuple[str, str]]]) -> Iterator
         # Its own `run` would listen on every interface.
         command = [environment / "bin" / "uvicorn", "pearmut.app:app", "--host", "127.0.0.1"]
         options = ["--port", str(port), "--log-level", "warning", "--timeout-keep-alive", "120"]
-        with subprocess.Popen([*command, *options], cwd=folder) as process:
+        with subprocess.Popen([*command, *options], cwd=folder, text=True) as process:
             try:
                 _wait_for(process, port)
-                yield port
+                yield Server(process, port)
             finally:
                 process.kill()
 
 
-def _wait_for(process: "subprocess.Popen[bytes]", port: int) -> None:
+def _wait_for(process: "subprocess.Popen[str]", port: int) -> None:
     while process.poll() is None:
         with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
             return

@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import json
+import math
 import os
 import socket
 import subprocess
@@ -42,6 +43,14 @@ def resident_megabytes(pid: int) -> float:
     table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
     rows = [[int(cell) for cell in line.split()] for line in table.splitlines()]
     return sum(size for *family, size in rows if pid in family) / 1024
+
+
+def processor_seconds(pid: int) -> float:
+    """What a running process has used so far, without its children. Only Linux tells."""
+    if sys.platform != "linux":
+        return math.nan
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 @dataclass

@@ -4,73 +4,61 @@ import contextlib
 import gc
 import socket
 import sys
-import time
-from operator import attrgetter
+import threading
+from collections import deque
 from typing import Any
+from wsgiref.types import WSGIApplication
 
 from django.conf import settings
 from django.core.servers.basehttp import get_internal_wsgi_application
 from django.db import connection
-from waitress.channel import HTTPChannel
-from waitress.server import TcpWSGIServer
 from waitress.task import ThreadedTaskDispatcher
 
 from judging.management import organizers_process
+from judging.management.event_loop import Channel, Server
 from judging.management.relay import is_for_organizers, with_organizers_apart
+from judging.management.static_files import StaticFiles
 
-# Each one costs the loop a little time. On Windows, select() can watch only 512.
-_MOST_CONNECTIONS = 500 if sys.platform == "win32" else 900
-# A connection that was made or used more recently than this is about to bring a request.
-_IDLE_SECONDS = 0.5
-
-
-class _Channel(HTTPChannel):
-    def writable(self) -> bool:
-        """Not while a thread is writing the reply, unless it has stopped for the buffer to drain.
-
-        waitress's loop would otherwise spin on a buffer that it cannot lock, and keep from that
-        very thread the interpreter that it needs to finish. On a busy machine that cost most of
-        the server's time.
-        """
-        is_being_written = self.requests and not self.will_close
-        if is_being_written and self.total_outbufs_len < self.adj.outbuf_high_watermark:
-            return False
-        return super().writable()
+# On Windows, select() can watch only 512. Beyond this number, idle ones make room.
+_MOST_CONNECTIONS = 500 if sys.platform == "win32" else 2000
 
 
-class _Server(TcpWSGIServer):
-    channel_class = _Channel
+class _Server(Server):
+    """Chooses who serves each request: a judges' thread, an organizers' thread, or the loop."""
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    def __init__(self, application: WSGIApplication, **options: Any) -> None:
+        self._static_files = StaticFiles(with_organizers_apart(application))
+        super().__init__(self._static_files, **options)
         self._organizers_threads = ThreadedTaskDispatcher()
         self._organizers_threads.set_thread_count(organizers_process.THREADS)
+        self._wanting_files: deque[Channel] = deque()
 
-    def add_task(self, task: HTTPChannel) -> None:
-        """Organizers queue for threads of their own, so that no number of them holds up a judge."""
+    def add_task(self, task: Channel) -> None:
         request = task.requests[0]
-        if not request.error and is_for_organizers("/" + request.path.lstrip("/")):
+        if request.error:
+            super().add_task(task)
+        elif self._static_files.has_reply(request.command, request.path, request.headers):
+            self._wanting_files.append(task)
+        elif is_for_organizers("/" + request.path.lstrip("/")):
+            # They queue by themselves, so that no number of them holds up a judge.
             self._organizers_threads.add_task(task)
         else:
             super().add_task(task)
 
-    def readable(self) -> bool:
-        """When it is full, the connections that have been idle longest make room.
+    def turn(self) -> None:
+        """Handing a request for a kept file to a thread would cost more than answering it."""
+        while self._wanting_files:
+            channel = self._wanting_files.popleft()
+            # Replies that pile up unread make their writer wait, which the loop must never do.
+            if channel.total_outbufs_len or len(channel.requests) > 1:
+                super().add_task(channel)
+            else:
+                channel.service()
+        super().turn()
 
-        A browser keeps several open for minutes, and opens another when it needs one.
-        """
-        if len(self._map) >= self.adj.connection_limit:
-            since = time.time() - _IDLE_SECONDS
-            idle = [
-                each
-                for each in self.active_channels.values()
-                if each.last_activity < since
-                and not (each.request or each.requests or each.total_outbufs_len)
-            ]
-            idle.sort(key=attrgetter("last_activity"))
-            for channel in idle[: self.adj.connection_limit // 10 + 1]:
-                channel.will_close = True
-        return super().readable()
+    def pull_trigger(self) -> None:
+        if threading.current_thread() is not self.loop_thread:
+            super().pull_trigger()
 
 
 def _allowed_files(wanted: int) -> int:
@@ -103,14 +91,12 @@ def web_server(listener: socket.socket) -> Any:
         # Only the count of wrong passwords reads what a tunnel forwards, and it allows for lies.
         proxy["clear_untrusted_proxy_headers"] = False
     server = _Server(
-        with_organizers_apart(get_internal_wsgi_application()),
+        get_internal_wsgi_application(),
         _sock=listener,
         bind_socket=False,
         sockinfo=(listener.family, listener.type, listener.proto, listener.getsockname()),
         threads=threads,
         connection_limit=min(_MOST_CONNECTIONS, files // 3),
-        # poll() lifts select()'s limit on sockets.
-        asyncore_use_poll=True,
         ident="Hantei",
         # With room for the form around the files.
         max_request_body_size=settings.HANTEI_MAX_UPLOAD + (1 << 20),
