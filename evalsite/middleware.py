@@ -18,6 +18,11 @@ from evalsite.rates import Allowance
 logger = logging.getLogger("hantei.requests")
 
 _SLOW_SECONDS = 2
+# A page runs nothing inline, and loads nothing from anywhere else.
+_CONTENT_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -37,6 +42,17 @@ def log_requests(get_response: Handler) -> Handler:
         return response
 
     return logged
+
+
+def content_security_policy(get_response: Handler) -> Handler:
+    """Gives the site's policy to every reply that has none of its own."""
+
+    def with_policy(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", _CONTENT_POLICY)
+        return response
+
+    return with_policy
 
 
 class Guards:

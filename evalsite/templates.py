@@ -1,4 +1,7 @@
-"""Loading templates. Translating a judge's screen anew took as long as the rest of drawing it."""
+"""A template loader that translates the fixed words of a judge's screen only once.
+
+It reaches into Django's nodes, which is worth it for as long as benchmarks/screens.py says so.
+"""
 
 from typing import Any
 

@@ -23,6 +23,7 @@ def markdown(text: str) -> SafeString:
 
 
 @register.simple_tag
+@functools.lru_cache(maxsize=64)
 def lang(tag: str) -> SafeString:
     """The attributes that give a text its language's fonts, line breaking and direction."""
     language = get_language(tag)

@@ -39,7 +39,7 @@ def problem_response(*, taken: bool) -> HttpResponse:
 
 
 def _wants_json(request: HttpRequest) -> bool:
-    return request.headers.get("Accept") == "application/json"
+    return request.META.get("HTTP_ACCEPT") == "application/json"
 
 
 def _respond(request: HttpRequest, html: str, outcome: str, status: int) -> HttpResponse:
