@@ -93,8 +93,8 @@ def check_stored(key: str, acknowledged: int) -> None:
 
 
 def judges_in(browsers: Sequence[Browser]) -> list[HttpJudge]:
-    if broken := sum(math.isinf(each.seconds) for each in browsers):
-        sys.exit(f"{broken} browsers never got the whole of their page.")
+    if faults := [each.fault for each in browsers if each.fault]:
+        sys.exit(f"{len(faults)} browsers never got the whole of their page: {faults[0]}")
     return [HttpJudge(each.port, each.path, each.connection()) for each in browsers]
 
 

@@ -49,7 +49,7 @@ class Browser:
         self.fetched: set[str] = set()
         self.idle: list[socket.socket] = []
         # From when the link was due to be opened until the last of its files had come, if all did.
-        self.seconds = math.inf
+        self.seconds, self.fault = math.inf, ""
         self._slots = asyncio.Semaphore(CONNECTIONS)
 
     async def open(self, due: float) -> None:
@@ -61,8 +61,8 @@ class Browser:
                 # Over loopback a reply can be so quick that fewer are ever needed at once.
                 while len(self.idle) < CONNECTIONS:
                     self.idle.insert(0, await self._connect())
-        except* (ConnectionError, TimeoutError):
-            self.seconds = math.inf
+        except* (ConnectionError, TimeoutError) as errors:
+            self.seconds, self.fault = math.inf, repr(errors)
 
     def connection(self) -> http.client.HTTPConnection:
         """The one that was used last, for the page's own requests."""

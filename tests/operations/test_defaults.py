@@ -21,7 +21,8 @@ def open_to_others(folder):
 
 
 def get(port, path, **headers):
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=20)
+    # The organizers’ process starts at a low priority, which is slow on a busy machine.
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
     connection.request("GET", path, headers=headers)
     response = connection.getresponse()
     response.text = response.read().decode()
