@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from judging.models import Assignment, Study
+from judging.services.remembering import remembered
+from judging.services.studies.freezing import plan_inputs
 from judging.services.studies.plans import plan_of, real_work
 
 
@@ -20,6 +22,11 @@ class Counts(NamedTuple):
 
 def counts_of(study: Study) -> Counts:
     """Raises InputError for a draft that cannot work. An opened study's texts are not read."""
+    return _counts(study, repr([study.created_at, plan_inputs(study)]))
+
+
+@remembered(16)
+def _counts(study: Study, _inputs: str) -> Counts:
     if study.is_draft:
         plan = real_work(plan_of(study))
         return _counted(

@@ -74,6 +74,8 @@ def test_an_import_between_the_steps_is_not_missed(draft, monkeypatch):
         if Output.objects.exclude(text="New.").update(text="New."):
             Campaign.objects.update(revision=F("revision") + 1)
 
+    # PostgreSQL would otherwise take no steps.
+    monkeypatch.setattr(freezing, "judges_would_wait", lambda: True)
     after_storing(monkeypatch, change)
     assert {trial.items[0].text for trial in plan_of(open_study(draft)).trials} == {"New."}
 
