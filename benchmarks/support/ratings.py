@@ -99,8 +99,13 @@ def crowd(judges: int) -> Callable[[Layout], np.ndarray]:
     return lambda whole: np.random.default_rng(0).permutation(len(whole.system)) % judges
 
 
-def one_system_each(whole: Layout) -> np.ndarray:
-    return whole.system * 4 + whole.document % 4
+def lopsided_crowd(whole: Layout) -> np.ndarray:
+    """Of 40 judges, the first 20 have five outputs of one system for each of the other."""
+    random = np.random.default_rng(0)
+    place = np.concatenate([random.permutation(120) for _system in range(2)])
+    turn = np.empty_like(place)
+    turn[np.argsort(whole.system, kind="stable")] = place
+    return turn % 20 + 20 * ((turn < 20) ^ (whole.system == 1))
 
 
 WHOLE, THESE, NEW = {"dropouts": 0}, {"claim": "these"}, {"claim": "new"}
@@ -141,8 +146,11 @@ SCENARIOS = [
               partial(dealt, 100, 5, crowd(50)), replace(DEFAULT, judge=0.8), 0.6, **WHOLE),
     Unrounded("Unlike, a crowd of 250 judges with 2 answers each",
               partial(dealt, 100, 5, crowd(250)), replace(DEFAULT, judge=0.8), 0.6, **WHOLE),
-    Unrounded("Unlike, four judges of its own for each of 4 systems",
-              partial(dealt, 60, 4, one_system_each), DEFAULT, 1.2, **WHOLE),
+    Unrounded("Unlike, a crowd of 500 judges with 1 answer each",
+              partial(dealt, 100, 5, crowd(500)), replace(DEFAULT, judge=0.8), 0.6, **WHOLE),
+    Unrounded("Unlike, the lenient half of 40 judges has five in six of one system's outputs",
+              partial(dealt, 120, 2, lopsided_crowd), STEADY, 0.6,
+              leniencies=(0.5,) * 20 + (-0.5,) * 20, **WHOLE),
     RareFailures("Rare failures (5%) against steady scores, 30 documents",
                  plan(30, 2, 3), STEADY, 15, **WHOLE),
     RareFailures("Rare failures (12%) against steady scores, 30 documents",

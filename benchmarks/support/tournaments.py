@@ -24,12 +24,14 @@ class Tournament(Pairs):
 
     hard_documents: int = 0
     liked_by_first_judge: float = 0
+    # How many judges are like the first.
+    admirers: int = 1
 
     measure = "Win rate"
 
     def answers(self, layout: Layout, impressions: Floats, random: Random) -> Floats:
         favour = 2 * (layout.document < self.hard_documents)
-        favour = favour + self.liked_by_first_judge * (layout.judge == 0)
+        favour = favour + self.liked_by_first_judge * (layout.judge < self.admirers)
         return super().answers(layout, impressions + favour * (layout.system == 0), random)
 
     def truth(self, random: Random) -> dict[str, Floats]:
@@ -73,6 +75,25 @@ def unequal_judges() -> Layout:
     )
 
 
+def own_documents() -> Layout:
+    """Of four systems, each has 50 documents of its own against system 0, and 20 that all have."""
+    return duels(
+        (0, system, n, n % 3)
+        for system in range(1, 5)
+        for n in (*range(50 * (system - 1), 50 * system), *range(200, 220))
+    )
+
+
+def lopsided_crowd() -> Layout:
+    """Of 40 judges, the first 20 have five screens of system 1 for each of system 2."""
+    random = np.random.default_rng(0)
+    return duels(
+        (0, system, n, turn % 20 + 20 * ((turn < 20) ^ (system == 2)))
+        for system in (1, 2)
+        for n, turn in enumerate(random.permutation(120))
+    )
+
+
 def crowd_votes() -> Layout:
     """A document for each vote, and judges whose workloads fall as 1/k."""
     random, loads = np.random.default_rng(0), 1 / np.arange(1, 201)
@@ -92,6 +113,11 @@ SCENARIOS = [
                lacking_documents, CHOICE, 0.8, leaders=(0.1,), hard_documents=40, **WHOLE),
     Tournament("Pairs against an anchor, whose admirer judges 70% of one system and 30% of another",
                unequal_judges, CHOICE, 0.8, leaders=(-1.0,), liked_by_first_judge=2, **WHOLE),
+    Tournament("Pairs against an anchor, four systems on mostly their own documents, one set hard",
+               own_documents, CHOICE, 2, leaders=(0.1,), hard_documents=50, **WHOLE),
+    Tournament("Pairs against an anchor, whose 20 admirers have five sixths of one system",
+               lopsided_crowd, CHOICE, 2, leaders=(-1.0,), liked_by_first_judge=2, admirers=20,
+               **WHOLE),
     Tournament("Pairs with ties, 900 votes on a document each, 200 uneven judges (1/k)",
                crowd_votes, replace(CHOICE, taste=0.25), 1.2, leaders=(1.0, -1.0),
                indifference=0.5, **WHOLE),

@@ -71,6 +71,21 @@ def about_segments(summary: Summary) -> Iterator[str]:
             "document in a column “parent” and analyze again: segments that pass for documents "
             "give false winners."
         )
+    if summary.sections and _have_own_segments(summary.used):
+        yield _(
+            "The systems were mostly judged on different segments, so they are compared by "
+            "document. That is fair only if each system's segments were drawn at random."
+        )
+
+
+def _have_own_segments(answers: pd.DataFrame) -> bool:
+    """Whether systems share their parents, but few of the segments in them."""
+    segments = answers[answers["parent"] != ""]
+    in_parent, in_segment = (
+        segments.groupby(keys, observed=True)["system"].transform("nunique")
+        for keys in (["parent"], ["parent", "document"])
+    )
+    return bool(2 * (in_segment > 1).sum() < (in_parent > 1).sum())
 
 
 def about_times(answers: pd.DataFrame) -> Iterator[str]:

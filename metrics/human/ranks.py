@@ -52,7 +52,7 @@ def findings_of_ranks(
         narrower = these.differences.replaced(unmatched, new.differences)
         findings["bradley_terry"] = finding(
             (these if fixed else new).intervals,
-            Confirmed.by(narrower, rates.these_judges),
-            Confirmed.by(new.differences, rates.new_judges),
+            Confirmed.by(narrower, rates.these_judges, rankings.sides.kept_apart),
+            Confirmed.by(new.differences, rates.new_judges, rankings.sides.kept_apart),
         )
     return findings

@@ -73,12 +73,14 @@ def _best_first(measure: Measure, finding: Finding) -> Codes:
 
 def _scores(measure: Measure, finding: Finding) -> dict[str, Any]:
     columns: dict[str, Any] = {f"{measure.key}_blank": finding.scores.blank}
+    # An adjustment can carry a score past the end of its scale.
+    ends = measure.minimum, measure.maximum
     for suffix, scores in (("", finding.scores), ("_adjusted", finding.standing)):
         low, high = scores.ratio_bounds if measure.logarithmic else (scores.low, scores.high)
         columns |= {
-            f"{measure.key}{suffix}": scores.value,
-            f"{measure.key}{suffix}_low": np.maximum(low, measure.minimum),
-            f"{measure.key}{suffix}_high": np.minimum(high, measure.maximum),
+            f"{measure.key}{suffix}": np.clip(scores.value, *ends),
+            f"{measure.key}{suffix}_low": np.clip(low, *ends),
+            f"{measure.key}{suffix}_high": np.clip(high, *ends),
         }
     return columns
 

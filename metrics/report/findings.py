@@ -72,11 +72,10 @@ def finding(material: Material, section: Section, *, brief: bool = False) -> Fin
         sentences += [] if brief else _about_the_worst(section)
         sentences.append(_count_pairs(section))
     elif len(pairs) and not brief and _wins(section, THESE_JUDGES).empty:
-        sentences.append(
-            _("Gaps of the size seen here could be chance.")
-            if pairs[THESE_JUDGES].notna().any()
-            else _("Nothing shows whether any gap is more than chance.")
-        )
+        if pairs[THESE_JUDGES].notna().all():
+            sentences.append(_("Gaps of the size seen here could be chance."))
+        elif pairs[THESE_JUDGES].isna().all():
+            sentences.append(_("Nothing shows whether any gap is more than chance."))
     if len(untested := pairs[pairs[THESE_JUDGES].isna()]):
         if len(untested) < len(pairs):
             sentence = _("Pairs that could not be tested: %(count)d of %(total)d.")
@@ -162,8 +161,10 @@ def _about_the_worst(section: Section) -> Iterator[str]:
 def _about_the_top(section: Section, measure: Measure, *, brief: bool) -> Iterator[str]:
     wins = _wins(section, THESE_JUDGES)
     winner = _in_all_pairs(section, wins["better"])
-    if not (top := [winner] if winner else section.best(measure)):
+    sets = section.comparable(measure)
+    if not winner and len(sets) != 1:
         return
+    top = [winner] if winner else section.best(measure, sets[0])
     value, low, high = section.estimates(measure).loc[top[0]]
     digits = section.digits(measure)
     about = {"names": names(top), "value": digits(value), "low": digits(low), "high": digits(high)}

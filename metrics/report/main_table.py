@@ -14,7 +14,7 @@ from metrics.human.wording import MISSING, Digits, one_line, paragraph, with_dir
 from metrics.i18n import gettext as _
 from metrics.report.findings import why_untested
 from metrics.report.material import MOST_SYSTEMS, Material, Section
-from metrics.report.tables import Cell, Table
+from metrics.report.tables import Cell, Table, changes
 from metrics.stats.estimate import ALPHA
 
 WORSE, WORSE_FOR_NEW_JUDGES, BETTER, UNTESTED = "†", "‡", "*", "?"
@@ -57,6 +57,7 @@ class MainTable:
             [Cell(_("System")), *map(Cell, labels)],
             [[Cell(one_line(name)), *row] for name, *row in zip(systems, *cells, strict=True)],
             paragraph(self._notes(columns, systems)),
+            breaks=changes(map(_set_numbers(self.material, sections).get, systems)),
             groups=["", *groups] if any(groups) else [],
         )
 
@@ -118,12 +119,20 @@ class MainTable:
         found = section.estimates(measure)
         if section.is_adjusted(measure):
             found["raw"] = section.results.set_index("system")[measure.key]
-        best = [] if self.material.withheld or len(found) == 1 else section.best(measure)
+        sets = [] if self.material.withheld else section.comparable(measure)
+        sets = [each for each in sets if len(each) > 1]
+        tops = [section.best(measure, each) for each in sets]
+        best = [system for top in tops for system in top]
         found["best"] = found.index.isin(best)
         if measure.primary:
-            pairs = section.against(best[0]) if best else section.verdicts.head(0)
-            pairs = pairs.drop(best, errors="ignore")
-            found["mark"] = "" if best or section.verdicts.empty else UNTESTED
+            # Each system is set against the best of its own set.
+            own = [
+                section.against(top[0]).filter(each, axis=0)
+                for top, each in zip(tops, sets, strict=True)
+            ]
+            pairs = pd.concat(own or [section.verdicts.head(0)]).drop(best, errors="ignore")
+            found["mark"] = "" if section.verdicts.empty else UNTESTED
+            found.loc[best, "mark"] = ""
             for system, pair in pairs.iterrows():
                 found.loc[system, "mark"] = _mark(pair, str(system))
             for claim in CLAIMS:
@@ -170,8 +179,18 @@ class MainTable:
         if material.withheld:
             yield _("The study is unfinished, so nothing is tested and no system is marked best.")
         scores = pd.concat(column.scores.reindex(systems) for column in columns)
+        is_split = any(len(each.section.comparable(each.measure)) > 1 for each in columns)
+        if is_split:
+            yield _(
+                "Not all systems are linked by shared documents and judges. Compare scores only "
+                "within a linked set."
+            )
         if (scores["best"] == 1).any():
-            yield _("The best in a column is bold.")
+            yield (
+                _("The best of each set is bold.")
+                if is_split
+                else _("The best in a column is bold.")
+            )
         yield from self._about_the_marks(scores, len(columns))
         total = len({system for column in columns for system in column.section.results["system"]})
         if len(systems) < total:
@@ -205,11 +224,19 @@ class MainTable:
 
 
 def systems_in_order(material: Material, sections: list[Section]) -> list[str]:
-    """By their mean place on the primary measure, and where that ties by the first section."""
+    """By linked set, then by mean place on the primary measure, then by the first section."""
     primary = material.analysis.primary
     scores = pd.concat([section.estimates(primary)["value"] for section in sections], axis=1)
     places = scores.round(9).rank(ascending=not primary.higher_is_better, pct=True)
-    return places.mean(axis=1).round(9).sort_values(kind="stable").index.tolist()
+    in_order = places.mean(axis=1).round(9).sort_values(kind="stable").index
+    numbers = _set_numbers(material, sections)
+    return sorted(in_order, key=lambda system: numbers.get(system, len(numbers)))
+
+
+def _set_numbers(material: Material, sections: list[Section]) -> dict[str, int]:
+    """Each system's linked set, in the section that has the most. Empty if all are linked."""
+    sets = max((each.comparable(material.analysis.primary) for each in sections), key=len)
+    return {name: n for n, each in enumerate(sets) for name in each} if len(sets) > 1 else {}
 
 
 def _mark(pair: pd.Series, system: str) -> str:

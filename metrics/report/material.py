@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csgraph
 
 from metrics.correlation import ScoreAnalysis
 from metrics.human import Analysis, Measure
@@ -60,12 +61,26 @@ class Section:
             pairs["system_a"].where(pairs["system_a"] != system, pairs["system_b"])
         )
 
-    def best(self, measure: Measure) -> list[str]:
-        """The systems with the best score. One that is linked to no other is no candidate."""
-        values, pairs = self.estimates(measure)["value"].dropna(), self.verdicts
-        if len(pairs):
-            linked = pairs[pairs["is_linked"]]
-            values = values[values.index.isin([*linked["system_a"], *linked["system_b"]])]
+    @cached_property
+    def linked_sets(self) -> list[list[str]]:
+        """The systems whose scores can be set against each other's, the largest set first."""
+        systems = pd.Index(self.results["system"])
+        links = np.full((len(systems),) * 2, self.verdicts.empty)
+        if len(self.verdicts):
+            pairs = self.verdicts[self.verdicts["is_linked"]]
+            links[tuple(systems.get_indexer(pairs[each]) for each in ("system_a", "system_b"))] = 1
+        count, member = csgraph.connected_components(links, directed=False)
+        return sorted((list(systems[member == n]) for n in range(count)), key=len, reverse=True)
+
+    def comparable(self, measure: Measure) -> list[list[str]]:
+        """The linked sets, of the systems that have a score."""
+        scored = set(self.estimates(measure)["value"].dropna().index)
+        sets = ([system for system in each if system in scored] for each in self.linked_sets)
+        return [each for each in sets if each]
+
+    def best(self, measure: Measure, among: list[str]) -> list[str]:
+        """The systems with the best score in one of the `comparable` sets."""
+        values = self.estimates(measure)["value"].loc[among]
         top = values.max() if measure.higher_is_better else values.min()
         return list(values.index[np.isclose(values, top, 1e-9, 0)])
 

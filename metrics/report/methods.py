@@ -134,7 +134,7 @@ def inference(material: Material) -> Iterator[str]:
     elif used and analysis.facts.get("matched"):
         yield _(
             "Before two systems were compared, their outcomes were weighted to the same mix of "
-            "opponents, documents and judges."
+            "opponents, and of documents and judges unless those were spread as if at random."
         )
     for code in sorted(used, key=lambda code: code in _LATER):
         sentence = _(_TESTS[code]) if code in _TESTS else _("For %(measures)s: %(test)s")

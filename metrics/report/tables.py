@@ -66,7 +66,7 @@ def changes(values: Any) -> set[int]:
 def results_table(material: Material, section: Section) -> Table:
     measures, primary, shown = material.analysis.measures, material.analysis.primary, section.shown
     digits = {measure.key: section.digits(measure) for measure in measures}
-    clusters = shown[f"{primary.key}_cluster"]
+    clusters = shown[f"{primary.key}_cluster_these_judges"]
     tested = clusters.notna().any()
     header = [Cell(_("System")), Cell(_("Cluster"))] if tested else [Cell(_("System"))]
     for measure in measures:
@@ -78,7 +78,7 @@ def results_table(material: Material, section: Section) -> Table:
             cells.append(Cell(MISSING if pd.isna(cluster) else str(cluster)))
         for key, written in digits.items():
             value, low, high = (row[section.keys[key] + part] for part in ("", "_low", "_high"))
-            cells.append(estimate(written, value, low, high, row[f"{key}_letters"]))
+            cells.append(estimate(written, value, low, high, row[f"{key}_letters_these_judges"]))
             if section.keys[key] != key:
                 cells.append(Cell(written(row[key])))
         rows.append([*cells, Cell(count(row["n"]))])
@@ -106,18 +106,19 @@ def _about_results(material: Material, section: Section) -> Iterator[str]:
     if shown[[f"{measure.key}_low" for measure in analysis.measures]].notna().any(axis=None):
         yield _("Brackets hold 95%% intervals.") % {}
         yield from (analysis.glossary.get(code, "") for code in shown["population"].unique())
-    if section.comparisons["p"].notna().any():
+    if section.comparisons["p_these_judges"].notna().any():
         yield _(
             "In a column, systems that share a letter were not shown to differ (Holm-adjusted "
             "tests at the 0.05 level)."
         )
+        yield _("Letters and clusters hold for these judges.")
     if any(_differ_but_overlap(section, measure) for measure in analysis.measures):
         yield _("Overlapping intervals are no test: some systems differ although theirs overlap.")
-    if shown[f"{analysis.primary.key}_cluster"].nunique() > 1:
+    if shown[f"{analysis.primary.key}_cluster_these_judges"].nunique() > 1:
         yield _("By %(measure)s, each system significantly beats all those in later clusters.") % {
             "measure": analysis.primary.label
         }
-    elif section.pairs(analysis.primary)["significant"].any():
+    elif section.pairs(analysis.primary)["significant_these_judges"].any():
         yield _(
             "There is only one cluster: at no place in the order does every system above "
             "significantly beat every system below."
@@ -132,7 +133,8 @@ def _about_results(material: Material, section: Section) -> Iterator[str]:
 
 
 def _differ_but_overlap(section: Section, measure: Measure) -> bool:
-    pairs, scores = section.pairs(measure).query("significant == 1"), section.estimates(measure)
+    pairs = section.pairs(measure).query("significant_these_judges == 1")
+    scores = section.estimates(measure)
     low, high = scores["low"], scores["high"]
     a, b = pairs["system_a"], pairs["system_b"]
     return bool(((a.map(low) <= b.map(high)) & (b.map(low) <= a.map(high))).any())

@@ -26,8 +26,6 @@ from metrics.stats.tastes import Added, Tastes, by_jackknife
 # Past these, judges' effects would take too much memory or time, and judges count as a sample.
 MOST_JUDGES = 4000
 _MOST_WORK = 3e9
-# The variance of leniency over that of the rest, as assumed in choosing whether to fit it.
-_LENIENCY = 0.5
 
 
 class Design:
@@ -49,29 +47,28 @@ class Design:
         # Where each system has segments of its own, only their documents can be alike.
         shared = np.bincount(system, weight * (distinct(self.item, system)[self.item] > 1))
         alike = self.item if (2 * shared > np.bincount(system, weight)).any() else self.document
-        self.effects = Effects(weight, system, alike, self.document, None, systems)
-        if self._can_fit_judges():
-            full = Effects(weight, system, alike, self.document, self.judge, systems)
-            if self._is_more_precise(full):
-                self.effects, self._tastes = full, Tastes(full, system, self.judge)
+        lenient = self._leniencies()
+        fitted = lenient if self._can_fit(lenient) else None
+        self.effects = Effects(weight, system, alike, self.document, fitted, systems)
+        self._within_judges = None
+        if fitted is None:
+            self._within_judges = Effects(weight, system, lenient, lenient, None, systems)
+        else:
+            self._tastes = Tastes(self.effects, system, self.judge)
 
-    def _can_fit_judges(self) -> bool:
-        judges = distinct(self.document, self.judge).astype(float)
+    def _leniencies(self) -> Codes:
+        """A code for each judge's effect.
+
+        The leniency of one who judged a single system on a single document is part of that
+        document's noise. Where such judges gave most answers, they share one effect.
+        """
+        once = (distinct(self.judge, cross(self.document, self.system)) == 1)[self.judge]
+        return cross(np.where(once, -1, self.judge)) if once.mean() > 0.5 else self.judge
+
+    def _can_fit(self, judge: Codes) -> bool:
+        judges = distinct(self.document, judge).astype(float)
         work = np.bincount(self.document) @ judges**2
-        return self.judge.max() < MOST_JUDGES and (work < _MOST_WORK or judges.max() < 100)
-
-    def _is_more_precise(self, full: Effects) -> bool:
-        """Not where most judges saw one system or gave an answer or two: little would be left."""
-        plain = self.effects
-        linked = plain.linked & ~np.eye(self.systems, dtype=bool)
-        if not linked.any():
-            return True
-        judges = sums(self.judge, plain.root)
-        shares = (judges @ plain.design - judges @ plain.items.T @ plain.by_item) @ plain.inverse
-        without = of_pairs((1 + _LENIENCY) * plain.inverse + _LENIENCY * (shares.T @ shares))
-        fitted = of_pairs(full.inverse[: self.systems, : self.systems])
-        gains = full.linked & linked & (fitted <= without)
-        return bool(2 * gains.any(axis=1).sum() >= linked.any(axis=1).sum())
+        return judge.max() < MOST_JUDGES and (work < _MOST_WORK or judges.max() < 100)
 
     def fit(self, values: Floats, *, coarse: bool = False) -> "AdjustedMeans":
         """`coarse` says that the values are points of a short scale."""
@@ -105,6 +102,7 @@ class Design:
             judges_fitted=self._tastes is not None,
             tastes_show=self._tastes is None or self._tastes.show,
             cleaned=cleaned,
+            within_judges=self._within_judges and WithinJudges.of(self._within_judges, values),
         )
 
     def _means(
@@ -120,6 +118,24 @@ class Design:
             these_judges=these_judges,
             coarse=coarse,
         )
+
+
+@dataclass(frozen=True)
+class WithinJudges:
+    """At [a, b], the difference that judges' own answers show, which no leniency can touch."""
+
+    gaps: Floats
+    variance: Floats
+    linked: Flags
+
+    @classmethod
+    def of(cls, by_judge: Effects, values: Floats) -> "WithinJudges":
+        """`by_judge` has the judges in the place of items."""
+        leads = by_judge.weights.T @ (by_judge.root * values)
+        answers = np.bincount(by_judge.item)[by_judge.item]
+        errors = by_judge.residuals(values) * np.sqrt(answers / np.maximum(answers - 1, 1))
+        moves = by_judge.weights * errors[:, None]
+        return cls(np.subtract.outer(leads, leads), of_pairs(moves.T @ moves), by_judge.linked)
 
 
 @dataclass(frozen=True)
@@ -144,6 +160,8 @@ class AdjustedMeans:
     tastes_show: bool
     # The means of the values less their items' and judges' effects, for the sign-flip test.
     cleaned: Jackknife | None
+    # The check on judges who are too many to be fitted.
+    within_judges: WithinJudges | None
 
     def intervals(self) -> Estimate:
         """Each score, with the plain mean's error and any that the adjustment adds to it."""
@@ -170,10 +188,16 @@ class AdjustedMeans:
             variance, df = self._for_new_judges(variance, df)
             units = np.minimum(units, fewest)
         gaps = np.subtract.outer(self.scores, self.scores)
+        linked = contrasts.linked
+        if within := self.within_judges:
+            # Lenient judges may have met one system more often, so any disagreement is error.
+            apart = without_rounding(gaps - within.gaps, self.scale)
+            variance = np.maximum(variance, within.variance) + apart**2
+            linked = linked & within.linked
         found = Estimate.of(without_rounding(gaps, self.scale), variance, df, units, blanks)
         if self.cleaned:
             found = replace(found, flip_p=np.where(found.blank == "", self.cleaned.flips, np.nan))
-        return found.withheld(~contrasts.linked & ~np.isnan(gaps), Blank.NOT_LINKED)
+        return found.withheld(~linked & ~np.isnan(gaps), Blank.NOT_LINKED)
 
     def _for_new_judges(self, variance: Floats, df: Floats) -> tuple[Floats, Floats]:
         """Never less variance or more degrees of freedom, so that this claim implies the other."""

@@ -36,10 +36,15 @@ class Confirmed(Estimate):
     least_p: Floats
 
     @classmethod
-    def by(cls, differences: Estimate, win_rates: Estimate) -> "Confirmed":
-        """A pair whose win rates cannot be compared is linked by the model alone."""
-        unconfirmed = (win_rates.blank == Blank.ONE_JUDGE) & (differences.blank == "")
-        differences = differences.withheld(unconfirmed, Blank.ONE_JUDGE)
+    def by(cls, differences: Estimate, win_rates: Estimate, kept_apart: Flags) -> "Confirmed":
+        """The model alone links a pair with no common opponent, unless it was `kept_apart`."""
+        chained = win_rates.blank == Blank.NO_COMMON_OPPONENT
+        for reason, unconfirmed in (
+            (Blank.ONE_JUDGE, win_rates.blank == Blank.ONE_JUDGE),
+            (Blank.ONE_DOCUMENT, win_rates.blank == Blank.ONE_DOCUMENT),
+            (Blank.NOT_LINKED, (win_rates.blank == Blank.NOT_LINKED) | (chained & kept_apart)),
+        ):
+            differences = differences.withheld(unconfirmed & (differences.blank == ""), reason)
         parts = {field.name: getattr(differences, field.name) for field in fields(Estimate)}
         contrary = (differences.value * win_rates.value <= 0) & ~np.isnan(differences.se)
         return cls(**parts, least_p=np.where(contrary, 1, win_rates.p))

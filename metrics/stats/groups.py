@@ -77,6 +77,10 @@ def equal_weight_mean(
     given the one correlation at which their variances add up to that of `pooled`.
     """
     value, variance, df = _stacked(groups)
+    # A few answers that happen to be alike say nothing of their error, but the whole table does.
+    typical = np.multiply.outer(1 / shares, np.nan_to_num(pooled.se**2))
+    df = np.where((variance == 0) & (typical > 0), pooled.df, df)
+    variance = np.where(variance == 0, typical, variance)
     count, se = len(groups), np.sqrt(variance)
 
     def across(weights: Floats) -> Floats:

@@ -22,6 +22,9 @@ from metrics.stats.flips import MOST_DOCUMENTS, MOST_ITEMS, flip_p
 from metrics.stats.matching import Matches, Sides
 
 _SAME = 1e-9
+# The weight of a pair with an anchor. The other two sides of such pairs are not matched with each
+# other, so they place the anchor, and otherwise only systems that nothing else compares.
+_THROUGH_ANCHOR = 1e-3
 
 
 class Outcomes(NamedTuple):
@@ -56,10 +59,9 @@ class MatchedPairs:
             return scores
         # A duel between the two moves both scores, and so counts twice in their difference.
         taking_turns = known & np.logical_and.outer(~anchors, ~anchors)
-        scale = (1 + self.direct[taking_turns if taking_turns.any() else known].mean()) / (
-            1 + self.direct
-        )
-        weight = np.where(known, self.duels, 0)
+        among = taking_turns if taking_turns.any() or np.count_nonzero(~anchors) > 1 else known
+        scale = (1 + (self.direct[among].mean() if among.any() else 0)) / (1 + self.direct)
+        weight = np.where(known, self.duels, 0) * np.where(taking_turns, 1, _THROUGH_ANCHOR)
         pull = np.nansum(weight * scale * pairs.value, axis=1)
         fitted = np.linalg.pinv(np.diag(weight.sum(axis=1)) - weight, 1e-10, hermitian=True) @ pull
         component = csgraph.connected_components(known, directed=False)[1]

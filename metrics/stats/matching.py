@@ -10,17 +10,23 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
 from metrics.stats.estimate import ROUNDING, Codes, Flags, Floats, cross, distinct, ratio
 from metrics.stats.jackknife import FEW_JUDGES
 
 # Where each system has its own few documents or judges, as in a crowd's votes on random pairs,
-# matching them would throw most answers away. It is done where it keeps this share of them.
+# matching them would throw most answers away. It is done where it keeps this share of them, and
+# wherever they were not dealt as by chance.
 _LEAST_OVERLAP = 0.5
 # Judges are also matched where they ranked both systems this often, on average.
 _BUSY_JUDGE = 3
 _BEYOND_CHANCE = 0.05
+# Two systems were not paired at random if they have under this part of chance's meetings or texts,
+_APART = 0.5
+# and either that is this unlikely, or they are linked by as few opponents as anchors would be.
+_UNLIKELY = 0.01
+_FEW_OPPONENTS = 3.5
 _ROUNDS = 12
 _BALANCED = 1e-3
 _BATCH = 200_000
@@ -52,6 +58,35 @@ class Sides:
     def crossed(self) -> bool:
         """Whether most systems have most documents, so that one without them lacks them."""
         return bool(distinct(self.system, self.document).mean() > (self.document.max() + 1) / 2)
+
+    @cached_property
+    def kept_apart(self) -> Flags:
+        """At [a, b], whether the two had documents of their own, as votes on random pairs have not.
+
+        Nothing then says that their documents are alike.
+        """
+        has = sparse.csr_array((self.weight, (self.system, self.document))).sign()
+        documents, systems = has.sum(axis=1), has.sum(axis=0)
+        shared = (has @ has.T).toarray()
+        by_chance = np.outer(documents, documents) * (systems @ (systems - 1)) / systems.sum() ** 2
+        return self._scarce(shared, by_chance)
+
+    @cached_property
+    def seldom_met(self) -> Flags:
+        """At [a, b], whether the two met less than random pairs would, as beside an anchor."""
+        duels = self._met.sum(axis=1)
+        return self._scarce(self._met, np.outer(duels, duels) / duels.sum())
+
+    @cached_property
+    def _met(self) -> Floats:
+        return sparse.csr_array((self.weight, (self.system, self.opponent))).toarray()
+
+    def _scarce(self, found: Floats, by_chance: Floats) -> Flags:
+        root = np.sqrt(self._met)
+        opponents = np.nan_to_num(ratio((root @ root.T) ** 2, self._met @ self._met.T))
+        found, by_chance = found.round(6), by_chance.round(6)
+        unlikely = special.pdtr(found, by_chance) < _UNLIKELY
+        return (found < _APART * by_chance) & (unlikely | (opponents.round(6) < _FEW_OPPONENTS))
 
     def matches(self, on_shared_trials: Flags) -> Iterator["Matches"]:
         """Every pair of systems, as many at a time as fit in little memory."""
@@ -109,14 +144,18 @@ class Matches:
         trial_shares = sides.trials[rows] / sides.weight[rows]
         document = np.where(on_shared_trials[pair], sides.ranking[rows], sides.document[rows])
         common, fewer = self._overlap(document, weight)
-        document *= (on_shared_trials | sides.crossed | (common >= _LEAST_OVERLAP * fewer))[pair]
+        apart = (sides.kept_apart | sides.seldom_met)[self.a, self.b]
+        by_design = on_shared_trials | sides.crossed | apart
+        document *= (by_design | (common >= _LEAST_OVERLAP * fewer))[pair]
         weight = self.balanced(document, weight)
 
         judge = sides.judge[rows]
         common, fewer = self._overlap(judge, weight * trial_shares)
         judges = self.sums(judge, weight).any(axis=1).sum(axis=1)
-        same_judges = common >= np.minimum(_LEAST_OVERLAP * fewer, _BUSY_JUDGE * judges)
-        lopsided = same_judges & self._lopsided(judge, weight * trial_shares)
+        lopsided = self._lopsided(judge, weight * trial_shares)
+        same_judges = lopsided | (
+            common >= np.minimum(_LEAST_OVERLAP * fewer, _BUSY_JUDGE * judges)
+        )
         # Many judges, dealt as evenly as by chance, are like noise, and matching them costs power.
         judge = judge * (lopsided | (same_judges & (judges < FEW_JUDGES)))[pair]
         # Evening out chance leaves the documents as good as matched, and holding them exactly so

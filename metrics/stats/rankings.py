@@ -95,7 +95,7 @@ class Rankings:
         component = csgraph.connected_components(self.meetings, directed=False)[1]
         apart = np.not_equal.outer(component, component)
         outcomes = {key: each for key, each in self._outcomes().items() if key in plain}
-        matched = matched_pairs(self._sides(), outcomes, self.on_shared_trials(anchors))
+        matched = matched_pairs(self.sides, outcomes, self.on_shared_trials(anchors))
         worst = max(self.ranks.max(), np.bincount(self.ranking).max())
         return {
             key: RankScores(
@@ -119,7 +119,8 @@ class Rankings:
         own, other = own[order], other[order]
         return own, other, (1 + np.sign(self.ranks[other] - self.ranks[own])) / 2
 
-    def _sides(self) -> Sides:
+    @cached_property
+    def sides(self) -> Sides:
         own, other, _won = self._duels
         output = cross(self.trial, self.system)
         weight = 1 / np.bincount(output)[output][own]

@@ -78,7 +78,10 @@ class Tastes:
         across = size**2 - np.bincount(self._cell, kept**2)
         self._repeated = np.flatnonzero(across > ROUNDING * size**2)
 
-        others = np.maximum(np.bincount(judge[of_cell])[judge[of_cell]] - 1, 1)
+        systems_seen = np.bincount(judge[of_cell])[judge[of_cell]]
+        # The taste of a judge who saw one system is fitted as leniency, and moves no difference.
+        self._matter = bool((systems_seen[self._repeated] > 1).any())
+        others = np.maximum(systems_seen - 1, 1)
         fitted = self._through_fit(
             sparse.hstack([self._cell_sums @ effects.design, -self._cell_sums @ effects.items.T]),
             sparse.vstack([sparse.eye_array(len(effects.inverse)), effects.by_item]),
@@ -90,7 +93,7 @@ class Tastes:
     @property
     def show(self) -> bool:
         """Whether the design can tell tastes from the other effects, or has none that matter."""
-        return bool(self._reach.any()) or not len(self._repeated)
+        return bool(self._reach.any()) or not self._matter
 
     def _through_fit(self, left: sparse.csr_array, right: sparse.csr_array) -> Floats:
         """For each cell, its evidence in the fit whose normal equations have `left @ right`'s row

@@ -42,7 +42,7 @@ _UNTESTED = _Look(WHITE, "x", GREY, GREY)
 def matrix(material: Material, section: Section, fonts: Fonts) -> Iterator[Drawing]:
     measure, systems = material.analysis.primary, section.shown["system"].tolist()
     pairs, size = section.ordered_pairs(measure), len(systems)
-    if pairs["p"].isna().all():
+    if pairs["p_these_judges"].isna().all():
         return
     names_width = max(fonts.width(fonts.fit(each, SMALL, _NAME_ROOM), SMALL) for each in systems)
     left = MARGIN + names_width + 16
@@ -72,9 +72,9 @@ def matrix(material: Material, section: Section, fonts: Fonts) -> Iterator[Drawi
             (pair.a, pair.b, pair.difference),
             (pair.b, pair.a, -pair.difference),
         ):
-            look = _ALIKE if pair.p == pair.p else _UNTESTED
-            if pair.significant:
-                look = _BETTER if pair.better == systems[row] else _WORSE
+            look = _ALIKE if pair.p_these_judges == pair.p_these_judges else _UNTESTED
+            if pair.significant_these_judges:
+                look = _BETTER if pair.better_these_judges == systems[row] else _WORSE
             used.add(look)
             x, y = left + across * column, top + down * (row + 0.5)
             sheet.box(x + 0.4, y - down / 2 + 0.4, across - 0.8, down - 0.8, look.ground)
@@ -97,6 +97,7 @@ def matrix(material: Material, section: Section, fonts: Fonts) -> Iterator[Drawi
     notes = [_("No difference is significant after Holm's adjustment.")]
     if _BETTER in used:
         notes = [_("A triangle marks a significant difference, after Holm's adjustment.")]
+    notes.append(_("The tests hold for these judges."))
     if with_numbers:
         notes.append(_("A number is the row less the column."))
     title = _("Each system against every other, by %(measure)s.") % {"measure": measure.label}

@@ -62,7 +62,8 @@ def _intervals(
     estimates = section.estimates(measure).loc[shown["system"]].to_numpy()
     if np.isnan(estimates).all():
         return
-    clusters, letters = shown[f"{measure.key}_cluster"], shown[f"{measure.key}_letters"].tolist()
+    clusters = shown[f"{measure.key}_cluster_these_judges"]
+    letters = shown[f"{measure.key}_letters_these_judges"].tolist()
     sheet = Sheet(fonts, section.label, material.simulated)
     letters_x = end = sheet.right - 4
     if tested := clusters.notna().any():
@@ -97,6 +98,8 @@ def _intervals(
         notes.append(_("Systems that share a letter were not shown to differ."))
     if tested and clusters.nunique() > 1:
         notes.append(_("Each system significantly beats all those in later clusters."))
+    if tested:
+        notes.append(_("Letters and clusters hold for these judges."))
     title = _("%(measure)s of each system.") % {"measure": measure.label}
     yield Drawing("systems", title, paragraph(notes), sheet)
 

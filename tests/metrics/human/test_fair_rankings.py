@@ -121,7 +121,7 @@ def test_systems_with_a_judge_each_are_not_compared():
     _results, rows = compared(
         duels("a", "human", 9, range(100), "p"), duels("b", "human", 2, range(100), "q")
     )
-    assert set(rows.blank) == {"one_judge"}
+    assert rows.blank.tolist() == ["not_linked"] * 3 + ["one_judge"]
     assert_no_winner(rows)
 
 
@@ -183,3 +183,63 @@ def test_a_tenth_judge_leaves_the_claim_about_these_judges(systems):
     assert nine.p == nine.p_these_judges
     assert ten.p == ten.p_new_judges > 0.01
     assert nine.significant_these_judges == ten.significant_these_judges == 1
+
+
+@pytest.mark.parametrize(("systems", "each"), [("ab", 50), ("abc", 50), ("abcdefghijkl", 10)])
+def test_systems_that_meet_an_anchor_on_documents_of_their_own_are_not_linked(systems, each):
+    results, rows = compared(
+        *(
+            duels(system, "human", 8 if n else 1, range(n * each, (n + 1) * each))
+            for n, system in enumerate(systems)
+        )
+    )
+    assert set(rows.blank) == {"not_linked"}
+    assert results.win_rate_adjusted[["a", "b"]].tolist() == pytest.approx([0.1, 0.8])
+
+
+def test_votes_on_random_pairs_keep_their_tests_with_a_document_each():
+    rng = np.random.default_rng(0)
+    rows = []
+    for n in range(600):
+        pair = rng.choice(8, 2, replace=False)
+        ranks = 1 + np.argsort(rng.normal(pair / 3))
+        rows += [(n % 40, n, n, "abcdefgh"[s], "q", r) for s, r in zip(pair, ranks, strict=True)]
+    table = pd.DataFrame(rows, columns=duels("a", "b", 0, []).columns)
+    pairs = analyze(table, "pairwise").comparisons.query("measure == 'win_rate'")
+    assert pairs.p.notna().all()
+    assert pairs.query("system_a == 'a' and system_b > 'd'").better.tolist() == ["a"] * 4
+
+
+def test_a_crowd_whose_anchor_haters_meet_one_system_names_no_winner():
+    """Half of 40 judges always vote against the anchor, and have a five times for each b."""
+    rng = np.random.default_rng(0)
+    rows = [
+        (turn % 20 + 20 * hates, f"{system}{document}", document, name, "q", rank)
+        for system in "ab"
+        for document, turn in enumerate(rng.permutation(120))
+        for hates in [(turn < 20) != (system == "a")]
+        for name, rank in ((system, 2 - hates), ("human", 1 + hates))
+    ]
+    results, rows = compared(pd.DataFrame(rows, columns=duels("a", "b", 0, []).columns))
+    assert results.win_rate[["a", "b"]].tolist() == pytest.approx([5 / 6, 1 / 6])
+    assert_no_winner(rows)
+
+
+def test_adjusted_win_rates_differ_by_what_was_tested():
+    results, rows = compared(
+        duels("a", "human", 7, range(100)),
+        duels("a", "human", 0, range(100, 200)),
+        duels("b", "human", 6, range(100)),
+    )
+    gap = results.win_rate_adjusted.a - results.win_rate_adjusted.b
+    assert (gap, rows.difference.win_rate) == pytest.approx((0.1, 0.1), abs=0.001)
+
+
+def test_a_few_shared_documents_decide_between_systems_that_have_mostly_their_own():
+    own = [
+        duels(system, "human", 8 if n else 1, range(50 * n, 50 * n + 50))
+        for n, system in enumerate("abcd")
+    ]
+    _results, rows = compared(*own, *(duels(s, "human", 5, range(200, 220)) for s in "abcd"))
+    assert rows.difference.win_rate == pytest.approx(0)
+    assert_no_winner(rows)

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from metrics.human import analyze, read_answers
 
@@ -155,3 +156,47 @@ def test_wmt24_separates_most_of_the_pairs_that_a_mixed_model_does(real_data):
     pairs = pairs[pairs.measure == "mean"]
     assert set(pairs.population) == {"judges and documents"}
     assert 22 <= pairs.significant.sum() <= pairs.significant_these_judges.sum()
+
+
+def lopsided_crowd(others, lead=0):
+    """Half of 40 judges give a point more, and have A four times for `others` times B."""
+    rng = np.random.default_rng(0)
+    return table(
+        (j, document, s, 2 + (j < 20) + lead * (s == "B") + rng.normal(0, 0.2))
+        for j in range(40)
+        for k, document in enumerate(rng.choice(25, 4 + others, replace=False))
+        for s in ["AB"[(k < 4) != (j < 20)]]
+    )
+
+
+@pytest.mark.parametrize("most_judges", [4000, 5])
+def test_a_crowd_whose_lenient_half_meets_one_system_names_no_winner(most_judges, monkeypatch):
+    monkeypatch.setattr("metrics.stats.adjusted.MOST_JUDGES", most_judges)
+    pair = compared(lopsided_crowd(1))[1]
+    assert pair.raw_difference > 0.4
+    assert min(pair.p, pair.p_these_judges) > 0.05
+    assert compared(lopsided_crowd(1, lead=3))[1].better == "B"
+    assert compared(lopsided_crowd(0))[1].blank == "not_linked"
+
+
+def test_judges_who_gave_one_answer_each_are_noise():
+    values = np.random.default_rng(0).normal([0, 1], size=(40, 2))
+    rows = [(f"{d}-{s}", d, "AB"[s], values[d, s]) for d in range(40) for s in range(2)]
+    assert compared(table(rows))[1].p == pytest.approx(stats.ttest_rel(*values.T).pvalue)
+
+
+@pytest.mark.parametrize("own", [True, False])
+def test_a_note_says_where_systems_had_segments_of_their_own(own):
+    rows = [
+        ("j", f"{d}-{k}-{s * own}", s, (d + k) % 5) for d in range(9) for s in "AB" for k in (0, 1)
+    ]
+    notes = analyze(table(rows).assign(parent=np.arange(36) // 4), "rating").notes
+    assert any("different segments" in note for note in notes) is own
+
+
+def test_an_adjusted_score_stays_on_the_scale():
+    """A has full marks on the hard documents, where B has 2. B has 4 or 5 on the others."""
+    rows = [("j", d, "A", 5 - (d == 0)) for d in range(10)]
+    rows += [("j", d, "B", 2 if d < 10 else 4 + d % 2) for d in range(40)]
+    best = compared(table(rows).assign(scale_min=1, scale_max=5))[0].iloc[0]
+    assert best.mean_adjusted_low <= best.mean_adjusted == best.mean_adjusted_high == 5

@@ -21,7 +21,8 @@ def choices(**outcomes):
 
 @pytest.mark.parametrize("protocol", ["pairwise", "ranking"])
 def test_a_chain_adds_its_log_odds(protocol):
-    analysis = analyze(choices(ab=">>><", bc=">>><>="), protocol)
+    table = choices(ab=">>><", bc=">>><>=")
+    analysis = analyze(table.assign(document=table.trial % 4), protocol)
     scores = analysis.results.set_index("system").bradley_terry
     assert scores[["a", "b", "c"]].tolist() == pytest.approx([np.log(3), 0, -np.log(3)])
     pairs = analysis.comparisons.query("measure == 'bradley_terry'")

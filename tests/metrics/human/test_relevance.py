@@ -192,13 +192,11 @@ def test_data_that_follow_no_plan_are_adjusted_for_topics_and_judges():
     assert row.population == "topics, for these judges"
 
 
-def test_subjects_who_each_saw_one_system_are_the_sample(task_b):
+def test_subjects_who_each_saw_one_system_link_none(task_b):
     seat = task_b.participant.str[1:].astype(int) % 2
     apart = task_b.assign(participant=task_b.system + seat.astype(str)).drop(columns="group")
     row = pair(analyze(apart, "relevance"), "f", "s0", "s1")
-    assert (row.test, row.df) == ("two_way_jackknife", 3)
-    alone = analyze(apart[seat == 0], "relevance")
-    assert pair(alone, "f", "s0", "s1").blank == "one_judge"
+    assert (row.blank, row.significant, row.significant_these_judges) == ("not_linked", 0, 0)
 
 
 def test_subjects_who_meet_a_system_again_limit_the_population():

@@ -10,6 +10,7 @@ from metrics.human.headline import adjust_together
 from metrics.report.findings import findings
 from metrics.report.main_table import MainTable
 from metrics.report.material import Material
+from metrics.report.tables import results_table
 
 
 def shown(answers, protocol="rating"):
@@ -191,3 +192,30 @@ def test_the_marks_and_the_finding_name_the_same_winners(seed):
         wins = f"“{best}” did significantly better than every other system."
         assert (finding.claims[0].sentence == wins) == (marks <= {"†", "‡"})
         assert (finding.claims[-1].sentence == wins) == (marks == {"‡"})
+
+
+def test_each_linked_set_has_its_own_best_and_none_is_best_of_all():
+    rng = np.random.default_rng(0)
+    answers = ratings(lambda s, j, d: rng.normal(s, 0.1), "ABCDEF", 9, 12)
+    wave = answers["system"].map(dict(zip("ABCDEF", (0, 1, 0, 0, 1, 2), strict=True)))
+    answers = answers[answers["participant"].str[1].astype(int) // 3 == wave]
+    lines, note, (finding,) = shown(answers)
+    assert [line[0] for line in lines[1:]] == list("DCAEBF")
+    assert [line[0] for line in lines if line[1].startswith("*")] == ["D", "E"]
+    assert [line[0] for line in lines if line[1][-1] in "†‡"] == ["C", "A", "B"]
+    assert lines[-1][1].endswith("?")
+    assert MainTable(Material(analyze(answers, "rating"))).printed().breaks == {3, 5}
+    assert "only within a linked set" in note
+    assert "best score" not in finding.detail
+
+
+@pytest.mark.parametrize("judges", [9, 10])
+def test_a_tenth_judge_takes_no_mark_or_letter_away(judges):
+    rng = np.random.default_rng(0)
+    answers = ratings(lambda s, j, d: rng.normal(s * np.where(j > 2, 1, -1), 0.5), "AB", judges, 40)
+    lines, _note, (finding,) = shown(answers)
+    assert lines[2][1].endswith("†")
+    assert finding.claims[0] == ("For these judges", "“B” did significantly better than “A”.")
+    material = Material(analyze(answers, "rating"))
+    rows = results_table(material, material.sections[0]).rows
+    assert [(row[1].text, row[2].raised) for row in rows] == [("1", "a"), ("2", "b")]

@@ -126,16 +126,15 @@ def test_two_panels_that_share_no_system_are_not_linked():
     assert pairs.blank[0, 1:].tolist() == ["", "not_linked", "not_linked"]
 
 
-def test_judges_who_each_saw_one_system_are_a_sample_in_both_claims():
+def test_judges_who_each_saw_one_system_link_none_in_either_claim():
     system, seat, document = np.indices((2, 6, 40)).reshape(3, -1)
     rng = np.random.default_rng(0)
     values = rng.normal(size=(2, 6))[system, seat] + rng.normal(0, 0.1, len(system))
     found = fit(values, system, system * 6 + seat, document)
-    by_judge = stats.ttest_ind(*values.reshape(2, 6, 40).mean(axis=2))
     for these_judges in (True, False):
         pairs = found.differences(these_judges=these_judges)
-        assert by_judge.pvalue <= pairs.p[0, 1] < 1
-        assert pairs.value[0, 1] / pairs.se[0, 1] == pytest.approx(by_judge.statistic, rel=0.15)
+        assert pairs.blank[0, 1] == "not_linked"
+        assert np.isnan(pairs.p[0, 1])
 
 
 def test_too_many_judges_to_fit_are_a_sample(monkeypatch):
@@ -172,3 +171,10 @@ def test_tiny_studies_give_numbers_or_reasons(seed):
         assert (pairs.se[tested] > 1e-6).all()
         assert ((pairs.p[tested] > 0) & (pairs.p[tested] <= 1)).all()
         assert np.isnan(pairs.se[~tested]).all()
+
+
+def test_judges_with_two_answers_each_are_tested_for_new_judges():
+    system, document = np.indices((3, 60)).reshape(2, -1)
+    rng = np.random.default_rng(0)
+    found = fit(rng.normal(3 * system), system, rng.permutation(180) % 90, document)
+    assert found.differences(these_judges=False).p[0, 2] < 0.05
