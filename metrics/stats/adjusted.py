@@ -72,7 +72,7 @@ class Design:
 
     def fit(self, values: Floats, *, coarse: bool = False) -> "AdjustedMeans":
         """`coarse` says that the values are points of a short scale."""
-        effects, scale = self.effects, magnitude(values)
+        effects, check, scale = self.effects, self._within_judges, magnitude(values)
         few = self._tastes is not None and self.judge.max() + 1 < FEW_JUDGES
         plain = self._means(values, slice(None), these_judges=few)
         leads = effects.weights.T @ (effects.root * (values - values.mean()))
@@ -102,7 +102,7 @@ class Design:
             judges_fitted=self._tastes is not None,
             tastes_show=self._tastes is None or self._tastes.show,
             cleaned=cleaned,
-            within_judges=self._within_judges and WithinJudges.of(self._within_judges, values),
+            within_judges=WithinJudges.of(check, values) if check else None,
         )
 
     def _means(
