@@ -102,7 +102,9 @@ def record(data: Path) -> None:
 
 def main() -> None:
     if FOLDER.exists():
-        sys.exit(f"Version {__version__} is recorded already. Raise metrics.__version__ first.")
+        sys.exit(
+            f"Version {__version__} is recorded already. Raise it in metrics/version.py first."
+        )
     with tempfile.TemporaryDirectory() as data:
         os.environ.update(
             DJANGO_SETTINGS_MODULE="evalsite.settings",

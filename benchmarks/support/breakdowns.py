@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judging.power import simulation
-from judging.power.layouts import Layout
 from metrics.human import grouped
 from metrics.human.protocol import Finding
 from metrics.human.tables import holm_of_pairs
 from metrics.stats.estimate import ALPHA, Codes, Floats, cross
+
+from . import simulation
+from .layouts import Layout
 
 HEADER = (
     *("Design", "False winners in a group", "False winners of the mean", "False dependence"),

@@ -5,9 +5,9 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
-from judging.power.layouts import Layout
 from metrics.stats.estimate import Floats
 
+from .layouts import Layout
 from .opinions import Means, Questions
 from .studies import Random
 

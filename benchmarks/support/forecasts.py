@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize
 
-from judging.power import simulation
 from judging.power.assumptions import Assumptions
 from judging.power.designs import Design, GroupDesign, PanelDesign, RatingDesign
 from judging.power.forecasts import Forecast
-from judging.power.layouts import Layout
 from metrics.human.protocol import Finding
 from metrics.stats.estimate import ALPHA, Floats
 from metrics.stats.multiplicity import holm
+
+from . import simulation
+from .layouts import Layout
 
 
 class Check(NamedTuple):

@@ -6,12 +6,12 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
-from judging.power import simulation
-from judging.power.layouts import Layout
 from metrics.human.protocol import Finding
 from metrics.stats.estimate import BoundedMeans, Floats, cross
 from metrics.stats.wins import pairs_within
 
+from . import simulation
+from .layouts import Layout
 from .studies import NormalF, Random, Scenario, Study
 
 _WHOLE_STUDIES = 2000

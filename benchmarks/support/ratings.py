@@ -8,12 +8,12 @@ from typing import ClassVar
 import numpy as np
 
 from judging.power.designs import RatingDesign
-from judging.power.layouts import Layout
-from judging.power.simulation import World
 from metrics.stats.estimate import Estimate, Floats, cross
 
+from .layouts import Layout
 from .mixed import mixed_model
 from .opinions import Means
+from .simulation import World
 from .studies import Random, Ratings, Study
 
 # The deviations that `hantei power` assumes on a scale of five.

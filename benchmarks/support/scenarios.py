@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 
 from judging.power.designs import GroupDesign, PanelDesign, RatingDesign
-from judging.power.layouts import Layout
-from judging.power.simulation import World
 from metrics.stats.estimate import Floats, cross
 
 from .content import Categories, TopLevel
+from .layouts import Layout
 from .opinions import Ceilings, KeyPoints, Pairs, Questions, Revisions, Sliders, Spans
+from .simulation import World
 from .studies import Automatic, CountedF, NormalF, Ranks, Ratings, Time
 
 Plan = Callable[[], Layout]

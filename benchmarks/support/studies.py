@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from judging.power import simulation
-from judging.power.layouts import Layout
-from judging.power.simulation import World
 from metrics.automatic.bootstrap import Draws
 from metrics.automatic.names import parse_metrics
 from metrics.automatic.series import Series
 from metrics.human.protocol import Finding
 from metrics.stats.estimate import Codes, Estimate, Floats
 from metrics.text import get_language
+
+from . import simulation
+from .layouts import Layout
+from .simulation import World
 
 Random = np.random.Generator
 RELEVANT, OTHERS = 14, 36

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from judging.power.designs import GroupDesign, RatingDesign
-from judging.power.layouts import Layout
-from judging.power.simulation import World
 from metrics.stats.estimate import Estimate, Floats, cross
 
+from .layouts import Layout
 from .mixed import mixed_model
+from .simulation import World
 from .studies import NormalF, Random
 
 # The deviations that `hantei power` assumes for F.

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judging.power import simulation
-from judging.power.layouts import Layout
-from judging.power.simulation import World
 from metrics.human.protocol import Finding
 from metrics.stats.estimate import Floats
 
+from . import simulation
+from .layouts import Layout
 from .opinions import Pairs
 from .scenarios import panel
+from .simulation import World
 from .studies import Random
 
 CHOICE = World(0.6, 0, 0.75, document=0.5)

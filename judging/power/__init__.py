@@ -1,1 +1,1 @@
-"""What a planned study could detect, and simulated studies to check that by. No database."""
+"""What a planned study could detect. It needs no database."""

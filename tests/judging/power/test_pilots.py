@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from judging.power import simulation
+from benchmarks.support import simulation
+from benchmarks.support.layouts import Layout
 from judging.power.assumptions import Assumptions
 from judging.power.designs import GroupDesign, PanelDesign, RatingDesign
-from judging.power.layouts import Layout
 from judging.power.pilots import from_pilot
 from metrics.errors import InputError
 

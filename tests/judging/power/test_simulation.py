@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from judging.power import simulation
+from benchmarks.support import simulation
+from benchmarks.support.layouts import Layout
 from judging.power.designs import GroupDesign, PanelDesign, RatingDesign
-from judging.power.layouts import Layout
 from metrics.human import analyze
 
 WORLD = simulation.World(0.6, 0.3, 0.7, judge=0.4, document=0.4, drift=0.2, erratic=2)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judging.power.layouts import Layout
 from metrics.human.means import finding_of_means
 from metrics.human.plan import Blocks
 from metrics.human.protocol import Finding
@@ -12,6 +11,8 @@ from metrics.human.ranks import findings_of_ranks
 from metrics.stats.bradley_terry import BradleyTerry
 from metrics.stats.estimate import Codes, Floats, cross
 from metrics.stats.rankings import Rankings
+
+from .layouts import Layout
 
 
 @dataclass(frozen=True)
