@@ -9,9 +9,9 @@ from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from judging.protocols.fields import MultilineField
 from judging.protocols.settings import KeyListField, clean_settings
 from metrics.errors import InputError, Problem
-from metrics.text import unify_line_ends
 
 if TYPE_CHECKING:
     from judging.protocols.base import Protocol
@@ -40,7 +40,7 @@ def _copies(label: Any, help_text: Any) -> forms.IntegerField:
     )
 
 
-class TextField(forms.CharField):
+class TextField(MultilineField):
     """Kept as given: a leading space may be a paragraph's indent."""
 
     def __init__(self, rows: int = 4, **options: Any) -> None:
@@ -50,7 +50,7 @@ class TextField(forms.CharField):
         )
 
     def to_python(self, value: Any) -> str:
-        text = unify_line_ends(super().to_python(value) or "")
+        text = super().to_python(value)
         return text if text.strip() else ""
 
 

@@ -8,6 +8,7 @@ from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
+from judging.protocols.fields import ListTextarea
 from metrics.errors import suggest
 
 if TYPE_CHECKING:
@@ -76,11 +77,9 @@ def checked_labels(labels: Any) -> list[str]:
     return [" ".join(label.split()) for label in labels]
 
 
-class _CriteriaLines(forms.Textarea):
-    def format_value(self, value: Any) -> str | None:
-        if not isinstance(value, list):
-            return super().format_value(value)
-        return "\n".join(line for each in value for line in _lines(each))
+class _CriteriaLines(ListTextarea):
+    def lines(self, value: Any) -> list[str]:
+        return [line for each in value or [] for line in _lines(each)]
 
 
 class CriteriaField(forms.Field):

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from django.utils.translation import gettext as _
 
-from judging.protocols.scope import Scope, listed
+from judging.protocols.scope import Scope
+from metrics.shortening import first_few
 
 
 def narrow_to(scope: Scope, having: Collection[str], lack: str, remedy: str) -> bool:
@@ -15,7 +16,7 @@ def narrow_to(scope: Scope, having: Collection[str], lack: str, remedy: str) -> 
     named = scope.settings["documents"]
     known = scope.corpus.documents
     if lacking := [key for key in named if key in known and key not in having]:
-        scope.refuse(lack % {"names": listed(lacking)}, remedy)
+        scope.refuse(lack % {"names": first_few(lacking)}, remedy)
     elif not having:
         scope.refuse(_("No document has what this protocol asks about."), remedy)
     scope.settings["documents"] = named or [key for key in known if key in having]

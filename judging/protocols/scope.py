@@ -14,6 +14,7 @@ from judging.protocols.plan import Item, Settings
 from judging.protocols.settings import KeyListField
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.tables import column_name
+from metrics.shortening import first_few
 
 
 class _FieldName(forms.CharField):
@@ -157,13 +158,13 @@ class Scope:
                 "The study lists no systems, so it takes them all. To leave this one out, list "
                 "under systems those that lack nothing: %(names)s."
             )
-            ways.append(way % {"names": listed(complete)})
+            ways.append(way % {"names": first_few(complete)})
         if usable := [key for key in has if key not in lacks]:
             way = _(
                 "To keep it, supply the outputs, or list under documents only those that it has: "
                 "%(names)s."
             )
-            ways.append(way % {"names": listed(usable)})
+            ways.append(way % {"names": first_few(usable)})
         else:
             ways.append(_("Import them, or narrow the study's systems or documents."))
         return " ".join(ways)
@@ -199,11 +200,6 @@ def _shares(sizes: Counter[str], total: int) -> dict[str, int]:
     return {name: whole + (name in favoured) for name, (whole, _rest) in parts.items()}
 
 
-def listed(names: list[str]) -> str:
-    """The first ten."""
-    return ", ".join(names[:10]) + (", …" if len(names) > 10 else "")
-
-
 def _lacking(system: str, keys: list[OutputKey], remedy: str) -> Problem:
     names = [
         key.document + "".join(f" ({part})" for part in (key.topic, key.condition) if part)
@@ -211,6 +207,6 @@ def _lacking(system: str, keys: list[OutputKey], remedy: str) -> Problem:
     ]
     return Problem(
         _("System “%(system)s” lacks %(count)d of the outputs that the study shows: %(names)s.")
-        % {"system": system, "count": len(keys), "names": listed(names)},
+        % {"system": system, "count": len(keys), "names": first_few(names)},
         remedy,
     )

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from metrics.automatic.progress import Progress
 from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
+from metrics.progress import Progress
 from metrics.text import get_language
 
 

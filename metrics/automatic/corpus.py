@@ -9,12 +9,12 @@ import numpy as np
 
 from metrics.automatic.background import Background
 from metrics.automatic.items import Item, check_items, plain, split
-from metrics.automatic.progress import Progress
 from metrics.automatic.remarks import Remarks
 from metrics.automatic.tokenizers import Vocabulary
 from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop
+from metrics.progress import Progress
 from metrics.text import Passage, get_language
 
 T = TypeVar("T")

@@ -7,9 +7,6 @@ from typing import IO, Any
 
 from metrics.i18n import gettext as _
 
-# Called with what is being done, how much of it is done, and how much there is.
-Progress = Callable[[str, int, int], None]
-
 SECONDS_BEFORE_BAR = 1.0
 SECONDS_BETWEEN_LINES = 10.0
 

@@ -12,11 +12,11 @@ from metrics.automatic.explanations import EntropyExplanation, ExtractExplanatio
 from metrics.automatic.items import Column, Item, Text, align
 from metrics.automatic.metric import Metric
 from metrics.automatic.names import check_claims, parse_metrics
-from metrics.automatic.progress import Progress
 from metrics.automatic.results import Scores
 from metrics.automatic.series import Series
 from metrics.errors import InputError, Problem
 from metrics.i18n import gettext as _
+from metrics.progress import Progress
 
 
 def score(

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from judging.admin import digits
 from judging.admin.pages import OpenedStudyPage
+from judging.admin.registry import STUDY_PAGES, has_opened
 from judging.admin.results.answers import result_labels
 from judging.services.results.analysis import shown_analysis
 from judging.services.results.completion import completion_of
@@ -22,6 +23,7 @@ Row = dict[str, Any]
 MOST_PAIRS = 500
 
 
+@STUDY_PAGES.add("results/", "results", tab=has_opened)
 class ResultsPage(OpenedStudyPage):
     template_name = "admin/studies/results.html"
     title = gettext_lazy("Results")

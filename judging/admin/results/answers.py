@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from judging.admin.pages import OpenedStudyPage
+from judging.admin.registry import STUDY_PAGES, has_opened
 from judging.models import Participant, Study
 from judging.protocols.criteria_field import BUILT_IN
 from judging.services.results.browsing import (
@@ -70,6 +71,8 @@ class _Filters(forms.Form):
         return judge
 
 
+@STUDY_PAGES.add("answers/", "answers", tab=has_opened)
+@STUDY_PAGES.add("answers/<int:trial>/", "trial")
 class AnswersPage(OpenedStudyPage):
     template_name = "admin/studies/answers.html"
     title = gettext_lazy("Answers")

@@ -13,10 +13,12 @@ from django.views.decorators.csrf import csrf_exempt
 
 from judging.admin.access import visible_studies
 from judging.admin.pages import StudyPage
+from judging.admin.registry import STUDY_PAGES, always
 from judging.models import Study
 from judging.services.studies.creating import SIMULATED_SUFFIX
 from judging.services.studies.outlines import is_quick_to_plan, outline_of
 from metrics.errors import InputError
+from metrics.shortening import first_few
 
 _MOST_KEYS_SHOWN = 30
 
@@ -35,6 +37,7 @@ class _OutlinePage(StudyPage):
         return super().get_context_data(**context)
 
 
+@STUDY_PAGES.add("design/", "design", tab=always)
 class DesignPage(_OutlinePage):
     template_name = "admin/studies/design.html"
     title = gettext_lazy("Design")
@@ -51,6 +54,7 @@ class DesignPage(_OutlinePage):
         }
 
 
+@STUDY_PAGES.add("plan/", "plan", tab=always)
 class PlanPage(_OutlinePage):
     template_name = "admin/studies/plan.html"
     title = gettext_lazy("Plan")
@@ -109,5 +113,5 @@ def _lines(value: Any, labels: Mapping[Any, Any]) -> list[str]:
     lines = [line for each in value for line in _lines(each, labels)]
     if any(isinstance(each, dict) for each in value):
         return lines
-    more = f", … ({len(lines)})" if len(lines) > _MOST_KEYS_SHOWN else ""
-    return [", ".join(lines[:_MOST_KEYS_SHOWN]) + more]
+    total = f" ({len(lines)})" if len(lines) > _MOST_KEYS_SHOWN else ""
+    return [first_few(lines, _MOST_KEYS_SHOWN) + total]

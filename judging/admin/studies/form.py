@@ -16,6 +16,7 @@ from judging.models import Campaign, Study
 from judging.models.corpus import KEY_LENGTH
 from judging.models.study import interface_languages
 from judging.protocols.base import Data
+from judging.protocols.fields import MultilineField
 from judging.protocols.scope import ScopeSettings
 from judging.protocols.settings import KeyListField
 from judging.services.campaigns.fields import field_names
@@ -41,11 +42,6 @@ _NAMES_OF: dict[Data, Callable[[Campaign], list[str]]] = {
     Data.RUN: run_names,
     Data.ASSESSMENT: assessment_keys,
 }
-
-
-class _MarkdownField(forms.CharField):
-    def to_python(self, value: Any) -> str:
-        return unify_line_ends(super().to_python(value) or "")
 
 
 class _Folded(LayoutObject):
@@ -81,7 +77,7 @@ class StudyForm(forms.Form):
         min_value=0,
         max_value=2**31 - 1,
     )
-    instructions = _MarkdownField(
+    instructions = MultilineField(
         label=gettext_lazy("Instructions for the judges"),
         help_text=gettext_lazy("In Markdown. Leave empty to use the standard instructions."),
         required=False,

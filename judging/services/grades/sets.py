@@ -10,7 +10,6 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign, GradeSet, Qrel, Study
-from judging.protocols.scope import listed
 from judging.services.campaigns.overview import grade_sets_of
 from judging.services.grades.sources import (
     adjudication_is_outdated,
@@ -19,6 +18,7 @@ from judging.services.grades.sources import (
 )
 from judging.services.results.analysis import current_analysis
 from metrics.errors import InputError, Problem
+from metrics.shortening import first_few
 
 if TYPE_CHECKING:
     from metrics.human import Analysis
@@ -150,7 +150,7 @@ def store_set(
     named = {document for each in grades.values() for document in each}
     if gone := sorted(grades.keys() - topics) + sorted(named - documents):
         cause = _("The campaign no longer has these graded topics or documents: %(names)s.")
-        raise InputError(Problem(cause % {"names": listed(gone)}, _("Import them again.")))
+        raise InputError(Problem(cause % {"names": first_few(gone)}, _("Import them again.")))
     record = {"study": study, "source": source, "details": {**(details or {}), **_seal(grades)}}
     with transaction.atomic():
         shelf.write(campaign, name, grades, [], replace=replace)

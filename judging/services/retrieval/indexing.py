@@ -14,8 +14,8 @@ from judging.models.retrieval import IndexPiece, SearchIndex
 from judging.services.storage.bulk import brief_transaction, delete_rows
 from judging.services.storage.locks import named_lock
 from metrics.automatic.background import Background
-from metrics.automatic.progress import Progress
 from metrics.errors import InputError, Problem
+from metrics.progress import Progress
 from metrics.retrieval import packing
 from metrics.retrieval.index import Catalog, Hit, Postings, build_index
 from metrics.text import Language, get_language

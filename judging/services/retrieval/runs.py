@@ -12,10 +12,10 @@ from judging.services.campaigns.revisions import raise_revision
 from judging.services.importing.storing import writing
 from judging.services.retrieval.indexing import current_index
 from judging.services.retrieval.storing import Shelf, Stored, check_name, known_part
-from metrics.automatic.progress import Progress
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.decoding import PathLike
 from metrics.formats.trec import Run, read_run
+from metrics.progress import Progress
 from metrics.retrieval import DEEPEST_POOL, POOL_DEPTH, topic_query
 
 _RUNS = Shelf(RunEntry, "run", "rank")

@@ -14,10 +14,10 @@ from judging.services.grades.selecting import require_current
 from judging.services.retrieval.indexing import current_index, language_of
 from judging.services.retrieval.qrels import stored_grades
 from judging.services.retrieval.scope import Scope, find_scope
-from metrics.automatic.progress import Progress
 from metrics.errors import InputError, Problem
 from metrics.formats.trec import Grades, Run, qrels_text, run_text
 from metrics.formats.writing import csv_bytes
+from metrics.progress import Progress
 from metrics.report.latex import latex
 from metrics.retrieval import CUTOFF, SCORED_DEPTH, topic_query
 from metrics.retrieval.comparing import Comparison, compare_runs

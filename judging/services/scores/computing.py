@@ -13,10 +13,10 @@ from metrics.automatic.edmundson import ExtractErrors, extract_errors
 from metrics.automatic.items import Item
 from metrics.automatic.metric import Floats
 from metrics.automatic.names import parse_metrics
-from metrics.automatic.progress import Progress
 from metrics.automatic.scoring import score_items
 from metrics.automatic.series import Series
 from metrics.errors import InputError, Problem
+from metrics.progress import Progress
 from metrics.text import get_language
 
 if TYPE_CHECKING:

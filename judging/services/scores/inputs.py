@@ -24,8 +24,8 @@ from judging.services.studies.system_names import names_in
 from judging.services.studies.trials import TrialReader
 from metrics.automatic.background import Background
 from metrics.automatic.parameters import escape
-from metrics.automatic.progress import Progress
 from metrics.errors import Problem
+from metrics.progress import Progress
 from metrics.text import Passage, get_language
 
 # SQLite takes only so many values in a query.

@@ -12,7 +12,7 @@ from django.db import transaction
 from judging.models.scores import ScoreInputs, ScorePart
 from judging.services.storage.bulk import brief_transaction
 from metrics.automatic.background import Background
-from metrics.automatic.progress import Progress
+from metrics.progress import Progress
 from metrics.text import get_language
 
 _WHOLE = 0

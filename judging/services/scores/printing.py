@@ -14,8 +14,8 @@ from judging.services.scores.storing import ScoreSet
 from judging.services.scores.texts import campaign_texts
 from metrics.automatic.bootstrap import Comparison, Interval
 from metrics.automatic.edmundson import PositionCount
-from metrics.automatic.progress import Progress
 from metrics.errors import InputError, Problem
+from metrics.progress import Progress
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -20,9 +20,9 @@ from judging.services.scores.pinning import settled_inputs, stored_inputs
 from judging.services.scores.storing import ScoreSet
 from judging.services.scores.texts import Texts, campaign_texts
 from metrics.automatic.names import parse_metrics
-from metrics.automatic.progress import Progress
 from metrics.automatic.scores.coincidence import OnSentences
 from metrics.errors import InputError, Problem
+from metrics.progress import Progress
 from metrics.text import get_language
 
 if TYPE_CHECKING:

@@ -13,8 +13,8 @@ from judging.services.campaigns.corpus import load_corpus
 from judging.services.retrieval.indexing import current_index, language_of
 from metrics.automatic.background import Background
 from metrics.automatic.items import Item
-from metrics.automatic.progress import Progress
 from metrics.errors import Problem
+from metrics.progress import Progress
 from metrics.text import Passage, get_language
 
 

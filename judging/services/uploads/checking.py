@@ -28,6 +28,7 @@ from judging.services.uploads.staging import Stage
 from metrics.errors import InputError, Problem
 from metrics.formats.cells import shorten
 from metrics.progress import Progress
+from metrics.shortening import first_few
 
 # What the page asks of a new campaign, unless its campaign.toml says.
 ASKED_SETTINGS = ("name", "language", "source_language")
@@ -208,7 +209,7 @@ def _left_out(parts: list[Part]) -> Iterator[Problem]:
             yield Problem(cause, remedy, part.label)
         if part.unused:
             cause = _("These columns are not used: %(names)s.")
-            cause %= {"names": ", ".join(map(shorten, part.unused[:20]))}
+            cause %= {"names": first_few(map(shorten, part.unused), 20)}
             yield Problem(cause, "", part.label)
 
 

@@ -13,12 +13,12 @@ from judging.protocols.base import AnswerForm, Observation, Protocol
 from judging.protocols.builtin.rating.presets import PRESETS, SLIDER
 from judging.protocols.builtin.rating.scales import SHOWN, RatingSettings, decided, spelled_out
 from judging.protocols.criteria import Criterion, Type
+from judging.protocols.fields import MultilineField
 from judging.protocols.plan import Item, Payload, Settings, Slot, Trial, slot_letter
 from judging.protocols.scope import Scope
 from judging.protocols.simulation import SimulatedJudge
 from judging.protocols.units import Unit, trial_of, units_of
 from metrics.errors import suggest
-from metrics.text import unify_line_ends
 
 MAX_COMMENT = 2000
 
@@ -32,12 +32,6 @@ class Question(NamedTuple):
     ends_only: bool
 
 
-class _Comment(forms.CharField):
-    def to_python(self, value: Any) -> str:
-        # A browser counts a line break as one character, and sends two.
-        return unify_line_ends(super().to_python(value) or "")
-
-
 class RatingForm(AnswerForm):
     missing = gettext_lazy("Give a rating on every criterion.")
 
@@ -47,7 +41,7 @@ class RatingForm(AnswerForm):
             for name in _field_names(index, len(self.slots)):
                 self.fields[name] = criterion.field()
         if self.settings["comments"]:
-            self.fields["comment"] = _Comment(required=False, max_length=MAX_COMMENT)
+            self.fields["comment"] = MultilineField(required=False, max_length=MAX_COMMENT)
 
     def cards(self) -> list[tuple[Slot, list[Question]]]:
         return [(slot, list(self._questions(slot))) for slot in self.slots]

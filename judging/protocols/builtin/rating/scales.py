@@ -18,6 +18,7 @@ from judging.protocols.criteria_field import (
     name_of,
     spell_out,
 )
+from judging.protocols.fields import ListTextarea
 from judging.protocols.plan import Settings
 from judging.protocols.scope import ScopeSettings
 from metrics.errors import suggest
@@ -58,13 +59,8 @@ class _Criteria(CriteriaField):
     is_main = True
 
 
-class _LabelLines(forms.Textarea):
-    def format_value(self, value: Any) -> str | None:
-        return "\n".join(value) if isinstance(value, list) else super().format_value(value)
-
-
 class _Labels(forms.Field):
-    widget = _LabelLines(attrs={"rows": 3, "dir": "auto"})
+    widget = ListTextarea(attrs={"rows": 3, "dir": "auto"})
     is_main = True
 
     def to_python(self, value: Any) -> list[str]:

@@ -7,6 +7,7 @@ from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext_lazy
 
+from judging.protocols.fields import ListTextarea
 from metrics.formats.cells import clean_key, shorten
 from metrics.formats.spans import CATEGORY_SEPARATOR
 
@@ -89,10 +90,10 @@ def category_menu(paths: list[str]) -> list[MenuGroup]:
     ]
 
 
-class _CategoryLines(forms.Textarea):
-    def format_value(self, value: Any) -> str | None:
+class _CategoryLines(ListTextarea):
+    def lines(self, value: Any) -> list[str]:
         """The standard tree is written out, as something to edit."""
-        return value if isinstance(value, str) else "\n".join(value or STANDARD_CATEGORIES)
+        return value or STANDARD_CATEGORIES
 
 
 class CategoriesField(forms.Field):
