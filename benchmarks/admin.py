@@ -19,8 +19,9 @@ REPEATS = 5
 
 
 def dry_run(times: int) -> Any:
-    from judging.services.studies.creating import clone_study, find_study
+    from judging.services.studies.drafts import clone_study
     from judging.services.studies.dry_runs import simulate_study
+    from judging.services.studies.finding import find_study
 
     draft = clone_study(find_study("cf-en/task-b"), f"times-{times}")
     draft.settings["group_size"] *= times

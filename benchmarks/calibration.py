@@ -19,7 +19,7 @@ HEADER = (
     *("Power", "Mixed model", "Naive false winners", "Studies"),
 )
 # A line of a table, and whether its design keeps its bounds.
-Row = tuple[str, bool]
+CheckedLine = tuple[str, bool]
 
 
 def line(cells: Iterable[str]) -> str:
@@ -30,7 +30,7 @@ def coverage(share: float) -> str:
     return "" if math.isnan(share) else f"{share:.1%}" + (" †" if share > 0.97 else "")
 
 
-def designs(studies: int, seed: int, only: str) -> Iterator[Row]:
+def designs(studies: int, seed: int, only: str) -> Iterator[CheckedLine]:
     listed = [s for each in (ratings, task_b, tournaments, scenarios) for s in each.SCENARIOS]
     for scenario in (each for each in listed if only in each.name):
         for result in calibrate(scenario, studies, seed):
@@ -44,13 +44,13 @@ def designs(studies: int, seed: int, only: str) -> Iterator[Row]:
             yield line(cells), result.holds
 
 
-def headlines(studies: int, seed: int, only: str) -> Iterator[Row]:
+def headlines(studies: int, seed: int, only: str) -> Iterator[CheckedLine]:
     for scenario in (each for each in headline.SCENARIOS if only in each.name):
         for result in headline.calibrate(scenario, studies, seed):
             yield result.row, result.holds
 
 
-def by_groups(studies: int, seed: int, only: str) -> Iterator[Row]:
+def by_groups(studies: int, seed: int, only: str) -> Iterator[CheckedLine]:
     for cells, holds in breakdowns.rows(studies, seed, only):
         yield line(cells), holds
 

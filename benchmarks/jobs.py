@@ -36,7 +36,7 @@ def round_of_jobs(number: int) -> Iterator[Callable[[], "Job"]]:
 
     from judging.models import Organizer, Upload
     from judging.services.jobs import start_job
-    from judging.services.studies.creating import find_study
+    from judging.services.studies.finding import find_study
     from judging.services.uploads.lifecycle import confirm_upload, start_upload
 
     organizer = Organizer.objects.get()

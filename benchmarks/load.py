@@ -76,7 +76,8 @@ def take_turns(count: int, *studies: Study) -> None:
 
 
 def new_study(key: str, **settings: int) -> Any:
-    from judging.services.studies.creating import clone_study, find_study
+    from judging.services.studies.drafts import clone_study
+    from judging.services.studies.finding import find_study
 
     study = clone_study(find_study("cf-en/task-b"), key)
     study.settings |= settings
@@ -106,7 +107,7 @@ def at_hantei(installation: Installation, paths: Sequence[str]) -> Iterator[Stud
 
 @contextlib.contextmanager
 def at_pearmut(environment: Path) -> Iterator[Study]:
-    from judging.services.studies.creating import find_study
+    from judging.services.studies.finding import find_study
     from judging.services.studies.plans import plan_of
 
     work: dict[str, list[tuple[str, str]]] = {}

@@ -43,7 +43,8 @@ def prepare_studies() -> None:
 
     sys.path.append(str(MANAGE.parent))
     django.setup()
-    from judging.services.studies.creating import clone_study, find_study
+    from judging.services.studies.drafts import clone_study
+    from judging.services.studies.finding import find_study
     from judging.services.studies.freezing import open_study
     from tests.factories import Judge
 

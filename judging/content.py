@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from judging.corpus import KeyPoint, Question
+from judging.corpus import ChoiceQuestion, KeyPoint
 from metrics.errors import suggest
 from metrics.formats.cells import clean_key, shorten
 
@@ -93,7 +93,7 @@ def as_shown(choice: str) -> str:
     return " ".join(clean_key(choice).split())
 
 
-def question_faults(questions: Sequence[Question]) -> Iterator[Fault]:
+def question_faults(questions: Sequence[ChoiceQuestion]) -> Iterator[Fault]:
     """Everything that is wrong with one document's questions."""
     if len(questions) > MOST_QUESTIONS:
         cause = _("The document has %(count)d questions; the limit is %(limit)d.")
@@ -104,7 +104,7 @@ def question_faults(questions: Sequence[Question]) -> Iterator[Fault]:
         yield from _choice_faults(question)
 
 
-def _choice_faults(question: Question) -> Iterator[Fault]:
+def _choice_faults(question: ChoiceQuestion) -> Iterator[Fault]:
     key, _text, choices, answer = question
     if not 2 <= len(choices) <= MOST_CHOICES:
         cause = _("A question needs 2 to %(limit)d choices, not %(count)d.")

@@ -29,7 +29,7 @@ class KeyPoint(NamedTuple):
     parent: str = ""
 
 
-class Question(NamedTuple):
+class ChoiceQuestion(NamedTuple):
     key: str
     text: str
     choices: list[str]
@@ -96,7 +96,7 @@ class Corpus:
     assessed: Assessed | None = None
     # By document.
     keypoints: dict[str, list[KeyPoint]] = field(default_factory=dict)
-    questions: dict[str, list[Question]] = field(default_factory=dict)
+    questions: dict[str, list[ChoiceQuestion]] = field(default_factory=dict)
     # (document, condition) → unit → limit
     limits: dict[tuple[str, str], dict[str, int]] = field(default_factory=dict)
     rate: float | None = None

@@ -31,7 +31,7 @@ def fill() -> None:
     from tests.factories import Judge, make_campaign, make_draft, make_study
 
     name = "Model-written texts, scripted answers"
-    for protocol, rules in all_protocols().items():
+    for protocol, spec in all_protocols().items():
         campaign = make_campaign(protocol, documents=9, description=name)
         study = make_study(protocol, campaign, name=name)
         *others, unfinished = study.participants.all()
@@ -41,7 +41,7 @@ def fill() -> None:
             Judge(unfinished).answer()
             unfinished = participants.replace(unfinished, "Stopped replying")
         judge = Judge(unfinished).answer()
-        if not rules.timed:
+        if not spec.timed:
             judge.show("1").answer(seed=1)
     simulate_study(make_draft("ranking", make_campaign("rehearsal", language="ja"), "rehearsal"))
     _fill_crowd(name)

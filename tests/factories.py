@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from judging.models import Campaign, Organizer, Output, Qrel
 from judging.protocols.simulation import SimulatedJudge
-from judging.services.studies.creating import draft_study
+from judging.services.studies.drafts import draft_study
 from judging.services.studies.freezing import open_study
 from metrics.text import get_language
 
@@ -119,7 +119,9 @@ class Judge:
             trial = assignment.trial.planned()
             judge = SimulatedJudge(f"{self.participant.key} {assignment.position}", seed)
             items = trial.arranged(assignment.order)
-            values = study.rules.simulate(judge, trial, items, study.frozen["settings"]) | values
+            values = (
+                study.protocol_spec.simulate(judge, trial, items, study.frozen["settings"]) | values
+            )
         return self.fields | values
 
     def answer(self, **values):

@@ -16,7 +16,7 @@ from judging.services.importing import add_baseline, import_campaign
 from judging.services.jobs import start_job
 from judging.services.jobs.files import store_file
 from judging.services.studies import participants
-from judging.services.studies.creating import clone_study
+from judging.services.studies.drafts import clone_study
 from judging.services.studies.freezing import close_study
 from tests.crowd import ANY_ID, Visitor
 from tests.factories import Judge, make_draft, make_organizer, make_study

@@ -22,7 +22,7 @@ class Copies:
     """Makes the copies. Raises InputError if the criteria do not allow a kind that is asked for."""
 
     def __init__(
-        self, rules: "Protocol", plan: Plan, trials: list[Trial], controls: Controls, seed: int
+        self, protocol: "Protocol", plan: Plan, trials: list[Trial], controls: Controls, seed: int
     ) -> None:
         self.real, self.trials, self.seed = plan.trials, trials, seed
         self.tolerance = controls.get("repeat_tolerance", TOLERANCE)
@@ -30,7 +30,7 @@ class Copies:
         self.damageable: dict[int, list[int]] = {}
         self.scales: Scales = {}
         if controls.keys() & {DEGRADED, "repeats"}:
-            self.scales = scales_of(rules.criteria_on(plan.trials[0], plan.settings))
+            self.scales = scales_of(protocol.criteria_on(plan.trials[0], plan.settings))
             _check_scales(self.scales, controls)
 
     def checks_in(self, kind: str, run: tuple[int, ...]) -> int:

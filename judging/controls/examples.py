@@ -14,7 +14,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from judging.controls.marking import covers, fits
-from judging.controls.scales import Question, Scale, Scales, questions_of, scales_of
+from judging.controls.scales import CellQuestion, Scale, Scales, questions_of, scales_of
 from judging.controls.settings import FILLER, KNOWN, keeps_parents
 from judging.corpus import Corpus, Document, OutputKey
 from judging.protocols.cells import Cell, is_number
@@ -26,32 +26,32 @@ from metrics.text import Passage, get_language
 if TYPE_CHECKING:
     from judging.protocols.base import Protocol
 
-Table = Mapping[str, Any]
+ItemSettings = Mapping[str, Any]
 
 
 class Examples:
     """Plans the examples. `settings` are the study's, before `plan` filled in their defaults."""
 
     def __init__(
-        self, rules: "Protocol", corpus: Corpus, settings: Settings, plan: Plan, language: str
+        self, protocol: "Protocol", corpus: Corpus, settings: Settings, plan: Plan, language: str
     ) -> None:
         self.language = language
-        self.rules, self.corpus, self.settings, self.plan = rules, corpus, settings, plan
+        self.protocol_spec, self.corpus, self.settings, self.plan = protocol, corpus, settings, plan
         self.sizes = sorted({len(trial.items) for trial in plan.trials})
         self.needs_topic = all(trial.topic for trial in plan.trials)
 
-    def trials(self, item: Table, role: str, number: int) -> list[Trial]:
+    def trials(self, item: ItemSettings, role: str, number: int) -> list[Trial]:
         """The item's trial and, where a lone segment would stand out, the rest of its parent.
 
         Raises InputError for an item that cannot be shown, or cannot be answered as expected.
         """
         self._check_keys(item)
         key = item.get("document", f"({role} {number})")
-        keys = self._run(key) if role == KNOWN and keeps_parents(self.rules) else [key]
+        keys = self._run(key) if role == KNOWN and keeps_parents(self.protocol_spec) else [key]
         screens = self._screens(item, key, keys)
         trial = screens[key]
         with translation.override(self.language):
-            criteria = self.rules.criteria_on(trial, self.plan.settings)
+            criteria = self.protocol_spec.criteria_on(trial, self.plan.settings)
             scales, questions = scales_of(criteria), questions_of(criteria, len(trial.items))
         if "expect" in item and not scales:
             raise InputError(_("This protocol declares no criteria, so no answer can be expected."))
@@ -82,7 +82,7 @@ class Examples:
             )
         return keys
 
-    def _screens(self, item: Table, key: str, keys: list[str]) -> dict[str, Trial]:
+    def _screens(self, item: ItemSettings, key: str, keys: list[str]) -> dict[str, Trial]:
         texts = item.get("texts", [])
         systems = item.get("systems") or self._stand_ins(len(texts))
         topic, condition = item.get("topic", ""), item.get("condition")
@@ -94,12 +94,12 @@ class Examples:
             "topics": [topic] if topic else [],
             "conditions": [condition] if condition else [],
             "sample": None,
-            **self.rules.example_settings,
+            **self.protocol_spec.example_settings,
         }
         settings = copy.deepcopy(self.settings)
         settings |= {name: value for name, value in narrowed.items() if name in settings}
         scope = Scope(self._corpus(item, key, systems, condition), settings, 0)
-        trials = self.rules.trials(scope)
+        trials = self.protocol_spec.trials(scope)
         scope.check()
         own = [Item(f"(text {slot_letter(n)})", text) for n, text in enumerate(texts)]
         found: dict[str, Trial] = {}
@@ -113,7 +113,7 @@ class Examples:
             raise InputError(_("This protocol cannot make a screen of it."))
         return found
 
-    def _check_keys(self, item: Table) -> None:
+    def _check_keys(self, item: ItemSettings) -> None:
         corpus, problems = self.corpus, []
         known: dict[str, Any] = {
             "document": corpus.documents,
@@ -130,7 +130,7 @@ class Examples:
         if self.needs_topic and "topic" not in item:
             problems.append(Problem(_("Name its topic."), suggest("", corpus.topics)))
         count = len(item.get("systems") or item.get("texts", []))
-        if self.rules.compares_systems and count not in self.sizes:
+        if self.protocol_spec.compares_systems and count not in self.sizes:
             cause = _("It has %(count)d outputs, but the study's screens show %(size)d.")
             problems.append(Problem(cause % {"count": count, "size": self.sizes[-1]}))
         if problems:
@@ -141,7 +141,7 @@ class Examples:
         lineups = (trial.systems for trial in self.plan.trials if len(trial.items) == count)
         return list(next(lineups, ()))
 
-    def _corpus(self, item: Table, key: str, systems: list[str], condition: str) -> Corpus:
+    def _corpus(self, item: ItemSettings, key: str, systems: list[str], condition: str) -> Corpus:
         corpus, topic = self.corpus, item.get("topic", "")
         if key in corpus.documents:
             documents = {each: corpus.documents[each] for each in family(corpus, key)}
@@ -175,7 +175,7 @@ def _passage(text: Any, language: str, title: str | None = None) -> Passage:
     return Passage(text, get_language(language).sentence_spans(text), title or "")
 
 
-def _in_values(expected: Table, questions: Mapping[Cell, Question]) -> Table:
+def _in_values(expected: ItemSettings, questions: Mapping[Cell, CellQuestion]) -> ItemSettings:
     """Replaces the words in an expected answer, such as “A” or “present”, by their values."""
     if "value" not in expected:
         return expected
@@ -187,7 +187,7 @@ def _in_values(expected: Table, questions: Mapping[Cell, Question]) -> Table:
     return {**expected, "value": list(values)}
 
 
-def _unattainable(expected: Table, outputs: int, scales: Scales) -> Iterator[Problem]:
+def _unattainable(expected: ItemSettings, outputs: int, scales: Scales) -> Iterator[Problem]:
     """Why no answer could be as expected."""
     letters = [slot_letter(place) for place in range(outputs)]
     every = [
@@ -215,7 +215,7 @@ def _unattainable(expected: Table, outputs: int, scales: Scales) -> Iterator[Pro
                 yield Problem(cause, _range_of(scales[name]))
 
 
-def _is_on(scale: Scale, expected: Table) -> bool:
+def _is_on(scale: Scale, expected: ItemSettings) -> bool:
     low, high = scale["low"], scale["high"]
     if scale["values"] or low is None or high is None:
         return any(fits(expected, value) for value in scale["values"])

@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 PRACTICE_BLOCK = 0
 
 
-def without_examples(corpus: Corpus, controls: Controls, rules: "Protocol") -> Corpus:
+def without_examples(corpus: Corpus, controls: Controls, protocol: "Protocol") -> Corpus:
     """The corpus for the real trials, so that no judge meets an example's document again."""
     practice, known = (
         {item["document"] for item in controls.get(kind, ()) if "document" in item}
         for kind in (PRACTICE, KNOWN)
     )
-    if keeps_parents(rules):
+    if keeps_parents(protocol):
         known = {key for each in known & corpus.documents.keys() for key in family(corpus, each)}
     return replace(corpus, withheld=frozenset(practice | known)) if practice | known else corpus
 
@@ -59,7 +59,7 @@ def with_controls(plan: Plan, controls: Controls, examples: Examples, seed: int)
         for index, trial in enumerate(trials)
         if trial.role == PRACTICE
     ]
-    spreader = Spreader(examples.rules, plan, trials, controls, seed)
+    spreader = Spreader(examples.protocol_spec, plan, trials, controls, seed)
     seats = [spreader.seat(seat, number) for number, seat in enumerate(plan.seats, 1)]
     spreader.check_all_seen()
     check_size(sum(len(practice) + len(seat.visits) for seat in seats))

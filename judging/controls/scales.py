@@ -29,7 +29,7 @@ class Scale(TypedDict):
 Scales = dict[str, Scale]
 
 
-class Question(NamedTuple):
+class CellQuestion(NamedTuple):
     """How one cell is asked. `choices` holds [value, posted word, label] for each answer."""
 
     label: str
@@ -40,7 +40,7 @@ def scales_of(criteria: list[Criterion]) -> Scales:
     return {each.name: _scale(each) for each in criteria}
 
 
-def questions_of(criteria: list[Criterion], outputs: int) -> dict[Cell, Question]:
+def questions_of(criteria: list[Criterion], outputs: int) -> dict[Cell, CellQuestion]:
     """In the active language, for the cells whose answer the judge picks by itself."""
     return {
         Cell(output, criterion.name, number): question
@@ -62,11 +62,11 @@ def _scale(criterion: Criterion) -> Scale:
     )
 
 
-def _questions(criterion: Criterion) -> Iterator[tuple[int, Question]]:
+def _questions(criterion: Criterion) -> Iterator[tuple[int, CellQuestion]]:
     options = criterion.options()
     if criterion.type == Type.SLIDER:
         options = tuple(Choice(end, str(end)) for end in (criterion.low, criterion.high))
     for number, part in enumerate(criterion.parts or [Part(str(criterion.label), options)], 1):
         if choices := part.choices or (options if part.question else ()):
             listed = [[value, word, str(label)] for value, word, label in choices]
-            yield number, Question(part.question, listed)
+            yield number, CellQuestion(part.question, listed)

@@ -205,7 +205,7 @@ class ExpectationForm(forms.Form):
             self.cleaned_data[name] = given[name].upper()
 
 
-def clean_controls(table: Mapping[str, Any], rules: "Protocol") -> Controls:
+def clean_controls(table: Mapping[str, Any], protocol: "Protocol") -> Controls:
     """Checks `[studies.KEY.controls]`. The result is as TOML would give it; empty means none."""
     if not table:
         return {}
@@ -214,30 +214,30 @@ def clean_controls(table: Mapping[str, Any], rules: "Protocol") -> Controls:
     for kind in (PRACTICE, KNOWN):
         for index, item in enumerate(controls[kind]):
             with gathered(problems, item_name(kind, index + 1)):
-                controls[kind][index] = clean_item(item, kind, rules)
+                controls[kind][index] = clean_item(item, kind, protocol)
     zeros = [name for name in RulesForm.base_fields if name != "repeat_tolerance"]
     controls |= {name: controls[name] or None for name in zeros}
-    if problems := problems or list(_conflicts(without_blanks(controls), rules)):
+    if problems := problems or list(_conflicts(without_blanks(controls), protocol)):
         raise InputError(*problems)
     return without_blanks(controls)
 
 
-def clean_item(table: Mapping[str, Any], kind: str, rules: "Protocol") -> dict[str, Any]:
+def clean_item(table: Mapping[str, Any], kind: str, protocol: "Protocol") -> dict[str, Any]:
     item = clean_settings(_ItemTable, table)
     item["expect"] = [without_blanks(clean_settings(ExpectationForm, e)) for e in item["expect"]]
     item = without_blanks(item)
-    if causes := list(_item_faults(item, kind, rules)):
+    if causes := list(_item_faults(item, kind, protocol)):
         raise InputError(*causes)
     return item
 
 
-def can_degrade(rules: "Protocol") -> bool:
+def can_degrade(protocol: "Protocol") -> bool:
     """False for a task done in blocks, such as timed relevance, which rates no output directly."""
-    return rules.compares_systems and not rules.allocation.has_blocks
+    return protocol.compares_systems and not protocol.allocation.has_blocks
 
 
-def keeps_parents(rules: "Protocol") -> bool:
-    return getattr(rules.allocation, "keeps_parents", False)
+def keeps_parents(protocol: "Protocol") -> bool:
+    return getattr(protocol.allocation, "keeps_parents", False)
 
 
 def item_name(kind: str, number: int) -> str:
@@ -262,10 +262,10 @@ def gathered(problems: list[Problem], name: str) -> Iterator[None]:
         ]
 
 
-def _item_faults(item: dict[str, Any], kind: str, rules: "Protocol") -> Iterator[str]:
+def _item_faults(item: dict[str, Any], kind: str, protocol: "Protocol") -> Iterator[str]:
     if "document" in item and item.keys() & {"source", "title", "reference"}:
         yield _("Name a document or give a source of your own, not both.")
-    if not rules.compares_systems:
+    if not protocol.compares_systems:
         if item.keys() & {"systems", "texts"}:
             yield _("This protocol shows no outputs, so it takes no systems or texts.")
         if not item.keys() & {"document", "source"}:
@@ -280,8 +280,8 @@ def _item_faults(item: dict[str, Any], kind: str, rules: "Protocol") -> Iterator
         yield _("Give the expected answer.")
 
 
-def _conflicts(controls: Controls, rules: "Protocol") -> Iterator[Problem]:
-    if controls and not rules.takes_controls:
+def _conflicts(controls: Controls, protocol: "Protocol") -> Iterator[Problem]:
+    if controls and not protocol.takes_controls:
         yield Problem(_("This protocol takes no practice, checks or rules for exclusion."))
     if "pass_mark" in controls and not any("expect" in i for i in controls.get(PRACTICE, ())):
         yield Problem(
@@ -295,7 +295,7 @@ def _conflicts(controls: Controls, rules: "Protocol") -> Iterator[Problem]:
         )
     if "dismiss" in controls and not controls.keys() & {"min_passed", "min_seconds"}:
         yield Problem(_("No judge can be told of failing, since no rule excludes any."))
-    if DEGRADED in controls and not can_degrade(rules):
+    if DEGRADED in controls and not can_degrade(protocol):
         yield Problem(
             _("Degraded copies need a protocol in which judges say how good an output is."),
             _("Use known answers or repeats."),

@@ -18,8 +18,12 @@ _DRAWS = 60
 
 
 class SimulatedSitting:
-    def __init__(self, rules: "Protocol", plan: Plan, number: int, seed: int) -> None:
-        self.rules, self.plan, self.judge = rules, plan, SimulatedJudge(str(number), seed)
+    def __init__(self, protocol: "Protocol", plan: Plan, number: int, seed: int) -> None:
+        self.protocol_spec, self.plan, self.judge = (
+            protocol,
+            plan,
+            SimulatedJudge(str(number), seed),
+        )
         # Checks draw their own random numbers, so adding them changes no real trial's answer.
         self.checker = SimulatedJudge(f"{number} checks", seed)
         self.is_careless = number % _CARELESS_EVERY == _FIRST_CARELESS
@@ -54,13 +58,17 @@ class SimulatedSitting:
         return payload
 
     def _answer(self, visit: Visit, judge: SimulatedJudge) -> Payload:
-        rules, settings, trial = self.rules, self.plan.settings, self.plan.trials[visit.trial]
-        posted = rules.simulate(judge, trial, trial.arranged(visit.order), settings)
-        form = rules.form(posted, settings, trial, visit.order)
+        protocol, settings, trial = (
+            self.protocol_spec,
+            self.plan.settings,
+            self.plan.trials[visit.trial],
+        )
+        posted = protocol.simulate(judge, trial, trial.arranged(visit.order), settings)
+        form = protocol.form(posted, settings, trial, visit.order)
         if not form.is_valid():
-            raise ValueError(f"{rules.key} simulated an invalid answer: {form.errors!r}")
+            raise ValueError(f"{protocol.key} simulated an invalid answer: {form.errors!r}")
         return form.payload()
 
     def _values(self, visit: Visit, payload: Payload) -> Values:
         trial = self.plan.trials[visit.trial]
-        return self.rules.values(self.plan.settings, trial, visit.order, payload)
+        return self.protocol_spec.values(self.plan.settings, trial, visit.order, payload)

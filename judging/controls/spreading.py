@@ -35,16 +35,16 @@ class Spreader:
     """Puts checks into each judge's work. Copies that it makes are appended to `trials`."""
 
     def __init__(
-        self, rules: "Protocol", plan: Plan, trials: list[Trial], controls: Controls, seed: int
+        self, protocol: "Protocol", plan: Plan, trials: list[Trial], controls: Controls, seed: int
     ) -> None:
-        self.rules, self.trials, self.seed = rules, trials, seed
+        self.protocol_spec, self.trials, self.seed = protocol, trials, seed
         self.known: dict[int, list[int]] = defaultdict(list)
         for index, trial in enumerate(trials):
             if trial.role in (KNOWN, FILLER):
                 self.known[trial.secret["control"]["number"]].append(index)
         self.unseen = set(self.known)
         self.counts = {DEGRADED: controls.get(DEGRADED, 0), REPEAT: controls.get("repeats", 0)}
-        self.copies = Copies(rules, plan, trials, controls, seed)
+        self.copies = Copies(protocol, plan, trials, controls, seed)
 
     def seat(self, seat: Seat, number: int) -> Seat:
         """The seat with one check, of a random kind, in each equal stretch of its work."""
@@ -74,7 +74,7 @@ class Spreader:
     def _runs(self, visits: list[Visit]) -> list[list[Visit]]:
         def whole(visit: Visit) -> object:
             trial = self.trials[visit.trial]
-            if keeps_parents(self.rules) and trial.parent:
+            if keeps_parents(self.protocol_spec) and trial.parent:
                 return visit.block, trial.parent, trial.systems, trial.topic, trial.condition
             return visit
 
@@ -109,7 +109,7 @@ class Spreader:
             if any(self.trials[work.runs[place][0].trial].topic == topic for place in block)
             for place in block
         ]
-        if places and (topic or not self.rules.allocation.has_blocks):
+        if places and (topic or not self.protocol_spec.allocation.has_blocks):
             self.unseen.discard(number)
             work.insert([self._sized(index) for index in self.known[number]], places, aim)
 

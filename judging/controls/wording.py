@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from judging.controls.marking import Mark, Point
-from judging.controls.scales import Question
+from judging.controls.scales import CellQuestion
 from judging.protocols.cells import Cell, is_number
 from judging.protocols.criteria import Criterion, Type
 from judging.protocols.plan import Trial, slot_letter
 
 
-class Row(NamedTuple):
+class WordedAnswer(NamedTuple):
     about: str
     expected: str
     given: str
@@ -28,17 +28,19 @@ class Wording:
         control = trial.secret["control"]
         self.scales, self.order, self.trial = control["scales"], list(order), trial
         self.questions = {
-            Cell(*each[:3]): Question(*each[3:]) for each in control.get("questions", ())
+            Cell(*each[:3]): CellQuestion(*each[3:]) for each in control.get("questions", ())
         }
 
-    def rows(self, found: Mark) -> list[Row]:
+    def rows(self, found: Mark) -> list[WordedAnswer]:
         """In the study's order of criteria, then from left to right."""
         places = {name: place for place, name in enumerate(self.labels)}
         points = sorted(
             found.points,
             key=lambda p: (places.get(p.cell.criterion, 0), self.order.index(p.cell.output)),
         )
-        return [Row(self._about(p), self._expected(p), self._given(p), p.holds) for p in points]
+        return [
+            WordedAnswer(self._about(p), self._expected(p), self._given(p), p.holds) for p in points
+        ]
 
     def _about(self, point: Point) -> str:
         output, criterion, part = point.cell
@@ -80,7 +82,7 @@ class Wording:
     def _value(self, point: Point, value: Any) -> str:
         """A point of a scale is told by its number and label, and any other choice by its label."""
         scale = self.scales.get(point.cell.criterion, {})
-        choices = self.questions.get(point.cell, Question("", [])).choices
+        choices = self.questions.get(point.cell, CellQuestion("", [])).choices
         labels = [label for own, _posted, label in choices if own == value and label]
         if len(labels) > 1:
             return _("Another choice")

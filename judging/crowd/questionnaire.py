@@ -23,7 +23,7 @@ Reply = str | list[str]
 
 
 @dataclass(frozen=True)
-class Question:
+class QuestionnaireItem:
     question: str
     type: str = "text"
     choices: Sequence[str] = ()
@@ -102,7 +102,7 @@ class _TextReply(MultilineField):
 
 
 class ReplyForm(forms.Form):
-    def __init__(self, questions: Sequence[Question], data: Any = None) -> None:
+    def __init__(self, questions: Sequence[QuestionnaireItem], data: Any = None) -> None:
         super().__init__(data)
         self.questions = questions
         for number, question in enumerate(questions, 1):
@@ -120,7 +120,7 @@ class ReplyForm(forms.Form):
         return found
 
 
-def _field(question: Question) -> forms.Field:
+def _field(question: QuestionnaireItem) -> forms.Field:
     options: dict[str, Any] = {"label": question.question, "required": question.required}
     choices = [(str(index), text) for index, text in enumerate(question.choices)]
     if question.type == "single":

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from judging.crowd.platforms import PLATFORMS
-from judging.crowd.questionnaire import Question, QuestionsField
+from judging.crowd.questionnaire import QuestionnaireItem, QuestionsField
 from judging.protocols.settings import KeyListField, clean_settings
 from metrics.errors import InputError, Problem
 from metrics.text import unify_line_ends
@@ -34,8 +34,8 @@ class Recruitment:
     """A study's checked table, with every default spelled out."""
 
     consent: str
-    questionnaire: list[Question]
-    feedback: list[Question]
+    questionnaire: list[QuestionnaireItem]
+    feedback: list[QuestionnaireItem]
     crowd: bool
     platform: str
     id_parameter: str
@@ -51,8 +51,8 @@ class Recruitment:
         given = {**(platform.settings if platform else {}), **table}
         return cls(
             consent=given.get("consent", ""),
-            questionnaire=[Question(**each) for each in given.get("questionnaire", [])],
-            feedback=[Question(**each) for each in given.get("feedback", [])],
+            questionnaire=[QuestionnaireItem(**each) for each in given.get("questionnaire", [])],
+            feedback=[QuestionnaireItem(**each) for each in given.get("feedback", [])],
             crowd=given.get("crowd", False),
             platform=given.get("platform", ""),
             id_parameter=given.get("id_parameter", ""),

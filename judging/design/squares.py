@@ -16,7 +16,7 @@ from judging.design.chance import shuffled, stream
 LARGEST_SEARCHED = 24
 
 # A group's multiplication table. Element 0 is the identity.
-Table = list[list[int]]
+MultiplicationTable = list[list[int]]
 
 
 class Cell(NamedTuple):
@@ -69,11 +69,11 @@ def cyclic_cell(size: int, group: int, offset: int) -> Cell:
     return Cell(topic % size, (group + offset) % size)
 
 
-def _cyclic(size: int) -> Table:
+def _cyclic(size: int) -> MultiplicationTable:
     return [[(left + right) % size for right in range(size)] for left in range(size)]
 
 
-def _dihedral(size: int) -> Table:
+def _dihedral(size: int) -> MultiplicationTable:
     """The symmetries of a polygon with size/2 corners: element 2r + f turns by r and flips if f."""
 
     def product(left: int, right: int) -> int:
@@ -83,18 +83,20 @@ def _dihedral(size: int) -> Table:
     return [[product(left, right) for right in range(size)] for left in range(size)]
 
 
-def _partners(table: Table) -> list[int]:
+def _partners(table: MultiplicationTable) -> list[int]:
     """A different b for each element a, such that the quotients a⁻¹·b all differ."""
     return _arrange(table, len, repeats=0)
 
 
-def _ordering(table: Table, repeats: int) -> list[int]:
+def _ordering(table: MultiplicationTable, repeats: int) -> list[int]:
     """The elements in an order in which at most `repeats` steps have been taken before."""
     # Measuring the first element from the identity, and starting there, uses up the step 0.
     return _arrange(table, lambda chosen: chosen[-1] if chosen else 0, repeats)
 
 
-def _arrange(table: Table, origin: Callable[[list[int]], int], repeats: int) -> list[int]:
+def _arrange(
+    table: MultiplicationTable, origin: Callable[[list[int]], int], repeats: int
+) -> list[int]:
     """All the elements, each reached by a new step from `origin(the elements before it)`.
 
     Backtracking can be lost for long below one bad early choice, so it starts afresh often.

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from judging.models import Answer, Campaign, Study
 from judging.services.storage.database import describe_database, prepare_database
-from judging.services.studies.creating import find_study
+from judging.services.studies.finding import find_study
 from metrics.errors import Problem
 from metrics.management.base import HanteiCommand
 

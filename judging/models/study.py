@@ -111,7 +111,8 @@ class Study(models.Model):
         return self.state == self.State.OPEN
 
     @property
-    def rules(self) -> "Protocol":
+    def protocol_spec(self) -> "Protocol":
+        """The protocol itself, of which `protocol` is only the key."""
         return get_protocol(self.protocol)
 
 

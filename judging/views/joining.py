@@ -56,7 +56,7 @@ def _response(request: HttpRequest, study: Study, landing: Landing) -> HttpRespo
         return HttpResponseRedirect(own_link, status=303)
     context = {
         "kind": landing.kind,
-        "title": study.rules.label,
+        "title": study.protocol_spec.label,
         # Without the query, which holds the platform id.
         "action": request.path,
         "own_link": own_link,

@@ -60,12 +60,12 @@ def _respond(request: HttpRequest, html: str, outcome: str, status: int) -> Http
 
 def _render(screen: Screen, *, whole_page: bool, preview: bool) -> str:
     participant, study = screen.participant, screen.participant.study
-    rules = study.rules
+    protocol = study.protocol_spec
     context: dict[str, Any] = {
         "kind": screen.kind,
         "outcome": screen.outcome,
-        "title": str(rules.label),
-        "timed": rules.timed,
+        "title": str(protocol.label),
+        "timed": protocol.timed,
         "simulated": study.simulated,
         "preview": preview,
         "is_open": study.is_open,
@@ -93,7 +93,7 @@ def _render(screen: Screen, *, whole_page: bool, preview: bool) -> str:
             context |= counts | {"blocks": 1, "block_number": 1, "stands_alone": True}
     name = f"judging/screens/{screen.kind}.html"
     if assignment and screen.form is not None:
-        name = rules.template
+        name = protocol.template
         context |= assignment.trial.context | {
             "form": screen.form,
             "assignment": assignment.public_id,
@@ -112,8 +112,8 @@ def _render(screen: Screen, *, whole_page: bool, preview: bool) -> str:
         | {
             "content": content,
             "max_problem_length": MAX_PROBLEM_LENGTH,
-            "script": rules.script,
-            "stylesheet": rules.stylesheet,
+            "script": protocol.script,
+            "stylesheet": protocol.stylesheet,
             # Keeps apart what the browser stores for two judges, and outlasts a new link.
             "storage_scope": f"{study.created_at:%Y%m%d%H%M%S%f}-{participant.pk}",
         },

@@ -10,7 +10,7 @@ from metrics.human import Measure
 from metrics.human.wording import MISSING, Digits, count, one_line, paragraph, quoted
 from metrics.i18n import gettext as _
 from metrics.report.material import Material, Section
-from metrics.report.tables import Cell, Table, cut_short, estimate, heading
+from metrics.report.tables import Cell, ReportTable, cut_short, estimate, heading
 from metrics.stats.multiplicity import letters
 
 _SHORT_NAME = 14
@@ -105,7 +105,7 @@ def stand_in(material: Material, section: Section) -> str:
     return paragraph(sentences)
 
 
-def score_tables(material: Material, section: Section) -> Iterator[Table]:
+def score_tables(material: Material, section: Section) -> Iterator[ReportTable]:
     primary, shown = material.analysis.primary, section.shown.set_index("system")
     parts = [section.keys[primary.key] + part for part in ("", "_low", "_high")]
     parts.append(f"{primary.key}_letters")
@@ -124,7 +124,7 @@ def score_tables(material: Material, section: Section) -> Iterator[Table]:
     for number, start in enumerate(range(0, len(metrics), step), 1):
         some = metrics[start : start + step]
         columns = [_score_cells(material.related, section, *each) for each in some]
-        yield Table(
+        yield ReportTable(
             f"scores{number if start else ''}-{section.slug}",
             _("%(section)s: automatic scores beside the human results.")
             % {"section": section.label},
@@ -158,7 +158,7 @@ def _score_cells(
     ]
 
 
-def correlations_table(material: Material, section: Section) -> Table | None:
+def correlations_table(material: Material, section: Section) -> ReportTable | None:
     if (rows := correlations(material, section)).empty:
         return None
     systems, items = _("systems"), _("items")
@@ -181,7 +181,7 @@ def correlations_table(material: Material, section: Section) -> Table | None:
         "signed so that positive means agreement. Brackets hold 95%% intervals. Systems: up to "
         "%(systems)s. Items: up to %(items)s."
     ) % {"systems": count(sizes.get("system", 0)), "items": count(sizes.get("item", 0))}
-    return Table(
+    return ReportTable(
         f"correlations-{section.slug}",
         _("%(section)s: how far each score agrees with the judges' %(measure)s.")
         % {"section": section.label, "measure": material.analysis.primary.label},

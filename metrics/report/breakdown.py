@@ -20,7 +20,7 @@ from metrics.human.wording import (
 from metrics.i18n import gettext as _
 from metrics.i18n import ngettext
 from metrics.report.material import MOST_SYSTEMS, Material, Section, slugs
-from metrics.report.tables import Cell, Table, estimate
+from metrics.report.tables import Cell, ReportTable, estimate
 
 _MOST_PAIRS = 20
 
@@ -29,7 +29,7 @@ def title() -> str:
     return _("Results by group of documents")
 
 
-def tables(material: Material, planned: str = "") -> Iterator[Table]:
+def tables(material: Material, planned: str = "") -> Iterator[ReportTable]:
     """`planned` is the field that the study was stratified by, where `material` has no study."""
     if material.study:
         planned = material.study["settings"].get("stratify", "")
@@ -57,7 +57,7 @@ def _scores(
     breakdown: Breakdown,
     rows: pd.DataFrame,
     pairs: pd.DataFrame,
-) -> Table:
+) -> ReportTable:
     measure, by_level = material.analysis.primary, dict(iter(rows.groupby("level", sort=False)))
     raw, sign = measure.key, 1 if measure.higher_is_better else -1
     # The rows follow the adjusted scores, which the plain ones stand for if they agree in order.
@@ -82,7 +82,7 @@ def _scores(
     names = [Cell(_("System")), *(Cell(one_line(system)) for system in systems)]
     header, *body = map(list, zip(names, *columns, strict=True))
     about = {"section": section.label, "measure": with_direction(measure)}
-    return Table(
+    return ReportTable(
         name,
         _("%(section)s, by %(field)s: %(measure)s.") % (about | {"field": one_line(breakdown.by)}),
         header,
@@ -133,7 +133,9 @@ def _about_scores(
         )
 
 
-def _dependence(name: str, section: Section, breakdown: Breakdown, pairs: pd.DataFrame) -> Table:
+def _dependence(
+    name: str, section: Section, breakdown: Breakdown, pairs: pd.DataFrame
+) -> ReportTable:
     found = pairs[pairs["depends"] == 1].sort_values("dependence_p_adjusted", kind="stable")
     digits = Digits.suiting(found[["difference", "dependence"]])
     rows = [
@@ -151,7 +153,7 @@ def _dependence(name: str, section: Section, breakdown: Breakdown, pairs: pd.Dat
         notes.append(_("Only the clearest pairs are shown. The export has them all."))
     labels = (one_line(breakdown.by), _("Pair"), _("Gap"), _("Less the others’"), "p")
     about = {"section": section.label, "field": quoted(breakdown.by)}
-    return Table(
+    return ReportTable(
         name,
         _("%(section)s: gaps that depend on %(field)s.") % about,
         [Cell(label) for label in labels],

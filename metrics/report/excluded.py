@@ -6,14 +6,14 @@ from dataclasses import replace
 from metrics.human.wording import one_line, with_direction
 from metrics.i18n import gettext as _
 from metrics.report.material import MOST_SECTIONS, MOST_SYSTEMS, Material
-from metrics.report.tables import Cell, Table, own_tables
+from metrics.report.tables import Cell, ReportTable, own_tables
 
 
 def title() -> str:
     return _("With and without the excluded")
 
 
-def tables(material: Material) -> Iterator[Table]:
+def tables(material: Material) -> Iterator[ReportTable]:
     found = material.analysis.with_excluded
     if found is None or found.analysis is None:
         return
@@ -25,7 +25,7 @@ def tables(material: Material) -> Iterator[Table]:
                 yield replace(table, name="excluded-results", title=named)
     header = [_("System"), _("Without the excluded"), _("With the excluded")]
     for section, contrast in zip(whole.sections, found.contrasts[:MOST_SECTIONS], strict=True):
-        yield Table(
+        yield ReportTable(
             f"excluded-{section.slug}",
             f"{section.label}: {with_direction(found.analysis.primary)}",
             [Cell(label) for label in header],

@@ -47,7 +47,7 @@ def report_files(
         yield "report.html", page(material, printed, figures)
 
 
-def _for_a_paper(material: Material) -> Iterator[tables.Table | None]:
+def _for_a_paper(material: Material) -> Iterator[tables.ReportTable | None]:
     yield from tables.own_tables(material)
     for section in material.sections:
         yield tables.results_table(material, section)

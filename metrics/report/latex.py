@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from metrics.human.wording import one_line, paragraph, simulated_mark
 from metrics.i18n import gettext as _
-from metrics.report.tables import Cell, Table
+from metrics.report.tables import Cell, ReportTable
 from metrics.report.typesetting import WRAPPED_SHARE, Layout, ems, is_long, layouts, letter_rooms
 
 _LINES_ON_A_PAGE = 36
@@ -51,7 +51,7 @@ def escape(text: str) -> str:
     return _LIGATURE.sub(r"\1{}", "".join(_ESCAPES.get(each, each) for each in composed))
 
 
-def latex(table: Table, *, simulated: bool) -> str:
+def latex(table: ReportTable, *, simulated: bool) -> str:
     """A table that is longer or wider than a page becomes several floats."""
     parts = [(layout, rows) for layout in layouts(table) for rows in _pages(layout)]
     floats = [
@@ -115,7 +115,7 @@ def _float(layout: Layout, rows: range, *, simulated: bool, is_first: bool) -> I
     yield rf"\end{{{environment}}}"
 
 
-def _groups(table: Table) -> Iterator[str]:
+def _groups(table: ReportTable) -> Iterator[str]:
     cells, rules, start = [], [], 1
     for label, span in table.spans:
         kind, text = (_PARAGRAPH, _breakable(label)) if is_long(label) else ("c", escape(label))

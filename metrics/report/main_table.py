@@ -14,7 +14,7 @@ from metrics.human.wording import MISSING, Digits, one_line, paragraph, with_dir
 from metrics.i18n import gettext as _
 from metrics.report.findings import why_untested
 from metrics.report.material import MOST_SYSTEMS, Material, Section
-from metrics.report.tables import Cell, Table, changes
+from metrics.report.tables import Cell, ReportTable, changes
 from metrics.stats.estimate import ALPHA
 
 WORSE, WORSE_FOR_NEW_JUDGES, BETTER, UNTESTED = "†", "‡", "*", "?"
@@ -39,7 +39,7 @@ class MainTable:
 
     material: Material
 
-    def printed(self) -> Table | None:
+    def printed(self) -> ReportTable | None:
         if not (sections := self.material.sections):
             return None
         columns = list(self._columns(sections))
@@ -51,7 +51,7 @@ class MainTable:
             title = _("Results of the timed task")
         elif len(columns) == 1 and (sections[0].criterion or sections[0].condition):
             title = _("%(section)s: %(measure)s") % {"section": sections[0].label, "measure": title}
-        return Table(
+        return ReportTable(
             "main",
             _("%(title)s.") % {"title": title},
             [Cell(_("System")), *map(Cell, labels)],

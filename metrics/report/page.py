@@ -26,7 +26,7 @@ from metrics.report.figures.figure import Figure
 from metrics.report.material import MOST_METRICS, Material, Section
 from metrics.report.methods import methods
 from metrics.report.study import progress
-from metrics.report.tables import Table
+from metrics.report.tables import ReportTable
 
 _ROOT = Path(__file__).resolve().parents[2]
 # In an installed wheel, and in a checkout.
@@ -34,7 +34,7 @@ _FOLDERS = [_ROOT / "evalsite" / "templates", _ROOT / "templates"]
 _MOST_ROWS_UNFOLDED = 20
 
 
-def page(material: Material, main: Table | None, figures: list[Figure]) -> str:
+def page(material: Material, main: ReportTable | None, figures: list[Figure]) -> str:
     from django.template import Context, Engine
 
     engine = Engine(dirs=[str(folder) for folder in _FOLDERS])
@@ -49,7 +49,7 @@ class _Page:
         self.material, self.drawn = material, figures
         self.figure_numbers, self.table_numbers = itertools.count(1), itertools.count(1)
 
-    def context(self, main: Table | None) -> dict[str, Any]:
+    def context(self, main: ReportTable | None) -> dict[str, Any]:
         material, study = self.material, self.material.study
         analysis = material.analysis
         own = list(tables.own_tables(material))
@@ -155,7 +155,7 @@ class _Page:
             if (figure.section, figure.automatic) == (slug, automatic)
         ]
 
-    def table(self, table: Table | None, *, numbered: bool = True) -> dict[str, Any] | None:
+    def table(self, table: ReportTable | None, *, numbered: bool = True) -> dict[str, Any] | None:
         if table is None:
             return None
         split = table.text_columns

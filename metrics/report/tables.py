@@ -24,7 +24,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """The first `text_columns` hold words, and the rest numbers."""
 
     name: str
@@ -63,7 +63,7 @@ def changes(values: Any) -> set[int]:
     return {row for row in range(1, len(keys)) if keys[row] != keys[row - 1]}
 
 
-def results_table(material: Material, section: Section) -> Table:
+def results_table(material: Material, section: Section) -> ReportTable:
     measures, primary, shown = material.analysis.measures, material.analysis.primary, section.shown
     digits = {measure.key: section.digits(measure) for measure in measures}
     clusters = shown[f"{primary.key}_cluster_these_judges"]
@@ -82,7 +82,7 @@ def results_table(material: Material, section: Section) -> Table:
             if section.keys[key] != key:
                 cells.append(Cell(written(row[key])))
         rows.append([*cells, Cell(count(row["n"]))])
-    return Table(
+    return ReportTable(
         f"results-{section.slug}",
         _("%(section)s: results by system.") % {"section": section.label},
         [*header, Cell(_("Answers"))],
@@ -147,7 +147,7 @@ def cut_short(section: Section) -> str:
     return sentence % {"shown": len(section.shown), "total": len(section.results)}
 
 
-def comparisons_table(material: Material, section: Section) -> Table | None:
+def comparisons_table(material: Material, section: Section) -> ReportTable | None:
     primary, glossary = material.analysis.primary, material.analysis.glossary
     if (pairs := section.ordered_pairs(primary)).empty:
         return None
@@ -181,7 +181,7 @@ def comparisons_table(material: Material, section: Section) -> Table | None:
                 "adjusted, so one may exclude zero without it."
             ),
         )
-    return Table(
+    return ReportTable(
         f"comparisons-{section.slug}",
         _("%(section)s: every pair of systems, by %(measure)s.")
         % {"section": section.label, "measure": primary.label},
@@ -197,7 +197,7 @@ def _tested(p: float) -> Cell:
     return Cell(p_value(p), raised="*" if p < ALPHA else "")
 
 
-def agreement_table(material: Material) -> Table | None:
+def agreement_table(material: Material) -> ReportTable | None:
     glossary, known = material.analysis.glossary, material.analysis.agreement.dropna(subset="value")
     if (known := known.head(MOST_ROWS)).empty:
         return None
@@ -215,7 +215,7 @@ def agreement_table(material: Material) -> Table | None:
         notes.append(_("Cohen's kappa is the mean over pairs of judges."))
     if (known["statistic"] == "kendall_w").any():
         notes.append(_("By chance alone, Kendall's W is about 1 divided by the number of judges."))
-    return Table(
+    return ReportTable(
         "agreement",
         _("Agreement between judges."),
         [Cell(label) for label in (_("Criterion"), _("Statistic"), _("Value"), _("Items"))],
@@ -226,7 +226,7 @@ def agreement_table(material: Material) -> Table | None:
     )
 
 
-def judges_table(material: Material) -> Table | None:
+def judges_table(material: Material) -> ReportTable | None:
     judges = material.analysis.judges
     if not 0 < len(judges) <= MOST_ROWS:
         return None
@@ -252,7 +252,7 @@ def judges_table(material: Material) -> Table | None:
         "On the items that others answered too: the share of their answers that equal the "
         "judge's, Pearson's r with their mean, and the judge's answer less their mean."
     )
-    return Table(
+    return ReportTable(
         "judges",
         _("Each judge against the rest."),
         [Cell(label) for label in header],
@@ -263,10 +263,10 @@ def judges_table(material: Material) -> Table | None:
     )
 
 
-def own_tables(material: Material) -> Iterator[Table]:
+def own_tables(material: Material) -> Iterator[ReportTable]:
     """The tables that the protocol has given a title and headings."""
     for each in shown_tables(material.analysis, material.criterion_label):
-        yield Table(
+        yield ReportTable(
             each.name.replace("_", "-"),
             each.title,
             [Cell(label) for label in each.header],
@@ -276,7 +276,7 @@ def own_tables(material: Material) -> Iterator[Table]:
         )
 
 
-def detail_tables(material: Material) -> Iterator[Table]:
+def detail_tables(material: Material) -> Iterator[ReportTable]:
     """The protocol's other tables, under the column names of their CSV files."""
     for name, frame in material.analysis.details.items():
         if name in material.analysis.shown or not 0 < len(frame) <= MOST_ROWS:
@@ -289,7 +289,7 @@ def detail_tables(material: Material) -> Iterator[Table]:
         for _key, values in numbers.items():
             whole = (values.dropna() % 1 == 0).all()
             columns.append(values.map(Digits(0) if whole else Digits.suiting(values)))
-        yield Table(
+        yield ReportTable(
             name,
             f"{name}.csv",
             [Cell(key) for key in (*words, *numbers)],

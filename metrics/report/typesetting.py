@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from metrics.report.tables import Cell, Table
+from metrics.report.tables import Cell, ReportTable
 
 # In points: the 7.7 cm of a column of an ACL paper, and the 16 cm of its page.
 _COLUMN, _PAGE = 219, 455
@@ -45,7 +45,7 @@ _SMALLEST = Type(r"\fontsize{8}{9.5}\selectfont", 8, 2.5)
 class Layout:
     """A line break in a heading of `table` starts its second line."""
 
-    table: Table
+    table: ReportTable
     type: Type
     is_wide: bool = False
 
@@ -75,7 +75,7 @@ class Layout:
         return total <= (_PAGE if self.is_wide else _COLUMN)
 
 
-def layouts(table: Table) -> Iterator[Layout]:
+def layouts(table: ReportTable) -> Iterator[Layout]:
     """One, unless the table is too wide even for a page and must be cut between its columns."""
     if layout := _best_layout(table):
         yield layout
@@ -91,7 +91,7 @@ def layouts(table: Table) -> Iterator[Layout]:
         yield from layouts(_with_columns(table, [*range(first), *part]))
 
 
-def _best_layout(table: Table) -> Layout | None:
+def _best_layout(table: ReportTable) -> Layout | None:
     stacked = replace(
         table, header=[each._replace(text=_stack(each.text)) for each in table.header]
     )
@@ -109,7 +109,7 @@ def ems(text: str) -> float:
     return max(sum(map(_character_ems, line)) for line in text.split("\n"))
 
 
-def letter_rooms(table: Table) -> list[float]:
+def letter_rooms(table: ReportTable) -> list[float]:
     """The ems that each column keeps for raised letters. A lone symbol hangs in the gap instead."""
     columns = zip(*table.rows, strict=True)
     return [
@@ -128,7 +128,7 @@ def _character_ems(character: str) -> float:
     return _EMS.get(character, 0.725 if character.isupper() else 0.5)
 
 
-def _column_ems(table: Table) -> list[float]:
+def _column_ems(table: ReportTable) -> list[float]:
     def width(cell: Cell, raised: float = 0) -> float:
         return max(ems(cell.text) + raised, ems(cell.below) * _BELOW)
 
@@ -149,7 +149,7 @@ def _without_leading_zero(cell: Cell) -> Cell:
     return cell._replace(text=_LEADING_ZERO.sub("", cell.text))
 
 
-def _with_columns(table: Table, places: list[int]) -> Table:
+def _with_columns(table: ReportTable, places: list[int]) -> ReportTable:
     return replace(
         table,
         header=[table.header[place] for place in places],

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from metrics.human.wording import Digits, one_line, paragraph
 from metrics.i18n import gettext as _
 from metrics.report.material import MOST_SYSTEMS, Material
-from metrics.report.tables import Cell, Table, changes, heading
+from metrics.report.tables import Cell, ReportTable, changes, heading
 
 
 def title() -> str:
     return _("WMT’s clusters and rank ranges")
 
 
-def tables(material: Material) -> Iterator[Table]:
+def tables(material: Material) -> Iterator[ReportTable]:
     ranked = material.analysis.wmt
     if ranked is None or material.withheld:
         return
@@ -21,7 +21,7 @@ def tables(material: Material) -> Iterator[Table]:
         if rows.empty:
             continue
         digits = Digits.suiting(rows["mean"])
-        yield Table(
+        yield ReportTable(
             f"wmt-{section.slug}",
             _("%(section)s: clusters and ranks by WMT’s convention.") % {"section": section.label},
             [

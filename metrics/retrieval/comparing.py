@@ -16,16 +16,16 @@ from metrics.stats.multiplicity import holm
 
 MEASURES = TopicScores._fields
 
-Row = dict[str, Any]
+ResultRow = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Comparison:
     """The rows of three tables. They fit JSON: a value that is undefined is None."""
 
-    results: list[Row]
-    comparisons: list[Row]
-    topics: list[Row]
+    results: list[ResultRow]
+    comparisons: list[ResultRow]
+    topics: list[ResultRow]
 
 
 def compare_runs(
@@ -48,7 +48,7 @@ def compare_runs(
                 {"system": system, **about, "topic": topic, **each._asdict()}
                 for topic, each in zip(grades, by_topic, strict=True)
             ]
-        rows: list[Row] = [{"system": system, **about} for system in systems]
+        rows: list[ResultRow] = [{"system": system, **about} for system in systems]
         for measure, values in zip(MEASURES, np.moveaxis(np.array(scores), 2, 0), strict=True):
             means, differences = _estimates(values)
             bounds = {"": means.value, "_low": means.low, "_high": means.high}
@@ -75,7 +75,7 @@ def _estimates(values: Floats) -> tuple[Estimate, Estimate]:
     return jackknife.intervals(), jackknife.differences()
 
 
-def _against_first(systems: list[str], differences: Estimate) -> list[Row]:
+def _against_first(systems: list[str], differences: Estimate) -> list[ResultRow]:
     columns = {
         "difference": differences.value[1:, 0],
         "low": differences.low[1:, 0],

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 
 from metrics.human.wording import MISSING, Digits, one_line, p_value, paragraph
 from metrics.i18n import gettext as _
-from metrics.report.tables import Cell, Table
+from metrics.report.tables import Cell, ReportTable
 from metrics.retrieval import SCORED_DEPTH
-from metrics.retrieval.comparing import MEASURES, Row
+from metrics.retrieval.comparing import MEASURES, ResultRow
 from metrics.retrieval.measures import LEVELS
 from metrics.stats.estimate import ALPHA
 
 _DIGITS = Digits(3)
 
 
-def retrieval_tables(results: Sequence[Row], comparisons: Sequence[Row]) -> list[Table]:
+def retrieval_tables(
+    results: Sequence[ResultRow], comparisons: Sequence[ResultRow]
+) -> list[ReportTable]:
     """For each answer level the scores, and then the differences. The best MAP comes first."""
     tables = []
     for level in LEVELS:
@@ -36,8 +38,10 @@ def _header(cutoff: int) -> list[Cell]:
     return [Cell(_("System")), *(Cell(*each) for each in labels)]
 
 
-def _scores(level: str, full: Row, systems: list[Row], pairs: dict[tuple[str, str], Row]) -> Table:
-    def line(name: str, row: Row) -> list[Cell]:
+def _scores(
+    level: str, full: ResultRow, systems: list[ResultRow], pairs: dict[tuple[str, str], ResultRow]
+) -> ReportTable:
+    def line(name: str, row: ResultRow) -> list[Cell]:
         return [
             Cell(name),
             *(
@@ -58,7 +62,7 @@ def _scores(level: str, full: Row, systems: list[Row], pairs: dict[tuple[str, st
         % {"count": full["topics"]},
         _("* differs from the full texts (paired test over topics, Holm-adjusted p < 0.05)."),
     ]
-    return Table(
+    return ReportTable(
         f"retrieval-{level.lower()}",
         _("Retrieval from summaries at Answer Level %(level)s.") % {"level": level},
         _header(full["cutoff"]),
@@ -69,9 +73,9 @@ def _scores(level: str, full: Row, systems: list[Row], pairs: dict[tuple[str, st
 
 
 def _differences(
-    level: str, full: Row, systems: list[Row], pairs: dict[tuple[str, str], Row]
-) -> Table:
-    def cell(pair: Row) -> Cell:
+    level: str, full: ResultRow, systems: list[ResultRow], pairs: dict[tuple[str, str], ResultRow]
+) -> ReportTable:
+    def cell(pair: ResultRow) -> Cell:
         p = MISSING if pair["p_adjusted"] is None else p_value(pair["p_adjusted"])
         return Cell(_DIGITS(pair["difference"]), p, _star(pair))
 
@@ -79,7 +83,7 @@ def _differences(
         "Each system’s score less that of the full texts, with Holm’s p under it. There is no "
         "test with one topic, or where the two score alike on every topic."
     )
-    return Table(
+    return ReportTable(
         f"retrieval-differences-{level.lower()}",
         _("Differences from the full texts at Answer Level %(level)s.") % {"level": level},
         _header(full["cutoff"]),
@@ -95,5 +99,5 @@ def _interval(low: float | None, high: float | None) -> str:
     return _DIGITS.interval(*(math.nan if each is None else each for each in (low, high)))
 
 
-def _star(pair: Row | None) -> str:
+def _star(pair: ResultRow | None) -> str:
     return "*" if pair and pair["p_adjusted"] is not None and pair["p_adjusted"] < ALPHA else ""

@@ -26,7 +26,7 @@ def begin(page, participant):
     """From the link to the first trial."""
     page.goto(link(participant))
     page.locator("[value=begin]").click()
-    if participant.study.rules.timed:
+    if participant.study.protocol_spec.timed:
         carry_on(page)
     wait_for_trial(page, 1)
     return page

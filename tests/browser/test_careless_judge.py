@@ -108,7 +108,7 @@ class CarelessJudge:
         return found
 
     def wait_as_a_reader(self):
-        if self.study.rules.script.endswith("grading.js"):
+        if self.study.protocol_spec.script.endswith("grading.js"):
             self.page.wait_for_timeout(220)
 
     def edit(self):
@@ -201,7 +201,7 @@ class CarelessJudge:
 
 
 def test_every_untimed_protocol_has_its_kind_of_answer():
-    untimed = {key for key, rules in all_protocols().items() if not rules.timed}
+    untimed = {key for key, protocol in all_protocols().items() if not protocol.timed}
     assert {kind.protocol for kind in KINDS.values()} == untimed
 
 

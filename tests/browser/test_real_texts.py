@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from judging.services.studies.creating import find_study
+from judging.services.studies.finding import find_study
 from judging.services.studies.freezing import open_study
 from tests.browser.judging_page import begin, rank, save, texts, wait_for_finish, wait_for_trial
 

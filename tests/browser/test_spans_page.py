@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 from judging.admin.pages import admin_url
 from judging.models import Answer, Output
 from judging.services.results.tables import answers_table
-from judging.services.studies.creating import draft_study, find_campaign
+from judging.services.studies.drafts import draft_study
+from judging.services.studies.finding import find_campaign
 from judging.services.studies.freezing import open_study
 from tests.browser.admin_page import sign_in
 from tests.browser.judging_page import begin, drag_over, link, save, wait_for_trial

@@ -109,14 +109,14 @@ def with_cells_changed(text, chance):
 def test_any_answers_scores_or_description_for_analyze(tmp_path, attempts, hantei):
     for chance in chances("analyze", 3):
         protocol = chance.choice(sorted(all_protocols()))
-        folder, rules = tmp_path / protocol, all_protocols()[protocol]
+        folder, spec = tmp_path / protocol, all_protocols()[protocol]
         if not folder.exists():
             extras = {"recruitment": EVERYTHING, "controls": {"repeats": 1}}
             campaign = make_campaign(protocol, systems=["a", "b", "c", "d"])
             draft = make_draft(protocol, campaign, **extras if protocol == "rating" else {})
             export_study(simulate_study(draft), folder, tables_only=True)
         files = {name: folder / name for name in ("answers.csv", "scores.csv", "study.json")}
-        scores = ["scores.csv"] if rules.compares_systems else []
+        scores = ["scores.csv"] if spec.compares_systems else []
         name = chance.choice(["answers.csv", "answers.csv", "study.json", *scores])
         text = files[name].read_text(encoding="utf-8-sig")
         if name == "study.json":
@@ -126,7 +126,7 @@ def test_any_answers_scores_or_description_for_analyze(tmp_path, attempts, hante
             spoiled, change = with_cells_changed(text, chance)
         files[name] = tmp_path / name
         files[name].write_bytes(encoded(spoiled))
-        options = ["--protocol", rules.analysis, "--tables-only", "--out", tmp_path / "out"]
+        options = ["--protocol", spec.analysis, "--tables-only", "--out", tmp_path / "out"]
         options += ["--study", files["study.json"]] * (name != "answers.csv")
         options += ["--scores", files["scores.csv"]] * (name == "scores.csv")
         with attempts.at((protocol, name, change)):

@@ -74,7 +74,7 @@ class Sitting(RuleBasedStateMachine):
         person, stored = self.pick(who)
         position = len(person.answers) + 1
         wanted = max(1, position - back)
-        if not self.study.rules.timed:
+        if not self.study.protocol_spec.timed:
             position = wanted
         fields = Judge(stored).show(str(wanted)).fields
         is_shown = self.is_open and not person.is_replaced and position in person.row
@@ -102,7 +102,7 @@ class Sitting(RuleBasedStateMachine):
 
         earlier = person.answers.get(tab.position, [])
         has_link = tab.token == person.token and not person.is_replaced
-        is_new = len(earlier) == tab.seen and not (earlier and self.study.rules.timed)
+        is_new = len(earlier) == tab.seen and not (earlier and self.study.protocol_spec.timed)
         if has_link and self.is_open and is_new:
             person.answers[tab.position] = [*earlier, (value, seconds, form)]
             assert judge.outcome == "saved"

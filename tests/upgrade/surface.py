@@ -11,7 +11,7 @@ from judging.controls import settings as controls
 from judging.crowd.settings import RecruitmentSettings
 from judging.protocols import all_protocols
 from judging.services.importing import TABLES, baselines, configuration
-from judging.services.studies.creating import _StudyTable
+from judging.services.studies.drafts import _StudyTable
 from metrics.baselines import METHODS
 from metrics.formats.answers import format_names
 from metrics.human.protocols import find_protocol, protocol_names

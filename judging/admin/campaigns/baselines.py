@@ -43,7 +43,7 @@ def _baselines(campaign: Campaign) -> list[dict[str, Any]]:
 
 @CAMPAIGN_PAGES.add("baselines/", "baselines", tab=always)
 class BaselinesPage(CampaignPage):
-    template_name = "admin/baselines/list.html"
+    template_name = "admin/campaigns/baselines/list.html"
     title = gettext_lazy("Baselines")
     tab = "baselines"
 

@@ -30,7 +30,7 @@ def _has_content(campaign: Campaign) -> bool:
 
 @CAMPAIGN_PAGES.add("content/", "content", tab=_has_content)
 class ContentPage(CampaignPage):
-    template_name = "admin/content/list.html"
+    template_name = "admin/campaigns/content/list.html"
     title = gettext_lazy("Points and questions")
     tab = "content"
 
@@ -53,7 +53,7 @@ class ContentPage(CampaignPage):
 
 
 class KeyPointsPage(Page):
-    template_name = "admin/content/keypoints.html"
+    template_name = "admin/campaigns/content/keypoints.html"
     stale_advice = gettext_lazy(
         "Your own points are below. Add to them what should be kept, since saving replaces all."
     )

@@ -20,7 +20,7 @@ _EXAMPLES = 5
 
 @CAMPAIGN_PAGES.add("coverage/", "coverage", tab=always)
 class CoveragePage(CampaignPage):
-    template_name = "admin/coverage/systems.html"
+    template_name = "admin/campaigns/coverage/systems.html"
     title = gettext_lazy("Coverage")
     tab = "coverage"
 
@@ -44,7 +44,7 @@ class CoveragePage(CampaignPage):
 
 @CAMPAIGN_PAGES.add("coverage/missing/", "gaps")
 class GapsPage(CampaignPage):
-    template_name = "admin/coverage/gaps.html"
+    template_name = "admin/campaigns/coverage/gaps.html"
     title = gettext_lazy("Missing texts")
     tab = "coverage"
 
@@ -64,7 +64,7 @@ class GapsPage(CampaignPage):
 
 @CAMPAIGN_PAGES.add("coverage/cuts/", "cuts")
 class CutsPage(CampaignPage):
-    template_name = "admin/coverage/cuts.html"
+    template_name = "admin/campaigns/coverage/cuts.html"
     title = gettext_lazy("Cut submissions")
     tab = "coverage"
 

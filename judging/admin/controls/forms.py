@@ -32,7 +32,7 @@ def rules_form(study: Study, shape: Shape | None, data: Any = None) -> RulesForm
     form = RulesForm(data, initial=study.controls)
     scales = list(shape.scales.values()) if shape else []
     unfit = {
-        DEGRADED: not can_degrade(study.rules) or any(each["parts"] > 1 for each in scales),
+        DEGRADED: not can_degrade(study.protocol_spec) or any(each["parts"] > 1 for each in scales),
         "repeats": bool(scales) and not any(each["closed"] for each in scales),
     }
     unfit["repeat_tolerance"] = unfit["repeats"]

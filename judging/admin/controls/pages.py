@@ -44,7 +44,7 @@ _KINDS = {
 
 
 def _has_tab(study: Any) -> bool:
-    return bool(study.controls) or (study.is_draft and study.rules.takes_controls)
+    return bool(study.controls) or (study.is_draft and study.protocol_spec.takes_controls)
 
 
 @STUDY_PAGES.add("controls/", "controls", tab=_has_tab)
@@ -200,7 +200,7 @@ class RecordPage(OpenedStudyPage):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         judge = get_object_or_404(self.study.participants, pk=self.kwargs["judge"])
         [record] = records_of(self.study, [judge])
-        criteria = self.study.rules.criteria(self.study.frozen["settings"])
+        criteria = self.study.protocol_spec.criteria(self.study.frozen["settings"])
         checks = [
             (
                 check,

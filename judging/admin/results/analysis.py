@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from metrics.human import Measure
     from metrics.report.material import Material, Section
 
-Row = dict[str, Any]
+PageRow = dict[str, Any]
 
 # More would be of no use on a page; comparisons.csv has them all.
 MOST_PAIRS = 500
@@ -25,7 +25,7 @@ MOST_PAIRS = 500
 
 @STUDY_PAGES.add("results/", "results", tab=has_opened)
 class ResultsPage(OpenedStudyPage):
-    template_name = "admin/studies/results.html"
+    template_name = "admin/results/results.html"
     title = gettext_lazy("Results")
     tab = "results"
 
@@ -68,7 +68,7 @@ class ResultsPage(OpenedStudyPage):
         )
 
 
-def _sections(material: "Material", measure: "Measure") -> Iterator[Row]:
+def _sections(material: "Material", measure: "Measure") -> Iterator[PageRow]:
     analysis = material.analysis
     places = {each.key: digits.decimals(analysis.results[each.key]) for each in analysis.measures}
     for section in material.all_sections:
@@ -95,11 +95,11 @@ def _sections(material: "Material", measure: "Measure") -> Iterator[Row]:
 
 def _systems(
     section: "Section",
-    rows: list[Row],
+    rows: list[PageRow],
     measures: Iterable["Measure"],
     chosen: "Measure",
     places: dict[str, int],
-) -> Iterator[Row]:
+) -> Iterator[PageRow]:
     parts = [section.keys[chosen.key] + part for part in ("", "_low", "_high")]
     finite = [row[part] for row in rows for part in parts if digits.is_finite(row[part])]
     least, width = min(finite, default=0), max(finite, default=0) - min(finite, default=0)
@@ -128,7 +128,7 @@ def _systems(
         previous = cluster
 
 
-def _estimate(row: Row, key: str, measure: "Measure", places: int) -> Row:
+def _estimate(row: PageRow, key: str, measure: "Measure", places: int) -> PageRow:
     return {
         "value": digits.number(row[key], places),
         "interval": digits.interval(row[f"{key}_low"], row[f"{key}_high"], places),
@@ -136,7 +136,7 @@ def _estimate(row: Row, key: str, measure: "Measure", places: int) -> Row:
     }
 
 
-def _pair(pair: Row, places: int, glossary: dict[str, str]) -> Row:
+def _pair(pair: PageRow, places: int, glossary: dict[str, str]) -> PageRow:
     from metrics.human.wording import p_value
 
     return {

@@ -30,7 +30,7 @@ def criterion_labels(study: Study) -> dict[str, str]:
     """The label of each criterion. A built-in one is in the organizer's language."""
     return {
         each.name: str(BUILT_IN[each.name][0] if each.name in BUILT_IN else each.label)
-        for each in study.rules.criteria(study.frozen["settings"])
+        for each in study.protocol_spec.criteria(study.frozen["settings"])
         if each.label
     }
 
@@ -39,7 +39,7 @@ def result_labels(study: Study) -> dict[str, str]:
     """The labels for results, which add those of the criteria that the analysis names itself."""
     from metrics.human.protocols import own_criteria
 
-    return own_criteria(study.rules.analysis) | criterion_labels(study)
+    return own_criteria(study.protocol_spec.analysis) | criterion_labels(study)
 
 
 class _Filters(forms.Form):
@@ -57,9 +57,13 @@ class _Filters(forms.Form):
 
     def __init__(self, study: Study, data: Any) -> None:
         super().__init__(data)
-        systems = [(key, key) for key in systems_of(study)] if study.rules.compares_systems else []
+        systems = (
+            [(key, key) for key in systems_of(study)]
+            if study.protocol_spec.compares_systems
+            else []
+        )
         self.fields["system"].choices = [("", _("All")), *systems]  # type: ignore[attr-defined]
-        if not study.rules.compares_systems:
+        if not study.protocol_spec.compares_systems:
             self.fields["system"].widget = forms.HiddenInput()
         self.study = study
 
@@ -74,7 +78,7 @@ class _Filters(forms.Form):
 @STUDY_PAGES.add("answers/", "answers", tab=has_opened)
 @STUDY_PAGES.add("answers/<int:trial>/", "trial")
 class AnswersPage(OpenedStudyPage):
-    template_name = "admin/studies/answers.html"
+    template_name = "admin/results/answers.html"
     title = gettext_lazy("Answers")
     tab = "answers"
 

@@ -18,7 +18,7 @@ from metrics.errors import InputError
 
 @STUDY_PAGES.add("results/groups/", "breakdown")
 class BreakdownPage(OpenedStudyPage):
-    template_name = "admin/studies/breakdown.html"
+    template_name = "admin/results/breakdown.html"
     title = gettext_lazy("Results by group of documents")
     tab = "results"
 
@@ -56,7 +56,7 @@ class BreakdownPage(OpenedStudyPage):
             fields=self.fields,
             by=by,
             convention=convention,
-            offers_wmt=self.study.rules.analysis in PROTOCOLS,
+            offers_wmt=self.study.protocol_spec.analysis in PROTOCOLS,
             withheld="" if is_final else why_withheld(),
             **context,
         )

@@ -17,7 +17,7 @@ from judging.services.results.monitoring import study_progress
 
 @STUDY_PAGES.add("change/", "change", tab=has_opened)
 class DashboardPage(StudyPage):
-    template_name = "admin/studies/dashboard.html"
+    template_name = "admin/results/dashboard.html"
     title = gettext_lazy("Progress")
     tab = "progress"
 
@@ -34,7 +34,7 @@ class DashboardPage(StudyPage):
         return super().get_context_data(
             progress=progress,
             gap=completion_of(self.study).gap,
-            has_groups=self.study.rules.allocation.has_blocks,
+            has_groups=self.study.protocol_spec.allocation.has_blocks,
             is_crowd=has_public_link(self.study),
             flagged=flagged,
             only_flagged=only_flagged,
@@ -46,7 +46,7 @@ class DashboardPage(StudyPage):
 
 @STUDY_PAGES.add("log/", "log", tab=has_opened)
 class LogPage(OpenedStudyPage):
-    template_name = "admin/studies/log.html"
+    template_name = "admin/results/log.html"
     title = gettext_lazy("Log")
     tab = "log"
 
@@ -61,7 +61,7 @@ def _report_count(study: Study) -> int:
 
 @STUDY_PAGES.add("problems/", "problems", tab=has_real_judges, badge=_report_count)
 class ProblemsPage(OpenedStudyPage):
-    template_name = "admin/studies/problems.html"
+    template_name = "admin/results/problems.html"
     title = gettext_lazy("Problems")
     tab = "problems"
 

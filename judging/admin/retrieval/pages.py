@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy
 from judging.admin.jobs import redirect_to_job
 from judging.admin.pages import ActionPage, CampaignPage, admin_url, download, whole_number
 from judging.admin.registry import CAMPAIGN_PAGES
-from judging.admin.retrieval import forms as search_forms
+from judging.admin.retrieval import forms as retrieval_forms
 from judging.admin.staleness import Fact, Facts
 from judging.models import Job, Qrel, RunEntry, Study
 from judging.protocols.base import Data
@@ -58,7 +58,7 @@ class _SearchTab(CampaignPage):
 class _WithForms(_SearchTab):
     """Each form's button is named by its prefix."""
 
-    form_classes: list[type[search_forms.JobForm]]
+    form_classes: list[type[retrieval_forms.JobForm]]
     stale_advice = ActionPage.stale_advice
 
     def initial(self) -> dict[str, Any]:
@@ -86,7 +86,7 @@ class _WithForms(_SearchTab):
             return redirect_to_job(form.start(self.organizer))
         return self.render_to_response(self.get_context_data(refused={form.prefix: form}))
 
-    def _sent(self, data: QueryDict) -> search_forms.JobForm:
+    def _sent(self, data: QueryDict) -> retrieval_forms.JobForm:
         pressed = [each for each in self.form_classes if each.prefix in data]
         # A form that is only drawn again comes without its button.
         filled = [e for e in self.form_classes if any(n.startswith(f"{e.prefix}-") for n in data)]
@@ -147,7 +147,7 @@ class QueryPage(_SearchTab):
 class RunsPage(_WithForms):
     template_name = "admin/retrieval/runs.html"
     part = "runs"
-    form_classes = [search_forms.PoolForm, search_forms.RunUploadForm]
+    form_classes = [retrieval_forms.PoolForm, retrieval_forms.RunUploadForm]
 
     def shown(self) -> Facts:
         return _stored_under(RunEntry.objects.filter(topic__campaign=self.campaign), "run")
@@ -181,7 +181,7 @@ class RemoveRunPage(ActionPage, _SearchTab):
         self.explanation = [_("Grades stay, and studies that have opened keep their texts.")] + [
             _("The draft “%(study)s” names it, and will need editing.") % {"study": study.key}
             for study in self.campaign.studies.filter(state=Study.State.DRAFT)
-            if study.rules.name_of(Data.RUN, study.settings) == self.run
+            if study.protocol_spec.name_of(Data.RUN, study.settings) == self.run
         ]
         title = _("Remove the run “%(name)s”?") % {"name": self.run}
         return super().get_context_data(title=title, **context)
@@ -197,7 +197,7 @@ class RemoveRunPage(ActionPage, _SearchTab):
 class SetsPage(_WithForms):
     template_name = "admin/retrieval/sets.html"
     part = "grade_sets"
-    form_classes = [search_forms.QrelsUploadForm]
+    form_classes = [retrieval_forms.QrelsUploadForm]
 
     def shown(self) -> Facts:
         return _stored_under(Qrel.objects.filter(topic__campaign=self.campaign), "set_name")
@@ -255,7 +255,7 @@ class QrelsDownload(_TrecDownload):
 class SummariesPage(_WithForms):
     template_name = "admin/retrieval/summaries.html"
     part = "retrieval"
-    form_classes = [search_forms.ComparisonForm]
+    form_classes = [retrieval_forms.ComparisonForm]
 
     @cached_property
     def job(self) -> Job | None:

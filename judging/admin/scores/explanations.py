@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from judging.admin import digits
 from judging.admin.pages import CampaignPage, admin_url
 from judging.admin.registry import CAMPAIGN_PAGES
-from judging.admin.results.analysis import Row
+from judging.admin.results.analysis import PageRow
 
 if TYPE_CHECKING:
     from judging.services.scores.explaining import ScoredOutput
@@ -56,7 +56,7 @@ class ExplanationPage(CampaignPage):
         rows = table.to_numpy().tolist()
         return [(metric, digits.number(value, digits.decimals([value]))) for metric, value in rows]
 
-    def _explanation(self, output: "ScoredOutput") -> Row:
+    def _explanation(self, output: "ScoredOutput") -> PageRow:
         from judging.services.scores import current_metrics
 
         # The metric that the visitor came from, and then the campaign's, lend their parameters.
@@ -97,7 +97,7 @@ def _pieces(text: str, found: "EntropyExplanation") -> Iterator[tuple[str, int]]
     yield text[end:], 0
 
 
-def _sentences(output: "ScoredOutput", found: "ExtractExplanation") -> Row:
+def _sentences(output: "ScoredOutput", found: "ExtractExplanation") -> PageRow:
     verdicts = [
         {"verdict": verdict, **vars(sentence)}
         for verdict in ("matched", "wrong", "missed")

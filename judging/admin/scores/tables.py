@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from django.utils.translation import gettext as _
 
 from judging.admin import digits
-from judging.admin.results.analysis import Row
+from judging.admin.results.analysis import PageRow
 from judging.admin.results.answers import result_labels
 from judging.models import Study
 from metrics.errors import InputError
@@ -20,19 +20,19 @@ if TYPE_CHECKING:
 _PARTS = {"value": "", "low": "_low", "high": "_high"}
 
 
-def grouped(rows: Iterable[Row], *keys: str) -> dict[Any, list[Row]]:
+def grouped(rows: Iterable[PageRow], *keys: str) -> dict[Any, list[PageRow]]:
     groups = defaultdict(list)
     for row in rows:
         groups[tuple(row[key] for key in keys) if keys[1:] else row[keys[0]]].append(row)
     return dict(groups)
 
 
-def estimate(row: Row, places: int) -> Row:
+def estimate(row: PageRow, places: int) -> PageRow:
     interval = digits.interval(row["low"], row["high"], places)
     return row | {"shown": digits.number(row["value"], places), "interval": interval}
 
 
-def system_grids(rows: Iterable[Row], *, marks_best: bool = True) -> list[Row]:
+def system_grids(rows: Iterable[PageRow], *, marks_best: bool = True) -> list[PageRow]:
     """For each condition, a line for each system and a column for each `metric` of the rows.
 
     Systems are in the order of the first column, and references after them. The best in each
@@ -57,7 +57,7 @@ def system_grids(rows: Iterable[Row], *, marks_best: bool = True) -> list[Row]:
     return grids
 
 
-def _column(rows: list[Row], marks_best: bool) -> Row:
+def _column(rows: list[PageRow], marks_best: bool) -> PageRow:
     sign = 1 if rows[0]["higher_is_better"] else -1
     places = digits.decimals(row["value"] for row in rows)
     valued = sorted(
@@ -76,12 +76,12 @@ def _column(rows: list[Row], marks_best: bool) -> Row:
     }
 
 
-def study_panel(study: Study, analysis: "Analysis", measure: "Measure") -> Row | None:
+def study_panel(study: Study, analysis: "Analysis", measure: "Measure") -> PageRow | None:
     """None for a study with nothing to be scored by."""
     from judging.services.scores import changes_since, describe_changes, scores_at_hand
 
     if (scores := scores_at_hand(study.campaign, study)) is None:
-        panel: Row = {"is_due": True}
+        panel: PageRow = {"is_due": True}
     elif scores.parts:
         panel = _related_panel(study, scores, analysis, measure)
     else:
@@ -92,7 +92,7 @@ def study_panel(study: Study, analysis: "Analysis", measure: "Measure") -> Row |
 
 def _related_panel(
     study: Study, scores: "ScoreSet", analysis: "Analysis", measure: "Measure"
-) -> Row:
+) -> PageRow:
     from judging.services.scores import related_scores
     from metrics.human.headline import score_key
 
@@ -134,7 +134,7 @@ def _related_panel(
     }
 
 
-def _correlations(rows: list[Row], glossary: dict[str, str]) -> Row:
+def _correlations(rows: list[PageRow], glossary: dict[str, str]) -> PageRow:
     columns = grouped(rows, "level", "statistic")
     return {
         "statistics": [(level, glossary[statistic]) for level, statistic in columns],
@@ -146,7 +146,7 @@ def _correlations(rows: list[Row], glossary: dict[str, str]) -> Row:
     }
 
 
-def signatures(rows: list[Row]) -> list[tuple[str, list[Row]]]:
+def signatures(rows: list[PageRow]) -> list[tuple[str, list[PageRow]]]:
     """By metric, each signature. Where a metric has several, with the systems that have it."""
     listed = []
     for metric, here in grouped(rows, "metric").items():
@@ -159,7 +159,7 @@ def signatures(rows: list[Row]) -> list[tuple[str, list[Row]]]:
     return listed
 
 
-def position_tables(rows: list[Row]) -> list[Row]:
+def position_tables(rows: list[PageRow]) -> list[PageRow]:
     """Edmundson's counts, with a line for each system and a column for each fifth."""
     return [
         {"condition": condition, "lines": list(grouped(here, "system").items())}

@@ -14,8 +14,7 @@ from judging.admin.staleness import Fact, Facts
 from judging.admin.studies.facts import design_facts
 from judging.services.jobs import start_job
 from judging.services.results.completion import completion_of
-from judging.services.studies.creating import SIMULATED_SUFFIX, clone_study
-from judging.services.studies.drafts import free_key
+from judging.services.studies.drafts import SIMULATED_SUFFIX, clone_study, free_key
 from judging.services.studies.dry_runs import delete_study
 from judging.services.studies.freezing import close_study, open_study, plan_inputs
 from judging.services.studies.outlines import outline_of

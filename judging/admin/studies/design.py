@@ -15,7 +15,7 @@ from judging.admin.access import visible_studies
 from judging.admin.pages import StudyPage
 from judging.admin.registry import STUDY_PAGES, always
 from judging.models import Study
-from judging.services.studies.creating import SIMULATED_SUFFIX
+from judging.services.studies.drafts import SIMULATED_SUFFIX
 from judging.services.studies.outlines import is_quick_to_plan, outline_of
 from metrics.errors import InputError
 from metrics.shortening import first_few
@@ -94,7 +94,7 @@ class PreviewPage(StudyPage):
 
 def _described(study: Study, settings: Mapping[str, Any]) -> Iterator[tuple[Any, ...]]:
     """The name, label and lines of each setting that has a value."""
-    for name, field in study.rules.settings_form.base_fields.items():
+    for name, field in study.protocol_spec.settings_form.base_fields.items():
         value = settings.get(name)
         if value not in field.empty_values:
             labels = dict(getattr(field.widget, "choices", []))

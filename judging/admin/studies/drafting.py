@@ -15,8 +15,7 @@ from judging.admin.staleness import Facts, facts_of
 from judging.admin.studies.form import StudyForm, study_form
 from judging.models import Study
 from judging.protocols import all_protocols
-from judging.services.studies.creating import default_language
-from judging.services.studies.drafts import free_key, save_draft
+from judging.services.studies.drafts import default_language, free_key, save_draft
 from judging.services.studies.outlines import instructions_of
 from judging.templatetags.judging_text import markdown
 from metrics.errors import InputError
@@ -60,7 +59,9 @@ class _DraftFormPage(Page):
         return self._show(form)
 
     def _show(self, form: StudyForm) -> HttpResponse:
-        return self.render_to_response(self.get_context_data(form=form, rules=self.study.rules))
+        return self.render_to_response(
+            self.get_context_data(form=form, protocol_spec=self.study.protocol_spec)
+        )
 
 
 @CAMPAIGN_PAGES.add("new-study/<str:protocol>/", "new_study")
@@ -76,7 +77,9 @@ class NewStudyPage(_DraftFormPage, CampaignPage):
         study = Study(campaign=campaign, protocol=protocol, key=key, language=language)
         # A page about one search run or one set of grades links here with its name.
         asked = (
-            self.request.GET.keys() & {"run", "set"} & set(study.rules.settings_form.base_fields)
+            self.request.GET.keys()
+            & {"run", "set"}
+            & set(study.protocol_spec.settings_form.base_fields)
         )
         study.settings = {name: self.request.GET[name] for name in asked}
         return study

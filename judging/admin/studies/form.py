@@ -22,8 +22,7 @@ from judging.protocols.settings import KeyListField
 from judging.services.campaigns.fields import field_names
 from judging.services.campaigns.overview import conditions_of, grade_sets_of
 from judging.services.grades.sources import assessment_keys, run_names
-from judging.services.studies.creating import MAX_INSTRUCTIONS
-from judging.services.studies.drafts import check_free_key
+from judging.services.studies.drafts import MAX_INSTRUCTIONS, check_free_key
 from metrics.errors import InputError
 from metrics.text import unify_line_ends
 
@@ -89,14 +88,14 @@ class StudyForm(forms.Form):
         own = {name: getattr(study, name) for name in StudyForm.base_fields}
         super().__init__(data, initial=study.settings | own)
         self.study = study
-        self.setting_names = list(study.rules.settings_form.base_fields)
+        self.setting_names = list(study.protocol_spec.settings_form.base_fields)
         for name in self.setting_names:
             self._offer_choices(name)
 
     def _offer_choices(self, name: str) -> None:
         field, campaign = self.fields[name], self.study.campaign
         stored = self.initial.get(name, field.initial)
-        named = {setting: data for data, setting in self.study.rules.planned_from.items()}
+        named = {setting: data for data, setting in self.study.protocol_spec.planned_from.items()}
         # What is stored stays on offer even if the campaign lacks it, so saving never drops it.
         kind = getattr(field, "kind", "")
         if kind in _KEYS_OF:
@@ -180,4 +179,6 @@ class StudyForm(forms.Form):
 
 
 def study_form(study: Study, data: Any = None) -> StudyForm:
-    return type("ProtocolStudyForm", (StudyForm, study.rules.settings_form), {})(study, data)
+    return type("ProtocolStudyForm", (StudyForm, study.protocol_spec.settings_form), {})(
+        study, data
+    )

@@ -61,7 +61,7 @@ class JudgePage(AboutJudge):
             usual_pace=progress.pace,
             is_erasable=not self.study.simulated and has_data(judge),
             exclusion=own.exclusions.get(None),
-            blocks=blocks if self.study.rules.allocation.has_blocks else [],
+            blocks=blocks if self.study.protocol_spec.allocation.has_blocks else [],
             link=participants.link_of(judge),
             address=participants.site_url(),
             is_local=is_local(participants.site_url()),

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from judging.management.base import DatabaseCommand
 from judging.services.campaigns.files import export_campaign
 from judging.services.grades.selecting import set_is_outdated
-from judging.services.studies.creating import find_campaign
+from judging.services.studies.finding import find_campaign
 
 
 class Command(DatabaseCommand):

@@ -5,7 +5,7 @@ from judging.management.base import DatabaseCommand
 from judging.models import Qrel
 from judging.services.grades.selecting import require_current
 from judging.services.retrieval import stored_grades
-from judging.services.studies.creating import find_campaign
+from judging.services.studies.finding import find_campaign
 from metrics.formats.trec import qrels_text
 
 

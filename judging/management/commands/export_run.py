@@ -4,7 +4,7 @@ from typing import Any
 from judging.management.base import DatabaseCommand
 from judging.models import RunEntry
 from judging.services.retrieval import stored_run
-from judging.services.studies.creating import find_campaign
+from judging.services.studies.finding import find_campaign
 from metrics.formats.trec import run_text
 
 

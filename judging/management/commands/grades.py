@@ -8,7 +8,7 @@ from judging.management.base import DatabaseCommand
 from judging.models import Study
 from judging.services.grades import drafting, selecting
 from judging.services.grades.sets import save_grades
-from judging.services.studies.creating import find_campaign, find_study
+from judging.services.studies.finding import find_campaign, find_study
 from metrics.formats.writing import write_csv
 
 

@@ -4,7 +4,7 @@ from typing import Any
 from judging.management.base import DatabaseCommand
 from judging.models import Qrel
 from judging.services.retrieval import import_qrels
-from judging.services.studies.creating import find_campaign
+from judging.services.studies.finding import find_campaign
 from metrics.management.options import add_a_from, add_storing_options
 
 

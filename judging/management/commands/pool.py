@@ -5,7 +5,7 @@ from typing import Any
 from judging.management.base import DatabaseCommand
 from judging.models import RunEntry
 from judging.services.retrieval import import_run, pool
-from judging.services.studies.creating import find_campaign
+from judging.services.studies.finding import find_campaign
 from metrics.automatic.progress import ProgressDisplay
 from metrics.management.options import add_storing_options
 from metrics.retrieval import POOL_DEPTH

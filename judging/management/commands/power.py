@@ -13,7 +13,7 @@ from judging.power.designs import Design, PanelDesign
 from judging.protocols import all_protocols
 from judging.services.storage.database import prepare_database
 from judging.services.studies import power
-from judging.services.studies.creating import find_study
+from judging.services.studies.finding import find_study
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.writing import write_csv
 

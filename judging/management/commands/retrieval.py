@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from judging.management.base import DatabaseCommand
 from judging.models import Qrel
-from judging.services.studies.creating import find_campaign
+from judging.services.studies.finding import find_campaign
 from metrics.automatic.progress import ProgressDisplay
 from metrics.errors import Problem
 from metrics.formats.folders import FileSet, write_folder

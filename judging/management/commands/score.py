@@ -36,7 +36,7 @@ class Command(score.Command):
             return super().handle(*args, **options)
         from judging.services.scores.printing import campaign_table
         from judging.services.storage.database import prepare_database
-        from judging.services.studies.creating import find_campaign
+        from judging.services.studies.finding import find_campaign
 
         given = [f"--{name}" for name in _ABOUT_FILES if options[name.replace("-", "_")]]
         if given := [*given, *map(str, options["outputs"])]:

@@ -10,7 +10,7 @@ from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from judging.corpus import Question
+from judging.corpus import ChoiceQuestion
 from judging.protocols.allocation import BalancedGroups, GroupSettings
 from judging.protocols.base import AnswerForm, Observation, Protocol
 from judging.protocols.criteria import Choice, Criterion, Part, Type
@@ -146,7 +146,7 @@ class Questions(Protocol):
         return answers
 
 
-def _shuffled(question: Question, seed: int) -> Question:
+def _shuffled(question: ChoiceQuestion, seed: int) -> ChoiceQuestion:
     """The question with its choices shuffled, so that their order does not reveal the answer.
 
     The same choices always get the same order, so a list of categories stays put on every screen.

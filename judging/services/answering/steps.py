@@ -46,7 +46,7 @@ def begin(token: str) -> Screen:
     if _is_unstarted(participant) and not intake.pending(participant):
         participant.started_at = timezone.now()
         queries.save_fields(participant, "started_at")
-    return _ready(participant) if participant.study.rules.timed else _trial(participant)
+    return _ready(participant) if participant.study.protocol_spec.timed else _trial(participant)
 
 
 @in_turn
@@ -94,7 +94,7 @@ def submit(token: str, data: Mapping[str, Any]) -> Screen:
             revision=len(earlier) + 1,
             submission_id=submission,
             payload=payload,
-            payload_version=study.rules.version,
+            payload_version=study.protocol_spec.version,
             browser_seconds=_seconds(data.get("seconds")),
             server_seconds=max(0, (now - assignment.shown_at).total_seconds()),
             received_at=now,
@@ -129,7 +129,7 @@ def answer_form(
     study: Study, assignment: Assignment, data: Mapping[str, Any] | None = None
 ) -> AnswerForm:
     trial = assignment.trial.planned()
-    return study.rules.form(data, study.frozen["settings"], trial, assignment.order)
+    return study.protocol_spec.form(data, study.frozen["settings"], trial, assignment.order)
 
 
 def _participant(token: str, *, lock: bool = False) -> Participant:
@@ -165,14 +165,14 @@ def _trial(
     participant: Participant, position: int | None = None, *, pause_between_blocks: bool = False
 ) -> Screen:
     study = participant.study
-    if position is None or study.rules.timed or not 1 <= position <= participant.answered:
+    if position is None or study.protocol_spec.timed or not 1 <= position <= participant.answered:
         position = participant.answered + 1
     if position > participant.total or not study.is_open or participant.outcome:
         return _ready(participant)
     if screen := intake.pending(participant):
         return screen
     assignment = queries.assignment_at(participant, position)
-    if pause_between_blocks and study.rules.timed and assignment.opens_block:
+    if pause_between_blocks and study.protocol_spec.timed and assignment.opens_block:
         return Screen("ready", participant, assignment)
 
     earlier = _answers(participant, assignment)
@@ -193,7 +193,7 @@ def _refused(participant: Participant) -> Screen:
 
 def _may_answer(participant: Participant, earlier: list[Answer]) -> bool:
     study = participant.study
-    return study.is_open and not participant.outcome and not (earlier and study.rules.timed)
+    return study.is_open and not participant.outcome and not (earlier and study.protocol_spec.timed)
 
 
 def _shown_assignment(participant: Participant, data: Mapping[str, Any]) -> Assignment | None:

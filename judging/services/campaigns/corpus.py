@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.db.models import Q
 
 from judging import models
-from judging.corpus import Corpus, Document, KeyPoint, OutputKey, Question, Topic
+from judging.corpus import ChoiceQuestion, Corpus, Document, KeyPoint, OutputKey, Topic
 from metrics.text import Passage
 
 
@@ -55,8 +55,8 @@ def load_corpus(campaign: models.Campaign, only: Q | None = None) -> Corpus:
     for document, *point in points.values_list("document__key", *KeyPoint._fields):
         corpus.keypoints.setdefault(document, []).append(KeyPoint(*point))
     questions = models.Question.objects.filter(document__campaign=campaign)
-    for document, *question in questions.values_list("document__key", *Question._fields):
-        corpus.questions.setdefault(document, []).append(Question(*question))
+    for document, *question in questions.values_list("document__key", *ChoiceQuestion._fields):
+        corpus.questions.setdefault(document, []).append(ChoiceQuestion(*question))
     return corpus
 
 

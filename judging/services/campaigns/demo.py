@@ -4,7 +4,7 @@ from pathlib import Path
 
 from judging.models import Campaign, Study
 from judging.services.importing import import_campaign
-from judging.services.studies.creating import SIMULATED_SUFFIX
+from judging.services.studies.drafts import SIMULATED_SUFFIX
 from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.freezing import open_study
 

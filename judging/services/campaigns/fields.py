@@ -36,5 +36,5 @@ def frozen_fields(study: Study) -> list[str]:
 
 def field_headings(names: Iterable[str], study: Study) -> dict[str, str]:
     """Each field's column in the study's tables."""
-    rules = study.rules
-    return headings(names, [*rules.extra_columns, *rules.detail_columns])
+    protocol = study.protocol_spec
+    return headings(names, [*protocol.extra_columns, *protocol.detail_columns])

@@ -19,7 +19,7 @@ from judging.services.importing.fields import field_heading
 from judging.services.importing.layout import SETTINGS_FILE
 from judging.services.importing.origins import made_by
 from judging.services.importing.tables import OUTPUTS
-from judging.services.studies.creating import study_table
+from judging.services.studies.drafts import study_table
 from metrics.errors import InputError, Problem
 from metrics.formats.folders import FileSet, write_folder
 from metrics.formats.writing import csv_bytes, write_workbook

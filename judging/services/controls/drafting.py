@@ -34,7 +34,7 @@ def shape_of(study: Study) -> Shape:
 
 def save_controls(study: Study, controls: Controls) -> None:
     draft = copy.copy(study)
-    draft.controls = clean_controls(controls, study.rules)
+    draft.controls = clean_controls(controls, study.protocol_spec)
     save_draft(draft)
 
 
@@ -42,13 +42,13 @@ def save_controls(study: Study, controls: Controls) -> None:
 def _shape(study: Study, _inputs: str) -> Shape:
     plan = plan_of(study)
     trial = plan.trials[0]
-    criteria = study.rules.criteria_on(trial, plan.settings)
+    criteria = study.protocol_spec.criteria_on(trial, plan.settings)
     choices = {
         cell.criterion: [posted for _value, posted, _label in question.choices]
         for cell, question in questions_of(criteria, 1).items()
     }
     return Shape(
-        outputs=len(trial.items) if study.rules.compares_systems else 0,
+        outputs=len(trial.items) if study.protocol_spec.compares_systems else 0,
         scales=scales_of(criteria),
         labels={each.name: str(each.label) for each in criteria if each.label},
         choices={name: own for name, own in choices.items() if not own[0].isdigit()},

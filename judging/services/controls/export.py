@@ -82,7 +82,7 @@ def describe_controls(study: Study, records: Sequence[Record]) -> dict[str, Any]
     return {
         **({"repeat_tolerance": TOLERANCE} if "repeats" in controls else {}),
         **{name: controls[name] for name in sorted(controls)},
-        "whole_documents": keeps_parents(study.rules)
+        "whole_documents": keeps_parents(study.protocol_spec)
         and any(c.trial.parent for each in records for c in each.checks),
         "outcome": {
             "marks": {kind: tally._asdict() for kind, tally in by_kind.items() if tally.marked},

@@ -75,14 +75,16 @@ def _first_mark(study: Study, answer: Answer) -> Mark:
 
 def _mark(study: Study, assignment: Assignment, payload: Payload, version: int | None) -> Mark:
     trial, settings = assignment.trial.planned(), study.frozen["settings"]
-    return mark(trial, study.rules.values(settings, trial, assignment.order, payload, version))
+    return mark(
+        trial, study.protocol_spec.values(settings, trial, assignment.order, payload, version)
+    )
 
 
 def _screen(judge: Participant, assignment: Assignment, found: Mark, tally: Tally | None) -> Screen:
     study, trial, position = judge.study, assignment.trial.planned(), assignment.position
     is_last = position == practice_size(study)
     with translation.override(study.language):
-        criteria = study.rules.criteria(study.frozen["settings"])
+        criteria = study.protocol_spec.criteria(study.frozen["settings"])
         rows = Wording(criteria, trial, assignment.order).rows(found)
     context: dict[str, Any] = {
         "passed": found.passed,
@@ -91,11 +93,11 @@ def _screen(judge: Participant, assignment: Assignment, found: Mark, tally: Tall
         "source": trial.context.get("source"),
         "reference": trial.context.get("reference"),
         "slots": trial.slots(assignment.order),
-        "shows_outputs": study.rules.compares_systems,
+        "shows_outputs": study.protocol_spec.compares_systems,
         "is_last": is_last,
         "tally": tally if tally and tally.marked else None,
         "has_failed": bool(tally and not reaches(*tally, study.controls.get("pass_mark", 0))),
         # A timed block starts from its own screen, where the topic is read off the clock.
-        "step": "begin" if is_last and study.rules.timed else "show",
+        "step": "begin" if is_last and study.protocol_spec.timed else "show",
     }
     return Screen("practice", judge, assignment, context=context)

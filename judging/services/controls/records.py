@@ -170,9 +170,9 @@ class _Reader:
         return check
 
     def _values(self, trial: Trial, answer: Any) -> Values:
-        rules, settings = self.study.rules, self.study.frozen["settings"]
+        protocol, settings = self.study.protocol_spec, self.study.frozen["settings"]
         version = answer.payload_version
-        return rules.values(settings, trial, answer.order, answer.payload, version)
+        return protocol.values(settings, trial, answer.order, answer.payload, version)
 
 
 def _original(trial: Trial) -> int | None:

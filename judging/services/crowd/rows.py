@@ -29,7 +29,7 @@ class Hold(enum.IntEnum):
 AVAILABLE = (Hold.FREE, Hold.ABANDONED, Hold.FAILED)
 
 
-class Row(NamedTuple):
+class PlanRow(NamedTuple):
     """A row of the plan, under the latest participant to have it."""
 
     participant_id: int
@@ -38,7 +38,7 @@ class Row(NamedTuple):
     answered: int
 
 
-def rows_of(study: Study) -> list[Row]:
+def rows_of(study: Study) -> list[PlanRow]:
     return _rows(study, study.participants.all())
 
 
@@ -52,7 +52,7 @@ def take_row(link: PublicLink) -> Participant | None:
     held = Counter(row.group for row in rows if row.hold == Hold.HELD)
     place = {group: index for index, group in enumerate(link.filling_order)}
 
-    def precedence(row: Row) -> tuple[int, ...]:
+    def precedence(row: PlanRow) -> tuple[int, ...]:
         # Between equally empty groups, an idle judge's row goes last: they may yet come back.
         is_idle = row.hold == Hold.ABANDONED
         lost = row.answered if is_idle else 0
@@ -87,9 +87,9 @@ def _pass_on(holder: Participant, hold: Hold) -> Participant:
     return newcomer
 
 
-def _rows(study: Study, participants: QuerySet[Participant]) -> list[Row]:
+def _rows(study: Study, participants: QuerySet[Participant]) -> list[PlanRow]:
     latest = _with_holds(study, participants).values_list("pk", "group", "hold", "answered")
-    return [Row(pk, group, Hold(hold), answered) for pk, group, hold, answered in latest]
+    return [PlanRow(pk, group, Hold(hold), answered) for pk, group, hold, answered in latest]
 
 
 def _with_holds(study: Study, participants: QuerySet[Participant]) -> QuerySet[Any]:

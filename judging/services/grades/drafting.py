@@ -8,8 +8,13 @@ from django.utils.translation import gettext as _
 from judging.models import Campaign, Qrel, Study
 from judging.services.grades.selecting import require_current
 from judging.services.importing import add_baselines
-from judging.services.studies.creating import check_study_table, default_language
-from judging.services.studies.drafts import check_free_key, free_key, save_draft
+from judging.services.studies.drafts import (
+    check_free_key,
+    check_study_table,
+    default_language,
+    free_key,
+    save_draft,
+)
 from judging.services.studies.plans import plan_of
 from metrics.errors import InputError, Problem
 

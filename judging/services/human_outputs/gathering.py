@@ -25,7 +25,7 @@ class Place(NamedTuple):
 
 
 def makes_summaries(study: Study) -> bool:
-    return isinstance(study.rules, Summarizing)
+    return isinstance(study.protocol_spec, Summarizing)
 
 
 def obstacles(study: Study) -> list[Problem]:
@@ -43,8 +43,8 @@ def obstacles(study: Study) -> list[Problem]:
 
 def places_of(study: Study) -> list[Place]:
     """By the rows of the plan, so a place is the same whoever answers first or is replaced."""
-    rules = study.rules
-    assert isinstance(rules, Summarizing)
+    protocol = study.protocol_spec
+    assert isinstance(protocol, Summarizing)
     groups: dict[int, set[int]] = defaultdict(set)
     planned = Assignment.objects.filter(participant__study=study)
     for number, group in planned.values_list("trial__number", "participant__group").iterator():
@@ -56,7 +56,7 @@ def places_of(study: Study) -> list[Place]:
         for number, group in enumerate(sorted(groups[stored.number]), 1):
             place = Place(number, stored.number, trial)
             if rows := answers.get((stored.number, group)):
-                summary = rules.summary(trial, rows)
+                summary = protocol.summary(trial, rows)
                 place = place._replace(participant=rows[0].participant, summary=summary)
             places.append(place)
     return places

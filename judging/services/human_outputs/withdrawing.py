@@ -89,7 +89,7 @@ class Summaries:
 
 def summaries_of(participant: Participant) -> Summaries:
     study, summaries = participant.study, Summaries(participant)
-    if not isinstance(study.rules, Summarizing):
+    if not isinstance(study.protocol_spec, Summarizing):
         return summaries
     made = Output.objects.filter(
         system__campaign=study.campaign,
@@ -99,7 +99,7 @@ def summaries_of(participant: Participant) -> Summaries:
     summaries.outputs = list(made.select_related("system", "document"))
     for output in summaries.outputs:
         summaries.texts[output.document.key].add(output.text)
-    for document, text in _every_version(participant, study.rules):
+    for document, text in _every_version(participant, study.protocol_spec):
         summaries.texts[document].add(text)
     return summaries
 
@@ -120,15 +120,15 @@ def withdraw(study: Study, trials: list[StoredTrial], organizer: Organizer | Non
     study.events.create(action=Event.Action.WITHDREW, organizer=organizer, details=details)
 
 
-def _every_version(participant: Participant, rules: Summarizing) -> Iterator[tuple[str, str]]:
+def _every_version(participant: Participant, protocol: Summarizing) -> Iterator[tuple[str, str]]:
     answers = Answer.objects.filter(assignment__participant=participant, assignment__trial__role="")
     settings = participant.study.frozen["settings"]
     saved = list(answers.values_list("assignment__trial", "payload", "payload_version"))
     trials = TrialReader(participant.study).by_id(pk for pk, *_answer in saved)
     for pk, payload, version in saved:
         trial, rows = trials[pk].trial, []
-        for given in rules.observations(payload, version):
-            seen = rules.completed(given, trial, trial.items[0], settings)
-            details = dict(zip(rules.detail_columns, seen.details, strict=True))
+        for given in protocol.observations(payload, version):
+            seen = protocol.completed(given, trial, trial.items[0], settings)
+            details = dict(zip(protocol.detail_columns, seen.details, strict=True))
             rows.append(SimpleNamespace(value=seen.value, **details))
-        yield trial.document, rules.summary(trial, rows).text
+        yield trial.document, protocol.summary(trial, rows).text

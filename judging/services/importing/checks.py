@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from judging.services.importing import origins
-from judging.services.importing.declarations import Row
+from judging.services.importing.declarations import FileRow
 from judging.services.importing.draft import Draft
 from metrics.automatic.directions import higher_is_better
 from metrics.formats.tables import abridged
@@ -17,7 +17,7 @@ def is_extract(text: str, source: Passage, numbers: list[int]) -> bool:
     return "".join(text.split()) == "".join(source.extract(numbers).text.split())
 
 
-def check_outputs(rows: list[Row], draft: Draft) -> None:
+def check_outputs(rows: list[FileRow], draft: Draft) -> None:
     baselines = draft.baselines()
     taken = {row.key[0]: row for row in reversed(rows) if row.key[0] in baselines}
     cause = _("“%(system)s” is a baseline, whose outputs Hantei makes itself.")
@@ -68,10 +68,10 @@ def check_outputs(rows: list[Row], draft: Draft) -> None:
     draft.warnings += abridged(empty, lambda row: row.problem(blank, "", "text"))
 
 
-def check_scores(rows: list[Row], draft: Draft) -> None:
+def check_scores(rows: list[FileRow], draft: Draft) -> None:
     """A metric has one direction, so stating it on one row states it for all."""
-    stated: dict[str, Row] = {}
-    contrary: dict[str, Row] = {}
+    stated: dict[str, FileRow] = {}
+    contrary: dict[str, FileRow] = {}
     for row in rows:
         if (direction := row.values.get("higher_is_better")) is not None:
             first = stated.setdefault(row.key[-1], row)

@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from judging.content import Fault, as_shown, point_faults, question_faults
-from judging.corpus import KeyPoint, Question
-from judging.services.importing.declarations import Row
+from judging.corpus import ChoiceQuestion, KeyPoint
+from judging.services.importing.declarations import FileRow
 from judging.services.importing.draft import Draft
 from metrics.formats.tables import abridged
 
 
-def check_keypoints(rows: list[Row], draft: Draft) -> None:
+def check_keypoints(rows: list[FileRow], draft: Draft) -> None:
     _check("keypoints", KeyPoint("", ""), point_faults, rows, draft)
 
 
-def check_questions(rows: list[Row], draft: Draft) -> None:
+def check_questions(rows: list[FileRow], draft: Draft) -> None:
     for row in rows:
         if "answer" in row.values:
             spelled = {as_shown(choice): choice for choice in row.values.get("choices", [])}
@@ -23,17 +23,17 @@ def check_questions(rows: list[Row], draft: Draft) -> None:
             row.values["answer"] = spelled.get(as_shown(answer), answer)
     # A row with no choices has been reported already.
     whole = [row for row in rows if "choices" in row.values]
-    _check("questions", Question("", "", [], ""), question_faults, whole, draft)
+    _check("questions", ChoiceQuestion("", "", [], ""), question_faults, whole, draft)
 
 
 def _check(
     table: str,
-    blank: KeyPoint | Question,
+    blank: KeyPoint | ChoiceQuestion,
     faults_of: Callable[[list[Any]], Iterable[Fault]],
-    rows: list[Row],
+    rows: list[FileRow],
     draft: Draft,
 ) -> None:
-    given: dict[str, dict[str, Row]] = defaultdict(dict)
+    given: dict[str, dict[str, FileRow]] = defaultdict(dict)
     for row in rows:
         given[row.key[0]][row.key[1]] = row
     stored: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -41,7 +41,7 @@ def _check(
         stored[document][key] = blank._replace(key=key, **values)
 
     columns = {column.field: column.name for column in draft.kinds[table].columns}
-    by_field: dict[str, list[tuple[Row, Fault]]] = defaultdict(list)
+    by_field: dict[str, list[tuple[FileRow, Fault]]] = defaultdict(list)
     for document, own in given.items():
         merged = stored[document]
         for key, row in own.items():

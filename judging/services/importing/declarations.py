@@ -40,7 +40,7 @@ class Column:
         return self.stored_as or self.name
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     """A row of a file, which remembers where it stands."""
 
     key: Key

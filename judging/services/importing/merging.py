@@ -7,7 +7,7 @@ from collections.abc import Collection
 from django.utils.translation import gettext as _
 
 from judging.services.importing import checks, content_checks, fields
-from judging.services.importing.declarations import Column, Key, Row, TableKind, Values
+from judging.services.importing.declarations import Column, FileRow, Key, TableKind, Values
 from judging.services.importing.draft import Draft
 from metrics.errors import Problem, suggest
 from metrics.formats.cells import folded, lookalikes
@@ -25,10 +25,10 @@ _CHECKS = {
 }
 
 
-def merge(kind: TableKind, rows: list[Row], draft: Draft) -> None:
+def merge(kind: TableKind, rows: list[FileRow], draft: Draft) -> None:
     rows = _without_duplicates(kind, rows, draft)
     for place, column in enumerate(kind.key):
-        users: dict[str, list[Row]] = defaultdict(list)
+        users: dict[str, list[FileRow]] = defaultdict(list)
         for row in rows if column.refers_to or column.is_label else ():
             if row.key[place]:
                 users[row.key[place]].append(row)
@@ -46,11 +46,11 @@ def merge(kind: TableKind, rows: list[Row], draft: Draft) -> None:
         _order(kind, rows, draft)
 
 
-def _without_duplicates(kind: TableKind, rows: list[Row], draft: Draft) -> list[Row]:
-    first: dict[Key, Row] = {}
+def _without_duplicates(kind: TableKind, rows: list[FileRow], draft: Draft) -> list[FileRow]:
+    first: dict[Key, FileRow] = {}
     repeats = [row for row in rows if first.setdefault(row.key, row) is not row]
 
-    def describe(row: Row) -> Problem:
+    def describe(row: FileRow) -> Problem:
         names = [column.name for column in kind.key if column.name in row.table.frame]
         earlier = first[row.key]
         if earlier.table.name == row.table.name:
@@ -73,7 +73,7 @@ def _shown(key: Key) -> str:
 
 
 def _warn_of_lookalikes(
-    column: Column, users: dict[str, list[Row]], stored: set[str], draft: Draft
+    column: Column, users: dict[str, list[FileRow]], stored: set[str], draft: Draft
 ) -> None:
     draft.warnings += abridged(
         lookalikes((key for key in users if key not in stored), stored),
@@ -81,7 +81,7 @@ def _warn_of_lookalikes(
     )
 
 
-def _check_references(column: Column, users: dict[str, list[Row]], draft: Draft) -> None:
+def _check_references(column: Column, users: dict[str, list[FileRow]], draft: Draft) -> None:
     table = draft.rows[column.refers_to]
     unknown = [key for key in users if (key,) not in table]
     if not unknown:
@@ -127,7 +127,7 @@ def _remedy(key: str, known: Collection[str], by_number: dict[str, str]) -> str:
     return _("Correct the key, or add it to its own table.")
 
 
-def _take(kind: TableKind, rows: list[Row], draft: Draft) -> None:
+def _take(kind: TableKind, rows: list[FileRow], draft: Draft) -> None:
     table, counts = draft.rows[kind.name], draft.counts[kind.name]
     defaults = {column.field: column.default for column in kind.values}
     refused = []
@@ -148,7 +148,7 @@ def _take(kind: TableKind, rows: list[Row], draft: Draft) -> None:
         else:
             refused.append(row)
 
-    def describe(row: Row) -> Problem:
+    def describe(row: FileRow) -> Problem:
         changed = _changed_columns(kind, table[row.key], row)
         column = next((name for name in changed if name in row.table.frame), changed[0])
         cause = _("“%(key)s” is already stored, and its %(column)s has changed.")
@@ -166,19 +166,19 @@ def _take(kind: TableKind, rows: list[Row], draft: Draft) -> None:
         draft.problems += abridged(refused, describe)
 
 
-def _look_like_outputs(refused: list[Row], rows: list[Row], draft: Draft) -> bool:
+def _look_like_outputs(refused: list[FileRow], rows: list[FileRow], draft: Draft) -> bool:
     """Most texts differ, so to advise an update might put summaries in place of the sources."""
     stored = draft.stored["documents"]
     texts = [row for row in refused if row.values.get("text") != stored[row.key]["text"]]
     return len(texts) > max(1, sum(row.key in stored for row in rows) / 2)
 
 
-def _changed_columns(kind: TableKind, old: Values, row: Row) -> list[str]:
+def _changed_columns(kind: TableKind, old: Values, row: FileRow) -> list[str]:
     own = [c.name for c in kind.values if row.values.get(c.field, old[c.field]) != old[c.field]]
     return own + (fields.replaced(old["fields"], row.values["fields"]) if kind.has_fields else [])
 
 
-def _order(kind: TableKind, rows: list[Row], draft: Draft) -> None:
+def _order(kind: TableKind, rows: list[FileRow], draft: Draft) -> None:
     """A file that holds every row sets their order. Otherwise new rows go to the end."""
     table, stored = draft.rows[kind.name], draft.stored[kind.name]
     if len(rows) == len(table):

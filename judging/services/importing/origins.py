@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from judging.models import Campaign, Event, Participant
 from judging.models.corpus import text_digest
-from judging.services.importing.declarations import Row, Values
+from judging.services.importing.declarations import FileRow, Values
 from judging.services.importing.draft import Draft
 
 
@@ -31,7 +31,7 @@ def _erased_judges(campaign: Campaign) -> set[str]:
     return {"/".join(each) for each in gone.values_list("study__key", "key")}
 
 
-def settle(rows: list[Row], draft: Draft) -> None:
+def settle(rows: list[FileRow], draft: Draft) -> None:
     """A stored origin stands unless the file gives another, for it leads to the answer itself."""
     erased = _erased_judges(draft.before)
     for row in rows:

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from judging.services.importing.declarations import Column, Row, TableKind
+from judging.services.importing.declarations import Column, FileRow, TableKind
 from judging.services.importing.draft import Draft
 from judging.services.importing.fields import MARK, field_columns
 from judging.services.importing.layout import Layout, TableFile
@@ -116,7 +116,7 @@ def _about_columns(cause: str, columns: list[str], table: Table, kind: TableKind
     return [table.problem(cause % {"names": names}, remedy)]
 
 
-def parse_rows(table: Table, kind: TableKind, draft: Draft) -> list[Row]:
+def parse_rows(table: Table, kind: TableKind, draft: Draft) -> list[FileRow]:
     """The rows whose keys can be read. Values that are wrong, or have no column, are left out."""
     keys = [_parse_column(table, column, draft) for column in kind.key]
     given = [column for column in kind.values if column.name in table.frame]
@@ -132,7 +132,9 @@ def parse_rows(table: Table, kind: TableKind, draft: Draft) -> list[Row]:
         if _UNREADABLE in key:
             continue
         readable = zip(fields, cells, strict=True)
-        rows.append(Row(key, {f: v for f, v in readable if v is not _UNREADABLE}, table, number))
+        rows.append(
+            FileRow(key, {f: v for f, v in readable if v is not _UNREADABLE}, table, number)
+        )
     return rows
 
 

@@ -13,7 +13,7 @@ from judging.services.importing.draft import Draft
 from judging.services.importing.replacements import Replacement
 from judging.services.importing.report import Counts
 from judging.services.importing.storing import writing
-from judging.services.studies.creating import (
+from judging.services.studies.drafts import (
     check_study_key,
     check_study_table,
     draft_study,

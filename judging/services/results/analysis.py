@@ -17,7 +17,7 @@ def current_analysis(study: Study) -> "Analysis":
     """What an export would hold. It is kept until an answer or an exclusion changes it."""
     from metrics.human import analyze
 
-    return analyze(answers_table(study), study.rules.analysis)
+    return analyze(answers_table(study), study.protocol_spec.analysis)
 
 
 def calls_winners(study: Study) -> bool:

@@ -38,7 +38,7 @@ class Views:
         if self.people:
             answers = with_people(answers, self.people)
         if self.documents is not None:
-            answers = with_fields(answers, self.documents, study.rules.analysis)
+            answers = with_fields(answers, self.documents, study.protocol_spec.analysis)
         return _with_later_fields(answers, study, [*self.by, *["domain"] * bool(self.convention)])
 
 
@@ -80,4 +80,4 @@ def viewed_analysis(study: Study, by: str, convention: str) -> "Analysis":
 
     views = Views((by,) if by else (), convention)
     answers = views.applied(answers_table(study), study)
-    return analyze(answers, study.rules.analysis, by=views.by, convention=convention)
+    return analyze(answers, study.protocol_spec.analysis, by=views.by, convention=convention)

@@ -88,7 +88,7 @@ def _system_places(study: Study) -> dict[str, Cast]:
 
 
 def judged_trials(study: Study, ids: Sequence[int]) -> list[JudgedTrial]:
-    rules, settings = study.rules, study.frozen["settings"]
+    protocol, settings = study.protocol_spec, study.frozen["settings"]
     found, trials, texts = {}, study.trials.in_bulk(ids), TextReader(study.pk)
     texts.fetch(number for trial in trials.values() for number in trial.texts)
     for pk, trial in trials.items():
@@ -96,7 +96,13 @@ def judged_trials(study: Study, ids: Sequence[int]) -> list[JudgedTrial]:
         outputs = [
             JudgedOutput(
                 *item,
-                dict(zip(rules.extra_columns, rules.columns(planned, item, settings), strict=True)),
+                dict(
+                    zip(
+                        protocol.extra_columns,
+                        protocol.columns(planned, item, settings),
+                        strict=True,
+                    )
+                ),
             )
             for item in planned.items
         ]
@@ -112,14 +118,14 @@ def judged_trials(study: Study, ids: Sequence[int]) -> list[JudgedTrial]:
     ):
         voter = Voter(judge, key, (judge, None) in exclusions or (judge, block) in exclusions)
         planned = found[trial_id].trial.planned()
-        for given in rules.observations(payload, version):
+        for given in protocol.observations(payload, version):
             index = order[given.place]
-            _place, criterion, value, details = rules.completed(
+            _place, criterion, value, details = protocol.completed(
                 given, planned, planned.items[index], settings
             )
             output = found[trial_id].outputs[index]
             output.votes.setdefault(criterion, {}).setdefault(comparable(value), []).append(voter)
-            named = dict(zip(rules.detail_columns, details, strict=True))
+            named = dict(zip(protocol.detail_columns, details, strict=True))
             output.answers.setdefault(voter, []).append(
                 {"criterion": criterion, "value": value, "slot": slot_letter(given.place), **named}
             )

@@ -32,7 +32,7 @@ def describe_study(study: Study, records: Sequence[Record] | None = None) -> dic
         "name": study.name,
         "protocol": study.protocol,
         "protocol_version": study.protocol_version,
-        "timed": study.rules.timed,
+        "timed": study.protocol_spec.timed,
         "simulated": study.simulated,
         "state": study.state,
         "complete": is_complete(study),
@@ -45,13 +45,13 @@ def describe_study(study: Study, records: Sequence[Record] | None = None) -> dic
         "settings": plan.settings,
         "criteria": [
             {"name": each.name, "label": str(each.label), "question": str(each.question)}
-            for each in study.rules.criteria(study.frozen["settings"])
+            for each in study.protocol_spec.criteria(study.frozen["settings"])
             if each.label
         ],
         "controls": describe_controls(study, records) if study.controls else None,
         "recruitment": describe_recruitment(study),
         "design": {
-            "allocation": study.rules.allocation.name,
+            "allocation": study.protocol_spec.allocation.name,
             "groups": len({seat.group for seat in plan.seats}),
             "participants": len(plan.seats),
             "systems": sorted({system for trial in plan.trials for system in trial.systems} - {""}),
@@ -59,7 +59,7 @@ def describe_study(study: Study, records: Sequence[Record] | None = None) -> dic
             "documents": len({key for trial in plan.trials for key in trial.documents}),
             "trials": len(plan.trials),
             "assignments": sum(len(seat.visits) for seat in plan.seats),
-            "audit": [asdict(check) for check in study.rules.allocation.audit(plan)],
+            "audit": [asdict(check) for check in study.protocol_spec.allocation.audit(plan)],
         },
         "participants": [_participant(record) for record in records],
         "exclusions": [

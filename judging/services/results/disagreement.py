@@ -41,7 +41,7 @@ def disagreements(study: Study) -> Disagreements:
 
 
 def latest_answers(study: Study, answers: QuerySet[Answer]) -> QuerySet[Answer]:
-    if study.rules.timed:
+    if study.protocol_spec.timed:
         return answers
     later = Answer.objects.filter(
         assignment=OuterRef("assignment"), revision__gt=OuterRef("revision")
@@ -113,7 +113,7 @@ def _cells(study: Study, tallies: Iterable[_Tally]) -> dict[_Tally, _Cells]:
         outputs = json.loads(order)
         return [
             ((outputs[place], criterion), comparable(value))
-            for place, criterion, value, _details in study.rules.observations(
+            for place, criterion, value, _details in study.protocol_spec.observations(
                 json.loads(payload), version
             )
             if value is not None

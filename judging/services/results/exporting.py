@@ -69,7 +69,7 @@ def export_study(
     try:
         moment, scores = _with_scores(study)
         answers = moment.answers = views.applied(moment.answers, study)
-        protocol = study.rules.analysis
+        protocol = study.protocol_spec.analysis
         written = write_report(
             analyze(answers, protocol, seed=study.seed, by=views.by, convention=views.convention),
             folder,

@@ -119,10 +119,10 @@ def answers_table(study: Study) -> "pd.DataFrame":
     """A row for each observation in each assignment's latest answer, excluded ones too."""
     import pandas as pd
 
-    layout, exclusions, rules = (
+    layout, exclusions, protocol = (
         _Layout(study, contexts=True),
         current_exclusions(study),
-        study.rules,
+        study.protocol_spec,
     )
     rows, settings = [], study.frozen["settings"]
     revised = groupby(_submissions(study), attrgetter("assignment_id"))
@@ -141,12 +141,12 @@ def answers_table(study: Study) -> "pd.DataFrame":
             exclusion.reason if exclusion else TEXT_WITHDRAWN * is_late,
             int(study.simulated),
         )
-        for given in rules.observations(latest.payload, latest.payload_version):
+        for given in protocol.observations(latest.payload, latest.payload_version):
             item = trial.items[latest.order[given.place]]
-            place, criterion, value, details = rules.completed(given, trial, item, settings)
+            place, criterion, value, details = protocol.completed(given, trial, item, settings)
             index = latest.order[place]
             output = trial.items[index]
-            own = (*rules.columns(trial, output, settings), *details)
+            own = (*protocol.columns(trial, output, settings), *details)
             rows.append(
                 (
                     *layout.plan_row(latest, number, trial, place),
@@ -154,7 +154,7 @@ def answers_table(study: Study) -> "pd.DataFrame":
                     *layout.last_cells(trial, index),
                 )
             )
-    names = [*rules.extra_columns, *rules.detail_columns, *layout.last_columns]
+    names = [*protocol.extra_columns, *protocol.detail_columns, *layout.last_columns]
     return pd.DataFrame(rows, columns=[*PLAN_COLUMNS, *ANSWER_COLUMNS, *names])
 
 

@@ -91,7 +91,7 @@ def _take(
     campaign: Campaign, study: Study, trials: Sequence[Trial] | None, with_background: bool
 ) -> Taken:
     taken = Taken(ScoreInputs(revisions=revisions(campaign), language=campaign.language))
-    if not study.rules.compares_systems:
+    if not study.protocol_spec.compares_systems:
         return taken
     names = names_in(study)
     taken.row.metrics = metrics_for(campaign, names)

@@ -94,7 +94,7 @@ def _settle(study: Study, replaced: ScoreInputs | None, taken: Taken) -> ScoreIn
 def changes_since(study: Study) -> list[str]:
     """What scoring the study anew would take from the campaign, by the keys of `_CHANGES`."""
     kept, campaign = stored_inputs(study), reloaded(study.campaign)
-    if not study.rules.compares_systems:
+    if not study.protocol_spec.compares_systems:
         return []
     metrics, changed = metrics_for(campaign, names_in(study)), set()
     if revisions(campaign) != kept.revisions:

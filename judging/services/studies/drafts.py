@@ -1,13 +1,139 @@
-"""Storing a draft study that was written in the admin."""
+"""Draft studies: checking and storing them, from campaign.toml, the admin or another study."""
 
+import copy
+from collections.abc import Mapping
 from itertools import count
+from typing import Any, Literal
 
+from django import forms
+from django.core.validators import RegexValidator
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
+from judging.controls import clean_controls
+from judging.crowd.settings import clean_recruitment
 from judging.models import Campaign, Study
-from judging.services.studies.creating import check_study_key
-from metrics.errors import InputError, Problem
+from judging.models.corpus import KEY_LENGTH
+from judging.models.study import DESIGN_FIELDS, interface_languages
+from judging.protocols import all_protocols, get_protocol
+from judging.protocols.settings import TableField, clean_settings
+from judging.services.studies.system_names import with_current_names
+from metrics.errors import InputError, Problem, suggest
+
+SIMULATED_SUFFIX = "-simulated"
+MAX_INSTRUCTIONS = 20_000
+
+validate_study_key = RegexValidator(
+    rf"\A[^\s/\\][^/\\\x00-\x1f]{{0,{KEY_LENGTH // 2 - 1}}}\Z",
+    gettext_lazy("A study’s key has at most 100 characters, and no slash."),
+)
+
+
+class _StudyTable(forms.Form):
+    """What a study's table in campaign.toml holds beside its protocol's settings."""
+
+    protocol = forms.CharField()
+    name = forms.CharField(required=False, max_length=KEY_LENGTH)
+    seed = forms.IntegerField(initial=1, min_value=0, max_value=2**31 - 1)
+    language = forms.CharField(required=False)
+    instructions = forms.CharField(required=False, max_length=MAX_INSTRUCTIONS)
+    controls = TableField()
+    recruitment = TableField()
+
+    def clean_language(self) -> str:
+        given = self.cleaned_data["language"]
+        if given and not (language := _interface_language(given)):
+            raise forms.ValidationError(suggest(given, dict(interface_languages())))
+        return language if given else ""
+
+
+def default_language(campaign: Campaign) -> str:
+    return _interface_language(campaign.language) or "en"
+
+
+def check_study_table(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Checks one `[studies.KEY]` table, and returns it as a study's fields."""
+    if not isinstance(table, Mapping) or not isinstance(table.get("protocol"), str):
+        raise InputError(Problem(_("The study names no protocol."), suggest("", all_protocols())))
+    protocol = get_protocol(table["protocol"])
+    values = clean_settings(type("StudyTable", (_StudyTable, protocol.settings_form), {}), table)
+    fields = {name: values.pop(name) for name in _StudyTable.base_fields}
+    return fields | {
+        "settings": values,
+        "controls": clean_controls(fields["controls"], protocol),
+        "recruitment": clean_recruitment(fields["recruitment"]),
+    }
+
+
+def draft_study(
+    campaign: Campaign, key: str, table: Mapping[str, Any], *, update: bool = False
+) -> tuple[Study, Literal["added", "updated", "unchanged"]]:
+    """Stores a study from campaign.toml. Only `update` overwrites edits made in the admin."""
+    check_study_key(key)
+    fields = check_study_table(table)
+    fields["language"] = fields["language"] or default_language(campaign)
+    study = campaign.studies.filter(key=key).first()
+    if study is None:
+        return campaign.studies.create(key=key, imported=fields, **fields), "added"
+    stored = {name: getattr(study, name) for name in fields}
+    if fields == stored or (fields == study.imported and not (update and study.is_draft)):
+        return study, "unchanged"
+    if not study.is_draft and any(fields[name] != stored[name] for name in DESIGN_FIELDS):
+        raise InputError(
+            Problem(
+                _("Study “%(key)s” has opened, so its settings cannot change.") % {"key": key},
+                _("Put the old settings back, and give the new ones another key."),
+            )
+        )
+    if stored != study.imported and not update:
+        raise InputError(
+            Problem(
+                _("Study “%(key)s” was edited in the admin, and differs here.") % {"key": key},
+                _("Ask to update (--update) to replace those edits."),
+            )
+        )
+    for name, value in (fields | {"imported": fields}).items():
+        setattr(study, name, value)
+    study.save()
+    return study, "updated"
+
+
+def study_table(study: Study) -> dict[str, Any]:
+    """A study as campaign.toml would give it."""
+    table = {name: getattr(study, name) for name in _StudyTable.base_fields} | study.settings
+    return {name: value for name, value in table.items() if value not in (None, "", [], {})}
+
+
+def clone_study(study: Study, key: str, *, simulated: bool = False) -> Study:
+    """A new draft with the same design."""
+    if not simulated:
+        check_study_key(key)
+    if study.campaign.studies.filter(key=key).exists():
+        cause = _("The campaign already has a study called “%(key)s”.") % {"key": key}
+        raise InputError(Problem(cause, _("Choose another key.")))
+    design = {name: copy.deepcopy(getattr(study, name)) for name in DESIGN_FIELDS}
+    # A dry run of a study that has opened has that study's own plan, with the names in it.
+    if not simulated:
+        design["settings"], design["controls"] = with_current_names(study)
+    return study.campaign.studies.create(
+        key=key, name=study.name, origin=study, simulated=simulated, **design
+    )
+
+
+def check_study_key(key: str) -> None:
+    try:
+        validate_study_key(key)
+    except forms.ValidationError as error:
+        raise InputError(Problem(error.messages[0], _("Choose another key."))) from error
+    if key.endswith(SIMULATED_SUFFIX):
+        cause = _("Keys that end in “-simulated” are kept for dry runs.")
+        raise InputError(Problem(cause, _("Choose another key.")))
+
+
+def _interface_language(tag: str) -> str:
+    primary = tag.casefold().replace("_", "-").partition("-")[0]
+    return next((code for code, _name in interface_languages() if code[:2] == primary), "")
 
 
 def free_key(campaign: Campaign, stem: str) -> str:

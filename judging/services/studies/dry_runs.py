@@ -22,7 +22,7 @@ from judging.models.texts import compact_json
 from judging.services.controls import apply_rules
 from judging.services.storage.bulk import insert_rows, judges_would_wait
 from judging.services.storage.locks import clear_leftovers, holding
-from judging.services.studies.creating import SIMULATED_SUFFIX, clone_study
+from judging.services.studies.drafts import SIMULATED_SUFFIX, clone_study
 from judging.services.studies.freezing import FrozenPlan, without_unfinished_plan
 from judging.services.studies.plans import plan_of
 from judging.services.studies.storing import erase_plan, store_plan
@@ -58,7 +58,7 @@ def simulate_study(
     frozen, judges = FrozenPlan(study, plan), len(plan.seats)
     replies = []
     for number, seat in enumerate(plan.seats, 1):
-        sitting = SimulatedSitting(study.rules, plan, number, seed)
+        sitting = SimulatedSitting(study.protocol_spec, plan, number, seed)
         given = map(sitting.reply, seat.visits)
         replies.append([_Reply(compact_json(payload), seconds) for payload, seconds in given])
         progress(_("Simulating the judges"), number, judges)
@@ -69,7 +69,7 @@ def simulate_study(
         copy = clone_study(study, f"{key}/unfinished", simulated=True)
         store_plan(copy, plan, lambda done: progress(stage, done, 2 * judges))
         for index, participant in enumerate(copy.participants.all()):
-            _store(participant, replies[index], study.rules.version)
+            _store(participant, replies[index], study.protocol_spec.version)
             progress(stage, judges + index + 1, 2 * judges)
         copy.frozen = frozen.context
         apply_rules(copy, list(copy.participants.all()))

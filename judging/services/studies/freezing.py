@@ -58,7 +58,7 @@ def open_study(
         # judges. So it counts only if nothing that it read has changed since.
         _require_current_grades(study)
         plan = plan_of(study)
-        if study.rules.compares_systems:
+        if study.protocol_spec.compares_systems:
             shown_systems = {system for trial in plan.trials for system in trial.systems}
             require_current_outputs(study.campaign, shown_systems)
         frozen = FrozenPlan(study, plan)
@@ -162,7 +162,7 @@ def frozen_context(study: Study, plan: Plan) -> dict[str, Any]:
     if not study.is_draft:
         return study.frozen
     with translation.override(study.language):
-        instructions = study.instructions or study.rules.instructions(plan.settings)
+        instructions = study.instructions or study.protocol_spec.instructions(plan.settings)
     return {
         "settings": plan.settings,
         "instructions": instructions,
@@ -195,7 +195,7 @@ class FrozenPlan:
 
     def mark_open(self, draft: Study) -> None:
         draft.frozen, draft.fingerprint = self.context, self.fingerprint
-        draft.protocol_version = draft.rules.version
+        draft.protocol_version = draft.protocol_spec.version
         draft.state, draft.opened_at = Study.State.OPEN, timezone.now()
         draft.save()
         self.score_inputs.save(draft)
@@ -205,7 +205,7 @@ def _require_current_grades(study: Study) -> None:
     # Imported late, since the grading chain opens studies itself.
     from judging.services.grades.selecting import require_current
 
-    if set_name := study.rules.name_of(Data.GRADES, study.settings):
+    if set_name := study.protocol_spec.name_of(Data.GRADES, study.settings):
         require_current(study.campaign, set_name)
 
 
@@ -239,7 +239,7 @@ def _fingerprint(study: Study, plan: Plan, context: dict[str, Any]) -> str:
     shown = {name: value for name, value in context.items() if name not in _UNSEEN}
     heading = [
         study.protocol,
-        study.rules.version,
+        study.protocol_spec.version,
         study.language,
         shown,
         study.controls,

@@ -84,7 +84,7 @@ def instructions_of(study: Study) -> str:
 
 @remembered(16)
 def _outline(study: Study, _inputs: str) -> Outline:
-    plan, allocation = real_work(plan_of(study)), study.rules.allocation
+    plan, allocation = real_work(plan_of(study)), study.protocol_spec.allocation
     systems = list(dict.fromkeys(name for trial in plan.trials for name in trial.systems if name))
     characters = [_characters(trial) for trial in plan.trials]
     return Outline(

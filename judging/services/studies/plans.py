@@ -32,17 +32,19 @@ def real_work(plan: Plan) -> Plan:
 
 
 def _draft_plan(study: Study) -> Plan:
-    settings = clean_settings(study.rules.settings_form, study.settings)
+    settings = clean_settings(study.protocol_spec.settings_form, study.settings)
     corpus = corpus_for(study, settings)
-    controls = clean_controls(study.controls, study.rules)
-    plan = study.rules.plan(
-        without_examples(corpus, controls, study.rules), copy.deepcopy(settings), study.seed
+    controls = clean_controls(study.controls, study.protocol_spec)
+    plan = study.protocol_spec.plan(
+        without_examples(corpus, controls, study.protocol_spec), copy.deepcopy(settings), study.seed
     )
     check_analyzable(plan)
     with translation.override(study.language):
-        plan.settings.update(study.rules.wording(plan.settings))
+        plan.settings.update(study.protocol_spec.wording(plan.settings))
     if controls:
-        examples = Examples(study.rules, corpus, settings | {"stratify": ""}, plan, study.language)
+        examples = Examples(
+            study.protocol_spec, corpus, settings | {"stratify": ""}, plan, study.language
+        )
         plan = with_controls(plan, controls, examples, study.seed)
     return with_fields(plan, corpus)
 

@@ -36,12 +36,14 @@ class Planned(NamedTuple):
 
 def has_forecast(study: Study) -> bool:
     """Raises InputError for a draft that cannot work."""
-    return study.rules.power_design is not None and _planned(study, _inputs(study)) is not None
+    return (
+        study.protocol_spec.power_design is not None and _planned(study, _inputs(study)) is not None
+    )
 
 
 def planned(study: Study) -> Planned:
     """Raises InputError for a draft that cannot work, or a study that has no forecast."""
-    if study.rules.power_design and (found := _planned(study, _inputs(study))):
+    if study.protocol_spec.power_design and (found := _planned(study, _inputs(study))):
         return found
     cause = _("Power cannot be given for the protocol “%(name)s”.") % {"name": study.protocol}
     others = [key for key, each in all_protocols().items() if each.power_design]
@@ -64,9 +66,9 @@ def power_warning(study: Study) -> str:
 
 def count_warning(study: Study) -> str:
     """A warning of a flaw that a forecast would miss, such as having only one system."""
-    if not study.rules.compares_systems:
+    if not study.protocol_spec.compares_systems:
         return ""
-    kind = study.rules.power_design
+    kind = study.protocol_spec.power_design
     if kind and kind is not RatingDesign:
         return ""
     counts = counts_of(study)
@@ -86,7 +88,11 @@ def count_warning(study: Study) -> str:
 
 
 def possible_pilots(study: Study) -> QuerySet[Study]:
-    alike = [key for key, each in all_protocols().items() if each.analysis == study.rules.analysis]
+    alike = [
+        key
+        for key, each in all_protocols().items()
+        if each.analysis == study.protocol_spec.analysis
+    ]
     others = study.campaign.studies.filter(protocol__in=alike)
     return others.exclude(state=Study.State.DRAFT).select_related("campaign")
 
@@ -101,7 +107,7 @@ def from_pilot_study(pilot: Study, design: Design, guess: Assumptions) -> Assump
 @remembered(16)
 def _planned(study: Study, _version: str) -> Planned | None:
     settings, trials = _screens(study)
-    if (design := study.rules.counted(settings, trials)) is None:
+    if (design := study.protocol_spec.counted(settings, trials)) is None:
         return None
     shown = Counter(item.text for trial in trials for item in trial.items)
     for beside in ("source", "reference"):
@@ -116,11 +122,11 @@ def _screens(study: Study) -> tuple[Settings, list[Trial]]:
     """The settings and real trials. It skips dealing them to judges, which is the slow part."""
     if not study.is_draft:
         return study.frozen["settings"], [each.trial for each in TrialReader(study).real()]
-    settings = clean_settings(study.rules.settings_form, study.settings)
-    controls = clean_controls(study.controls, study.rules)
-    corpus = without_examples(corpus_for(study, settings), controls, study.rules)
+    settings = clean_settings(study.protocol_spec.settings_form, study.settings)
+    controls = clean_controls(study.controls, study.protocol_spec)
+    corpus = without_examples(corpus_for(study, settings), controls, study.protocol_spec)
     scope = Scope(corpus, dict(settings), study.seed)
-    study.rules.allocation.check(scope)
-    trials = study.rules.trials(scope)
+    study.protocol_spec.allocation.check(scope)
+    trials = study.protocol_spec.trials(scope)
     scope.check()
-    return scope.settings | study.rules.wording(scope.settings), trials
+    return scope.settings | study.protocol_spec.wording(scope.settings), trials

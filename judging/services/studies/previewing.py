@@ -19,7 +19,7 @@ def preview_screen(study: Study, data: Mapping[str, Any]) -> Screen:
     """The screen that follows what the page posted. Raises InputError for an unworkable draft."""
     template, assignments = _first_seat(study, repr([study.created_at, *plan_inputs(study)]))
     judge = copy.copy(template)
-    step, timed = data.get("step"), study.rules.timed
+    step, timed = data.get("step"), study.protocol_spec.timed
     if screen := surrounding_screen(judge, data):
         return screen
 

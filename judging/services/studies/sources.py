@@ -14,14 +14,14 @@ from judging.services.grades.sources import assessed_corpus, assessment_version
 
 def corpus_for(study: Study, settings: Settings) -> Corpus:
     """Raises InputError where the study follows on from one that is not ready."""
-    if assessment := study.rules.name_of(Data.ASSESSMENT, settings):
+    if assessment := study.protocol_spec.name_of(Data.ASSESSMENT, settings):
         return assessed_corpus(study.campaign, assessment)
     return load_corpus(study.campaign, _needed_documents(study, settings))
 
 
 def corpus_version(study: Study) -> Hashable:
     """A value that changes whenever the result of `corpus_for` does."""
-    if assessment := study.rules.name_of(Data.ASSESSMENT, study.settings):
+    if assessment := study.protocol_spec.name_of(Data.ASSESSMENT, study.settings):
         return assessment_version(study.campaign, assessment)
     return study.campaign.revision
 
@@ -31,10 +31,10 @@ def _needed_documents(study: Study, settings: Settings) -> Q | None:
     # Practice and hidden checks, like the setting `documents`, may name any document.
     if study.controls or settings.get("documents"):
         return None
-    if run := study.rules.name_of(Data.RUN, settings):
+    if run := study.protocol_spec.name_of(Data.RUN, settings):
         found = RunEntry.objects.filter(topic__campaign=study.campaign, run=run)
         return Q(pk__in=found.values("document_id"))
-    if grades := study.rules.name_of(Data.GRADES, settings):
+    if grades := study.protocol_spec.name_of(Data.GRADES, settings):
         graded = Qrel.objects.filter(topic__campaign=study.campaign, set_name=grades)
         return Q(pk__in=graded.values("document_id"))
     return None

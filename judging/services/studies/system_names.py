@@ -32,7 +32,7 @@ def names_in(study: Study) -> dict[str, str]:
 def with_names(study: Study, names: Mapping[str, str]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The study's settings and controls, with each system that is in `names` renamed."""
     settings, controls = copy.deepcopy((study.settings, study.controls))
-    for name, field in study.rules.settings_form.base_fields.items():
+    for name, field in study.protocol_spec.settings_form.base_fields.items():
         if not (value := settings.get(name)):
             continue
         if getattr(field, "kind", "") == "systems":

@@ -20,7 +20,7 @@ from metrics.i18n import gettext as _
 from metrics.management.base import HanteiCommand
 from metrics.text import get_language
 
-Table = Iterable[Sequence[Any]]
+CsvRows = Iterable[Sequence[Any]]
 
 TABLES = {
     "segments": "a value for each segment, numbered from 1",
@@ -112,7 +112,7 @@ class Command(HanteiCommand):
         table = self._errors if wants_errors else self._scores
         write_csv(table(material, options), self.stdout)
 
-    def _scores(self, material: Material, options: dict[str, Any]) -> Table:
+    def _scores(self, material: Material, options: dict[str, Any]) -> CsvRows:
         with ProgressDisplay(self.stderr._out) as progress:
             scores = score_items(
                 material.items,
@@ -135,7 +135,7 @@ class Command(HanteiCommand):
         columns = ("system", "metric", "value", "signature")
         return [columns, *(row[: len(columns)] for row in scores.by_system())]
 
-    def _errors(self, material: Material, options: dict[str, Any]) -> Table:
+    def _errors(self, material: Material, options: dict[str, Any]) -> CsvRows:
         metric, *others = options["metric"] or ["coincidence"]
         if others:
             raise InputError(_("Error statistics take one metric, such as “coincidence”."))

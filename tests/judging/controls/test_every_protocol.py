@@ -79,7 +79,7 @@ def test_the_plan_and_answers_are_those_of_the_study_without_them(protocol, tmp_
         assert {row["passed"] for row in checks if row["kind"] == "practice"} == {"1"}
     methods = (tmp_path / "methods.txt").read_text()
     assert "Judges began with 1 practice item" in methods
-    assert ("System names were hidden" in methods) == draft.rules.compares_systems
+    assert ("System names were hidden" in methods) == draft.protocol_spec.compares_systems
 
 
 @pytest.mark.parametrize("protocol", TAKERS)

@@ -6,7 +6,7 @@ import tomli_w
 
 from judging.models import Document, Output
 from judging.services.controls.records import records_of
-from judging.services.studies.creating import check_study_table, study_table
+from judging.services.studies.drafts import check_study_table, study_table
 from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.freezing import open_study
 from judging.services.studies.plans import plan_of

@@ -13,7 +13,7 @@ from judging.protocols.builtin.summaries.shared import Summarizing
 from judging.protocols.simulation import SimulatedJudge
 from judging.services.results.exporting import export_study
 from judging.services.results.tables import answers_table
-from judging.services.studies.creating import clone_study
+from judging.services.studies.drafts import clone_study
 from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.freezing import open_study
 from judging.services.studies.plans import plan_of
@@ -42,7 +42,7 @@ def answers_of(judge):
 
 
 def shown_word(study):
-    return "Version" if study.rules.compares_systems else "Story"
+    return "Version" if study.protocol_spec.compares_systems else "Story"
 
 
 def test_the_stored_plan_is_the_one_that_the_draft_showed(protocol):
@@ -50,7 +50,7 @@ def test_the_stored_plan_is_the_one_that_the_draft_showed(protocol):
     planned = plan_of(draft)
     study = open_study(draft)
     assert plan_of(study) == planned
-    audit = study.rules.allocation.audit(planned)
+    audit = study.protocol_spec.allocation.audit(planned)
     assert audit
     assert [check.name for check in audit if check.required and not check.holds] == []
 
@@ -135,7 +135,7 @@ def test_the_export_has_every_planned_output_answered(protocol, tmp_path):
     answered = {tuple(row[column] for column in plan[0]) for row in rows("answers.csv")}
     assert answered == {tuple(row.values()) for row in plan}
     assert rows("results.csv")
-    if study.rules.compares_systems:
+    if study.protocol_spec.compares_systems:
         assert {row["system"] for row in rows("results.csv")} == set(SYSTEMS)
 
 
@@ -145,7 +145,7 @@ def test_analyze_gives_the_exports_own_results(protocol, answers, hantei, tmp_pa
     study = simulate_study(make_draft(protocol, campaign))
     export, again = tmp_path / "export", tmp_path / "again"
     export_study(study, export, tables_only=True)
-    options = ["--protocol", study.rules.analysis, "--tables-only"]
+    options = ["--protocol", study.protocol_spec.analysis, "--tables-only"]
     hantei("analyze", export / answers, *options, "--out", again)
     for name in ("results.csv", "comparisons.csv", "agreement.csv"):
         assert (again / name).read_bytes() == (export / name).read_bytes()
@@ -163,14 +163,14 @@ def test_an_answer_costs_the_same_queries_in_any_study(
 
 def test_every_answer_lies_within_the_declared_criteria(protocol):
     draft = make_draft(protocol)
-    rules, plan = draft.rules, plan_of(draft)
+    spec, plan = draft.protocol_spec, plan_of(draft)
     for seat, visit, trial in plan.showings():
-        declared = {each.name: each for each in rules.criteria_on(trial, plan.settings)}
+        declared = {each.name: each for each in spec.criteria_on(trial, plan.settings)}
         judge = SimulatedJudge(str(seat), visit.trial)
-        posted = rules.simulate(judge, trial, trial.arranged(visit.order), plan.settings)
-        form = rules.form(posted, plan.settings, trial, visit.order)
+        posted = spec.simulate(judge, trial, trial.arranged(visit.order), plan.settings)
+        form = spec.form(posted, plan.settings, trial, visit.order)
         assert form.is_valid()
-        values = rules.values(plan.settings, trial, visit.order, form.payload())
+        values = spec.values(plan.settings, trial, visit.order, form.payload())
         assert set(values) == {
             (output, name, part + 1)
             for output in visit.order
@@ -198,7 +198,7 @@ def open_pages(client, study):
 
 def test_every_page_opens_and_every_command_runs(protocol, client, hantei, tmp_path):
     draft = make_draft(protocol, key="study")
-    campaign, rules, ran = draft.campaign, draft.rules, set()
+    campaign, spec, ran = draft.campaign, draft.protocol_spec, set()
     client.force_login(make_organizer("mine", campaign))
 
     def run(command, *arguments, applies=True):
@@ -212,7 +212,7 @@ def test_every_page_opens_and_every_command_runs(protocol, client, hantei, tmp_p
     form = Tab(client, routes.filled(new_study, {"pk": campaign.pk, "protocol": protocol}))
     assert form.page.status_code == 200
     assert open_pages(client, draft) >= {"design", "plan", "edit", "open", "preview", "recruitment"}
-    run("power", applies=bool(rules.power_design))
+    run("power", applies=bool(spec.power_design))
     run("simulate")
     assert "/judge/" in run("open_study").out
     study = Study.objects.get(pk=draft.pk)
@@ -222,7 +222,7 @@ def test_every_page_opens_and_every_command_runs(protocol, client, hantei, tmp_p
     run("close_study")
     run("rescore_study")
     run("export_study", "--out", tmp_path / "export", "--tables-only")
-    run("make_outputs", applies=isinstance(rules, Summarizing))
+    run("make_outputs", applies=isinstance(spec, Summarizing))
     commands = {name: load_command_class(app, name) for name, app in own_commands().items()}
     assert ran >= {name for name, each in commands.items() if isinstance(each, StudyCommand)}
 

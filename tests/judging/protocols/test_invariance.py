@@ -19,4 +19,4 @@ def test_a_dry_run_gives_the_same_numbers_under_other_names(protocol):
     first = answers[answers.participant == answers.participant.iloc[0]]
     stopped = answers.drop(first.index[len(first) // 2 :])
     for seed, table in enumerate((answers, stopped)):
-        assert_unchanged(table, study.rules.analysis, seed)
+        assert_unchanged(table, study.protocol_spec.analysis, seed)

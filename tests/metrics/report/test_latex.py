@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from metrics.report.latex import escape, latex
-from metrics.report.tables import Cell, Table
+from metrics.report.tables import Cell, ReportTable
 
 NAMES = [
     *("a_b&c%", "[x]", "*y", r"\input{/no/such/file}", "<|>", "two\n\nlines", "$x^2$", "}{#~"),
@@ -138,7 +138,7 @@ def test_a_caption_explains_a_difference_between_overlapping_intervals(rated, re
 def test_chinese_characters_count_double_towards_a_tables_width():
     def start(text):
         row = [Cell(text), Cell(text)]
-        return latex(Table("t", "Title", row, [row]), simulated=False)
+        return latex(ReportTable("t", "Title", row, [row]), simulated=False)
 
     # Two cells of 15 characters are 30 ems, and a column of a paper is about 22.
     assert r"\begin{table*}" in start("要" * 15)

@@ -23,7 +23,7 @@ from metrics.errors import suggest
 MAX_COMMENT = 2000
 
 
-class Question(NamedTuple):
+class RatingPrompt(NamedTuple):
     """One criterion asked about one output. `name` tells it from the others on the page."""
 
     field: forms.BoundField
@@ -43,7 +43,7 @@ class RatingForm(AnswerForm):
         if self.settings["comments"]:
             self.fields["comment"] = MultilineField(required=False, max_length=MAX_COMMENT)
 
-    def cards(self) -> list[tuple[Slot, list[Question]]]:
+    def cards(self) -> list[tuple[Slot, list[RatingPrompt]]]:
         return [(slot, list(self._questions(slot))) for slot in self.slots]
 
     def legends(self) -> list[tuple[Criterion, list[tuple[int, Any]]]]:
@@ -74,12 +74,12 @@ class RatingForm(AnswerForm):
         for index, criterion in enumerate(self.criteria):
             self.initial.update(_form_data(index, payload["ratings"][criterion.name]))
 
-    def _questions(self, slot: Slot) -> Iterator[Question]:
+    def _questions(self, slot: Slot) -> Iterator[RatingPrompt]:
         for index, criterion in enumerate(self.criteria):
             label, labels = str(criterion.label), criterion.labels
             name = label if self.single else f"{label}: {slot.letter}"
             field = self[f"rating-{index}-{slot.letter}"]
-            yield Question(field, name, labels, len(labels) != self.settings["scale"])
+            yield RatingPrompt(field, name, labels, len(labels) != self.settings["scale"])
 
 
 class Rating(Protocol):

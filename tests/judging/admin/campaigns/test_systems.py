@@ -8,7 +8,7 @@ from judging.services.campaigns.renaming import remove_system, rename_system
 from judging.services.importing import add_baseline, import_campaign
 from judging.services.scores import study_scores
 from judging.services.scores.choosing import choose_metrics
-from judging.services.studies.creating import clone_study
+from judging.services.studies.drafts import clone_study
 from judging.services.studies.freezing import close_study
 from judging.services.studies.plans import plan_of
 from judging.services.studies.system_names import names_in

@@ -8,7 +8,7 @@ from judging.models import Study
 from judging.protocols import all_protocols
 from judging.protocols.builtin.ranking import Ranking, RankingSettings
 from judging.protocols.settings import KeyListField
-from judging.services.studies.creating import draft_study
+from judging.services.studies.drafts import draft_study
 from judging.services.studies.freezing import open_study
 from tests.factories import SYSTEMS, make_campaign, make_draft
 

@@ -2,7 +2,7 @@ import pytest
 
 from judging.models import KeyPoint
 from judging.services.results.tables import answers_table
-from judging.services.studies.creating import draft_study
+from judging.services.studies.drafts import draft_study
 from judging.services.studies.plans import plan_of
 from metrics.errors import InputError
 from tests.examples import keypoints

@@ -54,6 +54,6 @@ def test_answers_are_marked_and_the_next_document_follows_without_a_stop():
 
 def test_the_audit_speaks_of_documents():
     draft = make_draft("questions")
-    statements = [check.statement for check in draft.rules.allocation.audit(plan_of(draft))]
+    statements = [check.statement for check in draft.protocol_spec.allocation.audit(plan_of(draft))]
     assert "Each group meets each document once." in statements
     assert "topic" not in " ".join(statements)

@@ -11,7 +11,7 @@ from judging.protocols import get_protocol
 from judging.protocols.builtin.spans.categories import STANDARD_CATEGORIES
 from judging.protocols.plan import Item, Trial
 from judging.protocols.settings import clean_settings
-from judging.services.studies.creating import check_study_table, study_table
+from judging.services.studies.drafts import check_study_table, study_table
 from metrics.errors import InputError
 from metrics.text import Passage
 from tests.factories import Judge, make_campaign, make_draft, make_study

@@ -17,7 +17,7 @@ from judging.services.campaigns.files import (
     template_zip,
 )
 from judging.services.importing import TABLES, add_baseline, import_campaign
-from judging.services.studies.creating import clone_study, study_table
+from judging.services.studies.drafts import clone_study, study_table
 from tests.factories import make_campaign, make_draft
 
 pytestmark = pytest.mark.django_db

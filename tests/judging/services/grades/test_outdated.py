@@ -18,7 +18,7 @@ from judging.services.studies.freezing import close_study, open_study
 from judging.services.studies.participants import exclude, readmit
 from metrics.errors import InputError
 from tests.factories import Judge, make_organizer
-from tests.grading import adjudicate, assess, make_collection, work
+from tests.grades import adjudicate, assess, make_collection, work
 
 pytestmark = pytest.mark.django_db
 

@@ -9,9 +9,10 @@ import pytest
 
 from judging.services.results.analysis import current_analysis
 from judging.services.retrieval import pool, stored_grades, stored_run
-from judging.services.studies.creating import draft_study, find_campaign, find_study
+from judging.services.studies.drafts import draft_study
+from judging.services.studies.finding import find_campaign, find_study
 from judging.services.studies.plans import plan_of
-from tests.grading import adjudicate, work
+from tests.grades import adjudicate, work
 
 TOPICS = ["q001", "q003", "q004"]
 DEPTH = 40

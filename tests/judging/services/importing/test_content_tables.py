@@ -3,7 +3,7 @@ import random
 import pytest
 
 from judging.content import as_tree, point_faults
-from judging.corpus import KeyPoint, Question
+from judging.corpus import ChoiceQuestion, KeyPoint
 from judging.services.campaigns.corpus import load_corpus
 from judging.services.campaigns.files import export_campaign
 from judging.services.importing import import_campaign
@@ -34,10 +34,10 @@ def test_points_questions_and_runs_import_and_download_unchanged(load, tmp_path)
         }
         assert corpus.questions == {
             "d1": [
-                Question("q1", "Who purrs?", ["Cats", "Big  dogs"], "Big  dogs"),
-                Question("q2", "Which?", ["a|b", "=c"], "=c"),
+                ChoiceQuestion("q1", "Who purrs?", ["Cats", "Big  dogs"], "Big  dogs"),
+                ChoiceQuestion("q2", "Which?", ["a|b", "=c"], "=c"),
             ],
-            "d2": [Question("q1", "How much?", ["-1", "0"], "-1")],
+            "d2": [ChoiceQuestion("q1", "How much?", ["-1", "0"], "-1")],
         }
         assert corpus.runs == {"bm25": {"t1": ["d2", "d1"]}}
     assert not import_campaign(tmp_path / "copy", "news").changed

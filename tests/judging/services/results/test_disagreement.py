@@ -67,7 +67,7 @@ def test_values_that_are_not_numbers_are_the_same_or_different(study, monkeypatc
         for place, rank in enumerate(payload["ranks"]["content"]):
             yield Observation(place, "spans", [{"severity": rank}])
 
-    monkeypatch.setattr(study.rules, "observations", observations)
+    monkeypatch.setattr(study.protocol_spec, "observations", observations)
     assert levels(study)[0] == ("d3", pytest.approx(2 / 3))
 
 

@@ -13,7 +13,7 @@ from judging.models import Job
 from judging.services.jobs import start_job
 from judging.services.results import exporting
 from judging.services.results.exporting import export_study
-from judging.services.studies.creating import clone_study
+from judging.services.studies.drafts import clone_study
 from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.freezing import close_study, open_study
 from judging.services.studies.participants import exclude, readmit

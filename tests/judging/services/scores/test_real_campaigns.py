@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics.pairwise import paired_cosine_distances
 
 from judging.services.scores import score_campaign
-from judging.services.studies.creating import find_campaign
+from judging.services.studies.finding import find_campaign
 from metrics.correlation import relate_scores
 from metrics.human import analyze, read_answers
 from metrics.text import get_language

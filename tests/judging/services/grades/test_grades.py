@@ -23,7 +23,7 @@ from judging.services.studies.plans import plan_of
 from judging.services.studies.sources import corpus_for
 from metrics.errors import InputError
 from tests.factories import Judge, make_draft, make_study
-from tests.grading import adjudicate, assess, make_collection, work
+from tests.grades import adjudicate, assess, make_collection, work
 
 pytestmark = pytest.mark.django_db
 

@@ -1,11 +1,7 @@
 import pytest
 
-from judging.services.studies.creating import (
-    check_study_table,
-    draft_study,
-    find_study,
-    study_table,
-)
+from judging.services.studies.drafts import check_study_table, draft_study, study_table
+from judging.services.studies.finding import find_study
 from judging.services.studies.freezing import open_study
 from metrics.errors import InputError
 from tests.factories import make_campaign, make_draft

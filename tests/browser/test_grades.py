@@ -9,7 +9,7 @@ from judging.services.studies.freezing import close_study, open_study
 from tests.browser.admin_page import sign_in
 from tests.browser.judging_page import begin, link, wait_for_finish, wait_for_trial
 from tests.factories import make_organizer, make_study
-from tests.grading import assess, make_collection
+from tests.grades import assess, make_collection
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
