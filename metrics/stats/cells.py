@@ -17,6 +17,7 @@ from metrics.stats.estimate import (
     distinct,
     magnitude,
     ratio,
+    sums_by,
     without_rounding,
 )
 from metrics.stats.variances import Spread, pair_variances
@@ -56,7 +57,7 @@ class Cells(NamedTuple):
                 break
             leniency += step
         room = (1 - 1 / in_cell[cell]) * (1 - 1 / by_judge[judge])
-        squares = np.bincount(system, without_rounding(residuals, scale) ** 2, systems)
+        squares = sums_by(system, without_rounding(residuals, scale) ** 2, systems)
         return cls(means, Spread(squares, np.bincount(system, room, systems).astype(float)))
 
 
@@ -120,7 +121,7 @@ class CellModel:
         """
         fit, effects, _residuals = self._fitted(means)
         present = self._cells > 0
-        totals = np.bincount(self._system, plain, len(present))
+        totals = sums_by(self._system, plain, len(present))
         gaps = np.nan_to_num(effects - ratio(totals, self._cells))
         linked = fit.estimable & present
         return without_rounding(gaps - ratio(linked @ gaps, linked.sum(axis=1)), magnitude(totals))
@@ -128,7 +129,7 @@ class CellModel:
     def differences(self, cells: Cells) -> Estimate:
         """At [a, b], system a's effect less system b's."""
         fit, effects, residuals = self._fitted(cells.means)
-        errors = Spread(np.bincount(self._system, residuals**2, len(effects)), fit.df)
+        errors = Spread(sums_by(self._system, residuals**2, len(effects)), fit.df)
         variance, df = pair_variances(errors, cells.among_judges)
         units = np.minimum(self._cells, self._groups)
         estimate = Estimate.of(

@@ -179,6 +179,11 @@ def magnitude(values: Floats) -> float:
     return float(np.nanmax(np.abs(values), initial=0))
 
 
+def sums_by(codes: Codes, values: Floats | Flags, size: int = 0) -> Floats:
+    """The sum of the values for each code."""
+    return np.bincount(codes, values, size).astype(float, copy=False)
+
+
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
     """A quotient that is NaN, without a warning, where the denominator is not positive."""
     below = np.asarray(denominator, dtype=float)

@@ -5,6 +5,7 @@ Every estimate of a list has one shape, with a NaN value for what its group lack
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -93,7 +94,7 @@ def equal_weight_mean(
     total = (variance.sum(axis=0) + correlation * across(np.ones(count))) / count**2
     blanks = np.array([each.blank for each in groups])
     lacking = (blanks == Blank.NO_ANSWERS.value).any(axis=0)
-    reasons = {
+    reasons: dict[Blank, Any] = {
         reason: (blanks == reason.value).any(axis=0)
         for reason in Blank
         if reason is not Blank.NO_VARIATION

@@ -16,6 +16,7 @@ from metrics.stats.estimate import (
     Flags,
     Floats,
     ratio,
+    sums_by,
     without_rounding,
 )
 from metrics.stats.flips import MOST_DOCUMENTS, MOST_ITEMS, flip_p
@@ -86,7 +87,7 @@ class MatchedPairs:
         variances = (scale * self.these_judges.se) ** 2
         partners = np.count_nonzero(~np.isnan(variances), axis=1)
         own = ratio(np.nansum(variances, axis=1), partners + 1)
-        about_mean = own - np.nansum(own) / max(2 * np.count_nonzero(partners), 1)
+        about_mean = own - np.nansum(own) / max(2 * int(np.count_nonzero(partners)), 1)
         df = np.fmin(scores.df, ratio(np.nansum(self.these_judges.df, axis=1), partners))
         blanks = {
             reason: scores.blank == reason for reason in (Blank.ONE_DOCUMENT, Blank.ONE_JUDGE)
@@ -147,15 +148,15 @@ def _compared(matches: Matches, outcomes: Outcomes) -> dict[str, Floats]:
         weight = matches.balanced(matches.opponent, weight, matches.left)
     total = np.bincount(slot, weight)
     weight = weight / np.where(total > 0, total, 1)[slot]
-    means = np.bincount(slot, weight * values)
+    means = sums_by(slot, weight * values)
     deviation = weight * without_rounding(values - means[slot], 1)
     difference = np.where(total[::2] > 0, without_rounding(means[::2] - means[1::2], 1), np.nan)
     by_document, by_judge, by_both = (
         _Clusters.of(matches, cluster[rows], weight, deviation)
         for cluster in (sides.document, sides.judge, sides.judge_and_document)
     )
-    trials = np.bincount(slot, sides.trials[rows] * (matches.weight > 0)).reshape(-1, 2)
-    duels = np.bincount(matches.pair, matches.weight) / 2
+    trials = sums_by(slot, sides.trials[rows] * (matches.weight > 0)).reshape(-1, 2)
+    duels = sums_by(matches.pair, matches.weight) / 2
     return {
         "difference": difference,
         "by_document": by_document.variance,
@@ -167,10 +168,10 @@ def _compared(matches: Matches, outcomes: Outcomes) -> dict[str, Floats]:
         "effective_judges": by_judge.effective_count,
         "flip_p": by_document.flip_p(difference, trials),
         "duels": duels,
-        "direct": np.bincount(matches.pair, weight * matches.direct) / 2,
-        "linked": 1.0 * (duels > 0),
-        "common": 1.0 * matches.have_common_opponent,
-        "same_judges": 1.0 * matches.same_judges,
+        "direct": sums_by(matches.pair, weight * matches.direct) / 2,
+        "linked": (duels > 0).astype(float),
+        "common": matches.have_common_opponent.astype(float),
+        "same_judges": matches.same_judges.astype(float),
     }
 
 
@@ -190,7 +191,7 @@ class _Clusters(NamedTuple):
 
     @property
     def involved(self) -> Flags:
-        return (self.share > ROUNDING).any(axis=1)
+        return np.asarray((self.share > ROUNDING).any(axis=1))
 
     @property
     def effective_count(self) -> Floats:
@@ -209,7 +210,8 @@ class _Clusters(NamedTuple):
         few = (counts <= MOST_DOCUMENTS) & (trials <= MOST_ITEMS * counts + _SAME) & (counts > 1)
         chosen, p = few.all(axis=1), np.full(len(difference), np.nan)
         if chosen.any():
-            share, deviation, involved = (part[chosen] for part in (*self, self.involved))
+            share, deviation = self.share[chosen], self.deviation[chosen]
+            involved = self.involved[chosen]
             terms = deviation[:, 0] - deviation[:, 1]
             terms += difference[chosen, None] * share.mean(axis=1)
             documents = involved.sum(axis=1)

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse, special
 
-from metrics.stats.estimate import ROUNDING, Codes, Flags, Floats, cross, distinct, ratio
+from metrics.stats.estimate import ROUNDING, Codes, Flags, Floats, cross, distinct, ratio, sums_by
 from metrics.stats.jackknife import FEW_JUDGES
 
 # Where each system has its own few documents or judges, as in a crowd's votes on random pairs,
@@ -127,7 +127,7 @@ class Matches:
     def sums(self, level: Codes, values: Floats) -> Floats:
         """By pair, side and level."""
         pairs, levels = len(self.a), level.max() + 1
-        return np.bincount(self.slot * levels + level, values, 2 * pairs * levels).reshape(
+        return sums_by(self.slot * levels + level, values, 2 * pairs * levels).reshape(
             pairs, 2, levels
         )
 
