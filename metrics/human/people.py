@@ -3,6 +3,7 @@
 Counting a person twice finds differences that are not there, and so does merging two.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 
@@ -101,8 +102,10 @@ def told_apart(answers: pd.DataFrame, source: pd.Series) -> pd.DataFrame:
 
 def accounts_apart(table: Table, answers: pd.DataFrame) -> pd.DataFrame:
     """Tells apart the namesakes in one table, by its `person` and an export's `study`."""
-    if _is_export(table) and "study" in table.frame:
-        answers = told_apart(answers, pd.Series(columns.key(table, "study", []), answers.index))
+    if "study" in table.frame:
+        study = pd.Series(columns.key(table, "study", []), answers.index)
+        if _is_export(table) or _has_hanteis_names(study, answers["participant"]):
+            answers = told_apart(answers, study)
     if not (stated := answers["person"] != "").any():
         return answers
     by_account = (
@@ -141,6 +144,15 @@ def merged_exports(table: Table, counted: pd.DataFrame, protocol: Protocol) -> l
 
 def _is_export(table: Table) -> bool:
     return all(name in table.frame for name in EXPORTED)
+
+
+def _has_hanteis_names(study: pd.Series, participant: pd.Series) -> bool:
+    """Whether it is an export whose columns were trimmed: CAMPAIGN/STUDY, and P01 onwards."""
+    return all(
+        re.fullmatch(pattern, str(name))
+        for pattern, names in ((r"[^/]+/[^/]+", study), (r"P\d{2,}", participant))
+        for name in names.unique()
+    )
 
 
 def as_people(answers: pd.DataFrame, protocol: Protocol) -> tuple[pd.DataFrame, dict[str, int]]:

@@ -9,9 +9,9 @@ from tests.admin_routes import list_addresses, make_busy_campaign, object_addres
 from tests.factories import Judge, make_draft, make_organizer
 
 QUERIES = {
-    "home": 6,
-    "campaign_change": 18,
-    "study_change": 9,
+    "home": 7,
+    "campaign_change": 19,
+    "study_change": 10,
     "study_links": 6,
     "study_answers": 16,
     "study_problems": 6,

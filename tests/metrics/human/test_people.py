@@ -103,6 +103,12 @@ def test_exports_joined_end_to_end_are_told_apart_or_refused(exports):
     assert len(judges(old.assign(person=joined["study"] + joined["participant"]))) == 6
 
 
+def test_joined_exports_are_told_apart_with_their_columns_trimmed(ratings):
+    pseudonyms = ratings["participant"].astype("category").cat.codes.map("P0{}".format)
+    joined = pd.concat(ratings.assign(participant=pseudonyms, study=f"news/{s}") for s in "ab")
+    assert len(judges(joined, "rating")) == 6
+
+
 def test_another_tool_s_column_named_study_divides_nobody(ratings):
     assert len(judges(ratings.assign(study=ratings["document"]), "rating")) == 3
 
