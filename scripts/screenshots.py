@@ -30,7 +30,7 @@ PICTURES = {
     "links": ("links", ["main > .heading", ".table"]),
     "judging": ("judging", []),
     "progress-P03": ("progress", ["main > .heading", "#live"]),
-    "results": ("results", ["main > .heading", ".card:has(.estimates)"]),
+    "results": ("results", ["main > .heading", ".lead"]),
 }
 
 
@@ -68,7 +68,7 @@ def tutorial(browser: Browser, folder: Path) -> None:
         Walkthrough(browser, folder, "en", DOCUMENTS, look).run(printed)
     page = browser.new_page(viewport=LAPTOP)
     page.goto((folder / "report.html").as_uri())
-    take(page, "tutorial-report", ["header", "#finding"])
+    take(page, "tutorial-report", ["header", "#finding", "#main"])
 
 
 def demo(browser: Browser, folder: Path) -> None:
@@ -99,6 +99,7 @@ def demo(browser: Browser, folder: Path) -> None:
         started.value.save_as(folder / "report.html")
     page = browser.new_page(viewport=LAPTOP, device_scale_factor=2)
     page.goto((folder / "report.html").as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     take(page, "figure", ["figure[id^=figure-systems] img"])
 
 

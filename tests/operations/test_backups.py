@@ -17,16 +17,17 @@ from tests.factories import make_campaign
 from tests.operations.states import contents
 
 
+def by_value(cell):
+    """The same JSON can be spaced in several ways, and PostgreSQL reorders an object's keys."""
+    return json.loads(cell) if isinstance(cell, str) and cell[:1] in ("{", "[") else cell
+
+
 def own_tables(installation):
-    return {name: rows for name, rows in contents(installation).items() if "judging_" in name}
-
-
-def studies(installation):
-    """PostgreSQL keeps a JSON object's keys in an order of its own."""
-    return [
-        [json.loads(cell) if isinstance(cell, str) and cell[:1] == "{" else cell for cell in row]
-        for row in own_tables(installation)["judging_study"]
-    ]
+    return {
+        name: [list(map(by_value, row)) for row in rows]
+        for name, rows in contents(installation).items()
+        if "judging_" in name
+    }
 
 
 def test_a_backup_taken_under_load_goes_to_the_other_database_and_back(
@@ -58,7 +59,7 @@ def test_a_backup_taken_under_load_goes_to_the_other_database_and_back(
     third.run("restore", tmp_path / "second.zip")
     mine = [position for who, position, _ in third.stored_answers() if who == "P01"]
     assert mine == list(range(1, sum(who == "P01" for who, *_ in restored) + 2))
-    assert studies(third) == studies(first)
+    assert own_tables(third)["judging_study"] == own_tables(first)["judging_study"]
 
 
 def rewritten(source, target, change):

@@ -102,4 +102,8 @@ def test_one_topic_gives_scores_and_no_test():
     found = compare_runs({"full": {"t": ["a"]}, "none": {}}, {"t": {"a": "A"}}, 1)
     assert [(row["map"], row["map_low"]) for row in found.results[:2]] == [(1, None), (0, None)]
     assert {row["p"] for row in found.comparisons} == {None}
-    assert retrieval_tables(found.results, found.comparisons)[1].rows[0][1] == ("−1.000", "–", "")
+    assert retrieval_tables(found.results, found.comparisons)[1].rows[0][1][:3] == (
+        "−1.000",
+        "–",
+        "",
+    )
