@@ -92,7 +92,7 @@ def _panels(corpus: Corpus, asked: list[Metric]) -> list[Panel]:
     free = [metric for metric in asked if not metric.needs_references()]
     if any(item.source is None for item in corpus.items):
         cause = _("“%(metric)s” compares each output with its source, and a source is missing.")
-        remedy = _("Give the sources, as with --source FILE.")
+        remedy = _("Give a source for every output.")
         if stuck := [metric for metric in free if "source" in metric.inputs]:
             raise InputError(*(Problem(cause % {"metric": metric}, remedy) for metric in stuck))
     panels = corpus.panels() if len(free) < len(asked) else []
