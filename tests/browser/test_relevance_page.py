@@ -240,6 +240,8 @@ def test_an_unsent_answer_outlives_the_tab(page, judge):
     page.context.set_offline(True)
     page.keyboard.press("j")
     expect(page.get_by_text(UNSAVED)).to_be_visible()
+    # Closing a page ends the pretence of being offline first, and a last try could get through.
+    page.goto("about:blank")
     page.close()
     page.context.set_offline(False)
     assert stored() == []
