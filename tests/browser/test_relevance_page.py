@@ -237,13 +237,11 @@ def test_an_answer_outlives_a_dropped_connection(page, judge, network, fault):
 
 def test_an_unsent_answer_outlives_the_tab(page, judge):
     begin(page, judge)
-    page.context.set_offline(True)
+    # Not by going offline, which ends as the page closes, in time for a last try to get through.
+    page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError('No network')) }")
     page.keyboard.press("j")
     expect(page.get_by_text(UNSAVED)).to_be_visible()
-    # Closing a page ends the pretence of being offline first, and a last try could get through.
-    page.goto("about:blank")
     page.close()
-    page.context.set_offline(False)
     assert stored() == []
     later = page.context.new_page()
     later.goto(link(judge))
