@@ -16,7 +16,7 @@ from judging.protocols.withdrawn import came_too_late
 from judging.services.answering.times import times_of
 from judging.services.campaigns.fields import field_headings, frozen_fields
 from judging.services.studies.participants import current_exclusions
-from judging.services.studies.trials import TrialReader
+from judging.services.studies.trials import StoredTrial, TrialReader
 from metrics.exclusion import TEXT_WITHDRAWN
 from metrics.text import length
 
@@ -32,6 +32,8 @@ ANSWER_COLUMNS = (
     *("answered_at", "revision", "excluded", "exclusion_reason", "simulated", "length"),
 )
 _AT_A_TIME = 2000
+# Several judges share each trial, so a study of the usual size has each read only once.
+_TRIALS_KEPT = 10_000
 _Row = TypeVar("_Row")
 
 
@@ -58,9 +60,13 @@ class _Layout:
     ) -> Iterator[tuple[_Row, int, Trial]]:
         """The rows of real trials, each with its trial's number and the trial."""
         rows = iter(rows)
+        trials: dict[int, StoredTrial] = {}
         while batch := list(islice(rows, _AT_A_TIME)):
-            trials = self._reader.by_id(map(trial_id, batch))
-            self._read_documents({key for each in trials.values() for key in each.trial.documents})
+            if len(trials) > _TRIALS_KEPT:
+                trials.clear()
+            new = self._reader.by_id(set(map(trial_id, batch)) - trials.keys())
+            self._read_documents({key for each in new.values() for key in each.trial.documents})
+            trials |= new
             for row in batch:
                 _pk, number, trial = trials[trial_id(row)]
                 if not trial.role:
