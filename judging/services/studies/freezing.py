@@ -24,6 +24,7 @@ from judging.models.texts import TextNumbers
 from judging.protocols.base import Data
 from judging.protocols.plan import Plan
 from judging.services.controls.withholding import discard_revealing_exports
+from judging.services.grades.selecting import require_current
 from judging.services.human_outputs.currency import require_current_outputs
 from judging.services.storage.bulk import judges_would_wait
 from judging.services.storage.locks import clear_leftovers, holding
@@ -202,9 +203,6 @@ class FrozenPlan:
 
 
 def _require_current_grades(study: Study) -> None:
-    # Imported late, since the grading chain opens studies itself.
-    from judging.services.grades.selecting import require_current
-
     if set_name := study.protocol_spec.name_of(Data.GRADES, study.settings):
         require_current(study.campaign, set_name)
 
