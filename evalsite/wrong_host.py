@@ -6,12 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from evalsite.middleware import refusal
+from judging.admin.studies.links import is_local
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if not isinstance(exception, DisallowedHost):
         message = _("The server could not read this request. Nothing was saved.")
-    elif settings.HANTEI_URL and not settings.HANTEI_URL.startswith("http://127."):
+    elif settings.HANTEI_URL and not is_local(settings.HANTEI_URL):
         message = _(
             "This is the right server, but under another name. Open the same link with "
             "%(address)s at its start."

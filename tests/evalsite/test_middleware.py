@@ -141,7 +141,11 @@ def test_a_page_that_finds_the_database_away_loads_itself_again(client, monkeypa
 
 @pytest.mark.parametrize(
     ("address", "advice"),
-    [("https://judge.example.org", "https://judge.example.org at"), ("", "tell the organizer")],
+    [
+        ("https://judge.example.org", "https://judge.example.org at"),
+        ("", "tell the organizer"),
+        ("http://localhost:8000", "tell the organizer"),
+    ],
 )
 def test_a_link_under_another_host_name_says_what_to_do(client, settings, address, advice):
     settings.HANTEI_URL = address
