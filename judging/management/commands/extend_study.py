@@ -49,7 +49,7 @@ class Command(StudyCommand):
             **{name: options[name] for name in as_given},
         )
         outline = WaveOutline(found := plan_wave(study, request))
-        lines = [outline.summary(), *outline.notes()]
+        lines = [outline.summary(), outline.basis_of_hours, *outline.notes()]
         if options["dry_run"]:
             self.stdout.write("\n".join([*lines, *self._forecast(outline)]))
             return

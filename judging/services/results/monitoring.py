@@ -24,6 +24,8 @@ LATEST = 20
 
 FEWEST_ANSWERS = 5
 FEWEST_JUDGES = 3
+# Fewer may be an organizer trying a link.
+FEWEST_TO_PLAN_BY = 30
 FAST_SECONDS = 1.0
 FAST_SHARE = 1 / 3
 ONE_ANSWER_CHANCE = 0.001
@@ -144,6 +146,20 @@ class StudyProgress:
     last_activity: datetime | None
     # When the slowest of the judges at work will finish, if each goes on as they have so far.
     expected_finish: datetime | None
+
+    @property
+    def settled_pace(self) -> float | None:
+        """A pace to plan further work by. Judges who rush or are excluded say nothing of it."""
+        works = [
+            each.work
+            for each in self.judges
+            if each.work.is_telling
+            and None not in each.exclusions
+            and not {Flag.FAST, Flag.ONE_ANSWER}.intersection(each.flags)
+        ]
+        if sum(len(work.seconds) for work in works) < FEWEST_TO_PLAN_BY:
+            return None
+        return median(median(work.seconds) for work in works)
 
 
 def study_progress(study: Study) -> StudyProgress:

@@ -76,7 +76,7 @@ class WaveOutline:
 
     @cached_property
     def measured_pace(self) -> float | None:
-        return study_progress(self.found.past.study).pace
+        return study_progress(self.found.past.study).settled_pace
 
     @cached_property
     def seconds(self) -> float:
@@ -93,6 +93,13 @@ class WaveOutline:
     @property
     def hours(self) -> float:
         return self.seconds / 3600
+
+    @property
+    def basis_of_hours(self) -> str:
+        if self.measured_pace:
+            wording = _("The hours are at the judges’ pace so far, %(seconds).1f seconds a screen.")
+            return wording % {"seconds": self.measured_pace}
+        return _("The hours are a guess from the length of the texts.")
 
     @cached_property
     def reach(self) -> Reach | None:

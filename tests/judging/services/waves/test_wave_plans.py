@@ -28,6 +28,23 @@ def notes(study, **asked):
     return " ".join(WaveOutline(plan_wave(study, Request(**asked))).notes())
 
 
+def test_a_waves_hours_follow_neither_a_few_answers_nor_a_judge_who_rushes():
+    def outline():
+        return WaveOutline(plan_wave(study, Request(documents=1)))
+
+    campaign = make_campaign(documents=16, systems=SYSTEMS[:2])
+    study = rating(campaign=campaign, sample=15, participants=2, judges_per_item=2)
+    guess = outline().hours
+    rusher, careful = map(Judge, study.participants.all())
+    rusher.finish(seconds=0.5)
+    for _ in range(6):
+        careful.answer(seconds=9)
+    assert outline().hours == guess
+    careful.finish(seconds=9)
+    assert outline().hours == pytest.approx(4 * 9 / 3600)
+    assert "9.0 seconds a screen" in outline().basis_of_hours
+
+
 def test_documents_are_drawn_until_none_that_the_study_can_show_is_left():
     study = rating(
         sample=3,
