@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from metrics.errors import InputError
 from metrics.formats.cells import shorten
 from metrics.formats.evidence import Evidence, Excerpt, parse_evidence
+from metrics.text.conversations import within_turns
 
 # For one mark or one sentence. templates/judging/parts/evidence.html has the same number.
 MAX_EXCERPTS = 10
@@ -30,8 +31,12 @@ def sent_evidence(listed: Any, source: str) -> Evidence:
 
 
 def fitted(evidence: Evidence, source: str) -> Evidence:
+    """With its texts. A passage across a conversation's turns becomes one for each turn."""
     if not all(each.fits(source) for each in evidence):
         raise misfit()
+    if len(evidence) <= MAX_EXCERPTS:
+        places = within_turns(source, [(each.start, each.end) for each in evidence])
+        evidence = tuple(Excerpt(*place) for place in sorted(set(places)))
     if len(evidence) > MAX_EXCERPTS:
         message = _("Mark at most %(limit)s passages as evidence.")
         raise forms.ValidationError(message % {"limit": MAX_EXCERPTS})

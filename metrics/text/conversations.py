@@ -14,7 +14,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from metrics.text.characters import Span
+from metrics.text.characters import Span, trim
 
 _MAX_ROLE = 40
 _ROLE = rf"⟦([^⟦⟧\r\n]{{1,{_MAX_ROLE}}})⟧"
@@ -79,6 +79,19 @@ def spans_by_turn(text: str, find: Callable[[str], list[Span]]) -> list[Span]:
         for _role, (first, last) in turns
         for start, end in find(text[first:last])
     ]
+
+
+def within_turns(text: str, spans: Iterable[Span]) -> list[Span]:
+    """The spans, cut into a piece for each turn, so that none holds a line that names a speaker."""
+    if not (turns := turns_of(text)):
+        return list(spans)
+    pieces = (
+        trim(text, max(start, first), min(end, last))
+        for start, end in spans
+        for _role, (first, last) in turns
+        if start < last and first < end
+    )
+    return list(filter(None, pieces))
 
 
 def split_last_turn(text: str) -> tuple[str, str]:

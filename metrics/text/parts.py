@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from metrics.text.characters import Span, trim
+from metrics.text.conversations import within_turns
 from metrics.text.passage import Passage
 
 # A part that starts with one of these takes no space before it.
@@ -21,7 +22,7 @@ def tidy_parts(text: str, spans: Iterable[Span]) -> list[Span]:
             parts[-1] = (parts[-1][0], max(end, parts[-1][1]))
         else:
             parts.append((start, end))
-    return parts
+    return within_turns(text, parts)
 
 
 def join_parts(source: Passage, parts: Sequence[Span], gap: str) -> str:

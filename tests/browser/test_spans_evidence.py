@@ -11,6 +11,7 @@ from judging.models import ImportedSpans
 from judging.services.results.tables import answers_table
 from judging.services.studies.finding import find_campaign
 from judging.services.studies.plans import plan_of
+from metrics.text.conversations import conversation_text
 from tests.browser.admin_page import sign_in
 from tests.browser.judging_page import PHONE, begin, begin_within_budget, link, save, wait_for_trial
 from tests.browser.span_kinds import select
@@ -19,6 +20,26 @@ from tests.factories import SYSTEMS, make_campaign, make_draft, make_organizer, 
 pytestmark = pytest.mark.usefixtures("live_server")
 
 LABELS = ["Unwanted", "Unwanted.Intrinsic", "Unwanted.Extrinsic", "Questionable", "Benign"]
+
+
+def test_evidence_across_turns_is_a_passage_for_each_turn(page):
+    campaign = make_campaign(documents=1, systems=SYSTEMS[:1])
+    turns = {"user": "Name 𠮷 primes.", "assistant": "Seven is one."}
+    chat = conversation_text({"role": role, "content": said} for role, said in turns.items())
+    campaign.documents.update(text=chat)
+    study = make_study("spans", campaign, preset="faithfulness", participants=1)
+    begin(page, study.participants.get())
+    select(page, page.locator(".output .marking"), "story")
+    page.get_by_label("Category").select_option("Not in the source")
+    source = page.locator(".source .marking")
+    source.focus()
+    source.select_text()
+    page.keyboard.press("Enter")
+    expect(page.locator(".excerpt")).to_have_text(list(turns.values()))
+    save(page)
+    expect(page.locator(".finished-screen")).to_be_visible()
+    [span] = json.loads(answers_table(study).spans[0])
+    assert [each["text"] for each in span["evidence"]] == list(turns.values())
 
 
 def test_faithbench_is_pre_filled_corrected_and_exported(

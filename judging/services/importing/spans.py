@@ -185,7 +185,7 @@ def _evidence(parts: Mapping[str, Any], source: _Text) -> tuple[Excerpt, ...]:
         return quoting.fitted(tuple(sorted(found)), source.stored)
     if _is_blank(start) and _is_blank(end):
         return quoting.typed_evidence(cell_text(given), source.stored)
-    return (source.passage(start, end, cell_text(given)),)
+    return quoting.fitted((source.passage(start, end, cell_text(given)),), source.stored)
 
 
 def _is_blank(value: Any) -> bool:

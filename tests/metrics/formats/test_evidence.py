@@ -14,6 +14,12 @@ def test_passages_are_put_in_order_and_kept_once():
     assert sent_evidence(listed, SOURCE) == (Excerpt(0, 2, "𠮷田"), Excerpt(8, 11, "The"))
 
 
+def test_a_passage_across_turns_is_one_for_each_turn():
+    chat = "⟦user⟧\nName a prime.\n\n⟦assistant⟧\nSeven is."
+    found = sent_evidence([{"start": 14, "end": 39}, {"start": 0, "end": 7}], chat)
+    assert found == (Excerpt(14, 20, "prime."), Excerpt(34, 39, "Seven"))
+
+
 @pytest.mark.parametrize("listed", ["words", [3], [{"start": 2, "end": 2}], [{"start": True}]])
 def test_anything_but_a_list_of_passages_is_refused(listed):
     with pytest.raises(InputError):

@@ -29,3 +29,11 @@ def test_tidy_parts_keep_every_marked_letter_once(spans):
         return [at for start, end in parts for at in range(start, end) if ENGLISH[at].strip()]
 
     assert letters(tidy_parts(ENGLISH, spans)) == sorted(set(letters(spans)))
+
+
+def test_a_part_leaves_out_the_lines_that_name_speakers():
+    chat = "⟦user⟧\nName a prime.\n\n⟦assistant⟧\nSeven is."
+    assert [chat[start:end] for start, end in tidy_parts(chat, [(3, 39)])] == [
+        "Name a prime.",
+        "Seven",
+    ]

@@ -50,7 +50,8 @@ def checked_marks(spans: list[Span], scheme: Scheme, text: str, source: str) -> 
     # A mark brings its text, so offsets that a browser miscounted cannot pass unnoticed.
     if not all(each.fits(text) for each in placed) or not all(_is_asked(s, scheme) for s in spans):
         raise misfit()
-    passages = [*placed, *(each for span in spans for each in fitted(span.evidence, source))]
+    spans = [span._replace(evidence=fitted(span.evidence, source)) for span in spans]
+    passages = [*placed, *(each for span in spans for each in span.evidence)]
     if len(spans) > MAX_MARKS or sum(e.end - e.start for e in passages) > MAX_MARKED_CHARACTERS:
         raise forms.ValidationError(_("That is too much to save. Keep the worst errors."))
     if len({each[:2] for each in placed}) < len(placed):

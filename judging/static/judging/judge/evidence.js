@@ -13,7 +13,7 @@
 // An owner is any value but null. An excerpt is {start, end, text}, as the server takes it.
 
 import { Marking } from "./marking.js";
-import { slice } from "./offsets.js";
+import { slice, withinTurns } from "./offsets.js";
 
 const inTextOrder = (a, b) => a.start - b.start || a.end - b.end;
 
@@ -29,7 +29,7 @@ export class Evidence {
     this.#template = element.closest("form").querySelector("template.evidence");
     this.marking = new Marking(element, {
       markLabel: this.#template.dataset.mark,
-      onSelect: (span) => this.#add({ ...span, text: slice(this.marking.text, span) }),
+      onSelect: (span) => this.#add(withinTurns(element, span)),
       onRemove: (span) => this.#remove(this.#owner, this.#excerpts, span),
       onUndo: options.onUndo,
     });
@@ -76,12 +76,15 @@ export class Evidence {
   }
 
   /** Says whether that changed anything. */
-  #add(excerpt) {
+  #add(spans) {
     const { most, tooMany } = this.#template.dataset;
     if (this.#owner === null) return void this.#options.onNoOwner?.();
-    if (this.#excerpts.some((each) => !inTextOrder(each, excerpt))) return false;
-    if (this.#excerpts.length >= most) return void this.#options.say?.(tooMany);
-    this.#options.onChange(this.#owner, [...this.#excerpts, excerpt].sort(inTextOrder));
+    const added = spans
+      .filter((span) => this.#excerpts.every((each) => inTextOrder(each, span)))
+      .map((span) => ({ ...span, text: slice(this.marking.text, span) }));
+    if (!added.length) return false;
+    if (this.#excerpts.length + added.length > most) return void this.#options.say?.(tooMany);
+    this.#options.onChange(this.#owner, [...this.#excerpts, ...added].sort(inTextOrder));
     return true;
   }
 

@@ -92,3 +92,14 @@ export function selectedSpan(element) {
   if (!selection.rangeCount || selection.isCollapsed) return null;
   return trim(element.textContent, spanOf(element, selection.getRangeAt(0)));
 }
+
+/** A piece of the span for each turn of a conversation, without the hidden lines between them. */
+export function withinTurns(element, span) {
+  const hidden = textNodes(element).filter(({ node }) => node.parentElement.closest(".said > [hidden]"));
+  if (!hidden.length) return [span];
+  return hidden
+    .map(({ end }, index) => ({ start: Math.max(span.start, end), end: Math.min(span.end, hidden[index + 1]?.start ?? span.end) }))
+    .filter(({ start, end }) => start < end)
+    .map((piece) => trim(element.textContent, piece))
+    .filter(Boolean);
+}

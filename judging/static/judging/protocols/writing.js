@@ -1,6 +1,7 @@
 // Writing: the live count of a free summary, or the marking of parts and the summary they make.
 
 import { Marking } from "../judge/marking.js";
+import { withinTurns } from "../judge/offsets.js";
 import { attempt } from "../judge/server.js";
 import { UndoableList } from "../judge/undo.js";
 import { keepTally, length, openResult, saveByKey } from "./desk.js";
@@ -73,7 +74,7 @@ function enhanceParts(form, count) {
   const remove = (span) => change(kept.items.filter(([start]) => start !== span.start));
   const marking = new Marking(text, {
     markLabel: field.dataset.mark,
-    onSelect: ({ start, end }) => change(merged([...kept.items, [start, end]])),
+    onSelect: (span) => change(merged([...kept.items, ...withinTurns(text, span).map(({ start, end }) => [start, end])])),
     onActivate: remove,
     onRemove: remove,
     onUndo: () => kept.undo(),
