@@ -1,10 +1,11 @@
 from django.contrib import admin
-from django.urls import include, path, re_path
+from django.urls import path, re_path
 from django.views.generic import RedirectView
 
 from evalsite.health import health
 from judging.admin.studies.design import PreviewPage
 from judging.admin.tour import TourPage, TourReport
+from judging.api.resolver import ApiResolver
 from judging.views import mangled
 from judging.views.joining import join
 from judging.views.judge import judge
@@ -27,5 +28,5 @@ urlpatterns = [
     path("tour/<slug:token>/report/<int:pk>/", TourReport.as_view(), name="tour_report"),
     path("admin/judging/study/<int:pk>/preview/", preview, name="preview"),
     path("admin/", admin.site.urls),
-    path("api/v1/", include("judging.api.urls")),
+    ApiResolver("api/v1/"),
 ]

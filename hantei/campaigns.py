@@ -18,7 +18,7 @@ class Campaign:
 
     def studies(self) -> pd.DataFrame:
         """Its studies, with their progress."""
-        return pd.DataFrame(self._connection.items("/studies", campaign=self.key))
+        return self._connection.table("/studies", campaign=self.key)
 
     def study(self, key: str) -> Study:
         study = Study(self._connection, self.key, key)

@@ -7,13 +7,14 @@ import re
 import time
 import uuid
 import warnings
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Mapping, Set
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 import httpx2
 import pandas as pd
 
+from hantei.results import as_frame
 from metrics.errors import InputError, Problem
 
 _PAUSES = (0.5, 2, 5, 10)
@@ -118,15 +119,26 @@ class Connection:
         except ValueError:
             raise self._error(reply) from None
 
-    def pages(self, path: str, **query: Any) -> Iterator[dict[str, Any]]:
-        query |= {"limit": _PAGE, "offset": 0}
-        while query["offset"] is not None:
-            yield (page := self.call("GET", path, params=query))
-            query["offset"] = page["next_offset"]
-            query |= {"snapshot": page["snapshot"]} if "snapshot" in page else {}
+    def rows(self, path: str, **query: Any) -> dict[str, Any]:
+        """The `columns` and `items` of a whole list."""
+        try:
+            return self._in_pages(path, query | {"limit": _PAGE})
+        except ServerError as error:
+            if error.status != 409:
+                raise
+        # The snapshot is gone, or another server of several has it. One page needs none.
+        return self._in_pages(path, query | {"limit": 2**31 - 1})
 
-    def items(self, path: str, **query: Any) -> list[dict[str, Any]]:
-        return [item for page in self.pages(path, **query) for item in page["items"]]
+    def table(self, path: str, **query: Any) -> pd.DataFrame:
+        return as_frame(self.rows(path, **query))
+
+    def _in_pages(self, path: str, query: dict[str, Any]) -> dict[str, Any]:
+        whole = page = self.call("GET", path, params=query)
+        query = query | {name: page[name] for name in ("snapshot",) if name in page}
+        while page["next_offset"] is not None:
+            page = self.call("GET", path, params=query | {"offset": page["next_offset"]})
+            whole["items"] += page["items"]
+        return whole
 
     def work(self, path: str, **content: Any) -> dict[str, Any]:
         """Starts a job, and gives it once it is done."""

@@ -1,5 +1,6 @@
 """Results as DataFrames, which a notebook shows as the report's first lines and table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from typing import Any, NamedTuple
@@ -13,6 +14,15 @@ class Printed(NamedTuple):
     title: str
     frame: pd.DataFrame
     note: str
+    # The row and column of each bold cell.
+    bold: frozenset[tuple[int, int]]
+
+    def marked(self, plain: Callable[[str], str], strong: str) -> pd.DataFrame:
+        """With every text made `plain`, and the bold ones put into the pattern `strong`."""
+        frame = self.frame.map(plain).rename(columns=plain)
+        for place in self.bold:
+            frame.iat[place] = strong.format(frame.iat[place])
+        return frame
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -30,7 +40,10 @@ class Results:
     def of(cls, reply: dict[str, Any]) -> "Results":
         printed = [
             Printed(
-                each["title"], pd.DataFrame(each["rows"], columns=each["columns"]), each["note"]
+                each["title"],
+                pd.DataFrame(each["rows"], columns=each["columns"]),
+                each["note"],
+                frozenset(map(tuple, each["bold"])),
             )
             for each in reply["printed"]
         ]
@@ -51,14 +64,18 @@ class Results:
         return self.tables["agreement"]
 
     def __repr__(self) -> str:
-        tables = (f"{t.title}\n{t.frame.to_string(index=False)}\n{t.note}" for t in self.printed)
+        tables = (
+            f"{each.title}\n{each.marked(str, '**{}**').to_string(index=False)}\n{each.note}"
+            for each in self.printed
+        )
         return "\n\n".join([*self._opening, *tables, *self.notes])
 
     def _repr_html_(self) -> str:
         parts = [f"<p>{escape(each)}</p>" for each in self._opening]
-        for title, frame, note in self.printed:
-            parts += [f"<p><b>{escape(title)}</b></p>", frame.to_html(index=False, border=0)]
-            parts.append(f"<p><small>{escape(note)}</small></p>")
+        for table in self.printed:
+            cells = table.marked(escape, "<b>{}</b>").to_html(index=False, border=0, escape=False)
+            parts += [f"<p><b>{escape(table.title)}</b></p>", cells]
+            parts.append(f"<p><small>{escape(table.note)}</small></p>")
         parts += [f"<p><small>{escape(each)}</small></p>" for each in self.notes]
         # A system's name may hold dollar signs, which a notebook would take for mathematics.
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
@@ -66,6 +83,18 @@ class Results:
     @property
     def _opening(self) -> list[str]:
         return ["SIMULATED ANSWERS"] * self.simulated + self.findings
+
+
+class Links(pd.DataFrame):
+    """A DataFrame that shows every link whole, where pandas would cut rows and cells short."""
+
+    def __repr__(self) -> str:
+        with pd.option_context("display.max_colwidth", None):
+            return self.to_string()
+
+    def _repr_html_(self) -> str:
+        with pd.option_context("display.max_colwidth", None):
+            return self.to_html(render_links=True, border=0)
 
 
 def as_frame(table: dict[str, Any]) -> pd.DataFrame:

@@ -14,6 +14,7 @@ import pandas as pd
 from hantei.campaigns import Campaign
 from hantei.connection import Connection, ServerError, address, plain, warn_of
 from hantei.files import Source, as_uploads
+from hantei.people import People
 from hantei.shadowing import PACKAGES_FOLDER
 from hantei.studies import Study
 from metrics.errors import InputError, Problem
@@ -26,6 +27,7 @@ class Server:
 
     def __init__(self, connection: Connection, name: str) -> None:
         self._connection, self._name = connection, name
+        self.people = People(connection)
 
     def __repr__(self) -> str:
         return f"<Hantei at {self._name}>"
@@ -41,11 +43,11 @@ class Server:
         self._connection.close()
 
     def campaigns(self) -> pd.DataFrame:
-        return pd.DataFrame(self._connection.items("/campaigns"))
+        return self._connection.table("/campaigns")
 
     def studies(self) -> pd.DataFrame:
         """Every study, with its progress."""
-        return pd.DataFrame(self._connection.items("/studies"))
+        return self._connection.table("/studies")
 
     def campaign(self, key: str) -> Campaign:
         found = self._connection.call("GET", address("campaigns", key))

@@ -2,14 +2,15 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from hantei.connection import Connection, ServerError, address, warn_of
-from hantei.results import Results, as_frame
+from hantei.people import NOT_WIPED
+from hantei.results import Links, Results
 from metrics.formats.folders import FileSet, write_folder
 
 
@@ -47,12 +48,13 @@ class Study:
     ) -> pd.DataFrame:
         """Adds a wave, and gives every link.
 
-        It also takes `topics`, and the new totals `judges_per_item` and `participants`. With
-        `wave=2` it refuses to add any but the second, so a cell that is run again adds nothing.
+        It also takes `topics`, and the new totals `judges_per_item` and `participants`. If an
+        earlier wave had the same arguments, it warns and adds nothing, so a cell can be run again.
+        To add another like it, give the new wave's number, as in `wave=3`.
         """
         late = [systems] if isinstance(systems, str) else list(systems)
         body = {"documents": documents, "systems": late, **wave}
-        self._connection.work(self._at("waves"), json=body)
+        warn_of(self._connection.work(self._at("waves"), json=body)["result"]["notes"])
         return self.links()
 
     def close(self) -> None:
@@ -64,8 +66,7 @@ class Study:
         self._connection.call("DELETE", self._at())
 
     def links(self) -> pd.DataFrame:
-        rows = self._connection.items(self._at("links"))
-        return _Links(rows, columns=["participant", "group", "link"])
+        return Links(self._connection.table(self._at("links")))
 
     def progress(self) -> dict[str, Any]:
         """Its `state`, the screens `answered` of its `total`, and whether it is `complete`."""
@@ -73,7 +74,7 @@ class Study:
 
     def judges(self) -> pd.DataFrame:
         """How far each judge has got, and whose answers need a look."""
-        return pd.DataFrame(self._connection.items(self._at("judges")))
+        return self._connection.table(self._at("judges"))
 
     def exclude(self, judge: str, reason: str, *, block: int | None = None) -> None:
         """Keeps a judge's answers, or one block of them, out of the results."""
@@ -82,25 +83,61 @@ class Study:
     def readmit(self, judge: str, reason: str, *, block: int | None = None) -> None:
         self._about(judge, "readmit", reason=reason, block=block)
 
-    def replace(self, judge: str, reason: str) -> dict[str, Any]:
-        """Gives a dropout's work to a newcomer, and returns their `participant` and `link`."""
-        return self._about(judge, "replace", reason=reason)
+    def replace(self, judge: str, reason: str, *, name: str = "") -> dict[str, Any]:
+        """Gives a dropout's work to a newcomer, and returns their `participant` and `link`.
+
+        The newcomer may have a `name` from `server.people`. The same call again adds nobody.
+        """
+        return self._about(judge, "replace", reason=reason, name=name)
 
     def erase(self, judge: str, *, keep_text: bool = False) -> None:
         """Deletes a judge's answers and all that is known of them, for good."""
         if not self._about(judge, "erase", keep_text=keep_text)["wiped"]:
-            warn_of(
-                ["The database is busy, and its files hold traces until the server wipes them."]
-            )
+            warn_of([NOT_WIPED])
+
+    def seats(self) -> pd.DataFrame:
+        """Which of your named judges holds which seat, with the link to all their work."""
+        return Links(self._connection.table(self._at("seats")))
+
+    def seat(
+        self, names: str | Iterable[str], seat: str = "", *, next_wave: bool = False
+    ) -> pd.DataFrame:
+        """Gives free seats to those of `server.people` who have none, or one `seat` to one person.
+
+        With `next_wave` they are new judges of the next wave. It returns `seats()`.
+        """
+        listed = names["name"] if isinstance(names, pd.DataFrame) else names
+        body = {"names": [listed] if isinstance(listed, str) else list(listed), "seat": seat}
+        self._connection.call("POST", self._at("seats"), json=body | {"next_wave": next_wave})
+        return self.seats()
+
+    def unseat(self, name: str, seat: str = "") -> None:
+        """Takes a name that was a mistake off its seats, or one `seat`. Those get new links."""
+        body = {"name": name, "seat": seat}
+        self._connection.call("POST", self._at("seats", "remove"), json=body)
+
+    def instructions(self) -> pd.DataFrame:
+        """Each version of an opened study's instructions. Judges are shown the last."""
+        return self._connection.table(self._at("instructions"))
+
+    def correct_instructions(self, text: str, reason: str, *, replacing: int | None = None) -> int:
+        """Gives an opened study new instructions, and returns their version.
+
+        With `replacing` it stops unless that version is the latest. The same call again adds none.
+        """
+        body = {"text": text, "reason": reason, "replacing": replacing}
+        reply = self._connection.call("POST", self._at("instructions"), json=body)
+        warn_of(reply["notes"])
+        return reply["version"]
 
     def payments(self, rate: float | None = None) -> pd.DataFrame:
         """Who has worked for how long, and what they are owed at this `rate` for an hour."""
         query = {} if rate is None else {"rate": rate}
-        return self._table("payments", **query)
+        return self._connection.table(self._at("payments"), **query)
 
     def answers(self) -> pd.DataFrame:
         """The table of answers.csv, as it stands at one moment."""
-        return self._table("answers")
+        return self._connection.table(self._at("answers"))
 
     def estimate_model(self, model: str, **options: Any) -> dict[str, Any]:
         """The calls and tokens that `model_judge` would still take, and the messages of one."""
@@ -119,7 +156,8 @@ class Study:
         try:
             while run["busy"]:
                 time.sleep(1)
-                run = next(each for each in self._connection.items(path) if each["id"] == run["id"])
+                runs = self._connection.rows(path)["items"]
+                run = next(each for each in runs if each["id"] == run["id"])
         except KeyboardInterrupt:
             self._connection.call("POST", path + address(run["id"], "stop"))
             raise
@@ -131,7 +169,7 @@ class Study:
 
     def model_answers(self) -> pd.DataFrame:
         """The table of model_answers.csv."""
-        return self._table("model-answers")
+        return self._connection.table(self._at("model-answers"))
 
     def results(self) -> Results:
         """Until the study is complete or closed, they have scores and no tests."""
@@ -159,28 +197,11 @@ class Study:
         warn_of([*job["result"]["notes"], *remarks])
         return folder
 
-    def _table(self, name: str, **query: Any) -> pd.DataFrame:
-        pages = list(self._connection.pages(self._at(name), **query))
-        items = [item for page in pages for item in page["items"]]
-        return as_frame({"columns": pages[0]["columns"], "items": items})
-
     def _about(self, judge: str, verb: str, **body: Any) -> Any:
         return self._connection.call("POST", self._at("judges", judge, verb), json=body)
 
     def _at(self, *parts: str) -> str:
         return address("campaigns", self.campaign, "studies", self.key, *parts)
-
-
-class _Links(pd.DataFrame):
-    """A DataFrame that shows every link whole, where pandas would cut rows and cells short."""
-
-    def __repr__(self) -> str:
-        with pd.option_context("display.max_colwidth", None):
-            return self.to_string()
-
-    def _repr_html_(self) -> str:
-        with pd.option_context("display.max_colwidth", None):
-            return self.to_html(render_links=True, border=0)
 
 
 def _is_plain(name: str) -> bool:

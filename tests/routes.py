@@ -87,6 +87,9 @@ _ROUTES = {
         *_of("api", "exclude_judge readmit_judge replace_judge erase_judge export_study"),
         *_of("api", "get_job download_file preview_wave extend_study list_model_servers"),
         *_of("api", "estimate_run run_model list_runs stop_run list_model_answers"),
+        *_of("api", "list_people import_people rename_person revoke_person reissue_person"),
+        *_of("api", "erase_person list_seats seat_people unseat_person"),
+        *_of("api", "list_instructions correct_instructions"),
     ],
     Rule.SUPERUSER: [
         *_of("organizer", "changelist add change history"),

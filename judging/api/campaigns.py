@@ -7,6 +7,7 @@ import pydantic
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from ninja import Field, File, Form, Query, Schema, UploadedFile
+from ninja.errors import HttpError, ValidationError
 
 from judging.admin.access import visible_campaigns
 from judging.api.finding import caller, campaign_at
@@ -84,8 +85,7 @@ def _options(text: str) -> ImportOptions:
     try:
         return ImportOptions.model_validate(storable(json.loads(text)))
     except pydantic.ValidationError as error:
-        places = ((".".join(map(str, ("options", *e["loc"]))), e["msg"]) for e in error.errors())
-        raise InputError(*(f"{place}: {message}." for place, message in places)) from error
+        faults = [dict(each, loc=("form", "options", *each["loc"])) for each in error.errors()]
+        raise ValidationError(faults) from error
     except (ValueError, RecursionError) as error:
-        cause = _("The request is not valid JSON, or holds a value that cannot be stored.")
-        raise InputError(cause) from error
+        raise HttpError(400, "options") from error

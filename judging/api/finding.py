@@ -1,17 +1,14 @@
-"""What an address names, among the things that the caller may see. Anything else is not found."""
+"""What a request names, among the things that the caller may see. Anything else is not found."""
 
-from typing import Any, TypeVar
+from typing import Any
 
-from django.db.models import Model, QuerySet
-from django.http import Http404, HttpRequest
-from django.utils.translation import gettext as _
+from django.http import HttpRequest
 
 from judging.admin.access import visible_campaigns, visible_studies
-from judging.models import Campaign, Organizer, Participant, Study
+from judging.models import Campaign, Organizer, Participant, Person, Study
+from judging.services.people.listing import find_people
+from judging.services.studies.finding import find_campaign, find_judge, find_study
 from judging.services.studies.freezing import require_opened
-from metrics.errors import Problem, suggest
-
-_Row = TypeVar("_Row", bound=Model)
 
 STUDY = "/campaigns/{campaign}/studies/{study}"
 
@@ -22,14 +19,12 @@ def caller(request: Any) -> Organizer:
 
 
 def campaign_at(request: HttpRequest, campaign: str) -> Campaign:
-    cause = _("There is no campaign called “%(key)s”.") % {"key": campaign}
-    return _keyed(visible_campaigns(caller(request)), campaign, cause)
+    return find_campaign(campaign, visible_campaigns(caller(request)))
 
 
 def study_at(request: HttpRequest, campaign: str, study: str) -> Study:
     studies = visible_studies(caller(request)).filter(campaign=campaign_at(request, campaign))
-    cause = _("There is no study called “%(name)s”.") % {"name": f"{campaign}/{study}"}
-    return _keyed(studies, study, cause)
+    return find_study(f"{campaign}/{study}", studies)
 
 
 def opened_study_at(request: HttpRequest, campaign: str, study: str) -> Study:
@@ -38,12 +33,8 @@ def opened_study_at(request: HttpRequest, campaign: str, study: str) -> Study:
 
 
 def judge_at(request: HttpRequest, campaign: str, study: str, judge: str) -> Participant:
-    cause = _("The study has no judge called “%(key)s”.") % {"key": judge}
-    return _keyed(opened_study_at(request, campaign, study).participants.all(), judge, cause)
+    return find_judge(opened_study_at(request, campaign, study), judge)
 
 
-def _keyed(rows: QuerySet[_Row], key: str, cause: str) -> _Row:
-    # PostgreSQL refuses even to look for a NUL.
-    if "\0" not in key and (found := rows.filter(key=key).first()):
-        return found
-    raise Http404(Problem(cause, suggest(key[:200], rows.values_list("key", flat=True)[:1000])))
+def person_called(request: HttpRequest, name: str) -> Person:
+    return find_people(caller(request), [name])[0]

@@ -5,11 +5,12 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Field, Query, Schema
 
-from judging.api.finding import STUDY, caller, judge_at, opened_study_at
+from judging.api.finding import STUDY, caller, judge_at, opened_study_at, person_called
 from judging.api.operations import operation
 from judging.api.paging import Input, Page, Row, Window
 from judging.services.crowd.erasing import erase_participant
 from judging.services.crowd.people import payment_rows
+from judging.services.people.seating import replace_with, seats_of
 from judging.services.results.monitoring import Flag, Status
 from judging.services.results.status import judge_statuses
 from judging.services.storage.wiping import is_wiped
@@ -44,8 +45,8 @@ class ExclusionIn(ReasonIn):
     block: int | None = Field(None, description="One block alone, and not all of their work.")
 
 
-class PaymentsOut(Page[Row]):
-    columns: list[str]
+class ReplacementIn(ReasonIn):
+    name: str = Field("", description="The newcomer, from your list of named judges.")
 
 
 class ErasureIn(Input):
@@ -88,10 +89,19 @@ def readmit_judge(
 
 @operation("POST", _JUDGE + "/replace", LinkOut)
 def replace_judge(
-    request: HttpRequest, campaign: str, study: str, judge: str, body: ReasonIn
+    request: HttpRequest, campaign: str, study: str, judge: str, body: ReplacementIn
 ) -> Any:
-    """Gives their whole row of the plan to a newcomer, whose link is the reply."""
+    """Gives their whole row of the plan to a newcomer, whose link is the reply.
+
+    Sent again with the same reason and name, it gives the same newcomer.
+    """
     found = judge_at(request, campaign, study, judge)
+    person = person_called(request, body.name) if body.name else None
+    made = participants.replacement_made(found, body.reason)
+    if made and (not person or made in (holder for _seating, holder in seats_of(person))):
+        return participants.link_row(made)
+    if person:
+        return participants.link_row(replace_with(found, person, body.reason))
     return participants.link_row(participants.replace(found, body.reason, caller(request)))
 
 
@@ -105,7 +115,7 @@ def erase_judge(
     return {"wiped": is_wiped()}
 
 
-@operation("GET", STUDY + "/payments", PaymentsOut)
+@operation("GET", STUDY + "/payments", Page[Row])
 def list_payments(
     request: HttpRequest,
     campaign: str,

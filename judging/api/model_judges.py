@@ -18,6 +18,7 @@ from judging.services.jobs import start_job
 from judging.services.model_judges import runs
 from judging.services.model_judges.tables import model_answers
 from judging.services.results.tables import answers_table
+from judging.services.storage.locks import holding
 from metrics.errors import Problem
 
 _RUNS = STUDY + "/model-runs"
@@ -70,7 +71,7 @@ def list_model_servers(request: HttpRequest, window: Query[Window]) -> Any:
     return window.page([{"name": each.name, "url": each.url} for each in servers().values()])
 
 
-@operation("POST", _RUNS + "/estimate", EstimateOut, writes=False)
+@operation("POST", _RUNS + "/estimate", EstimateOut, recorded=False)
 def estimate_run(request: HttpRequest, campaign: str, study: str, body: RunIn) -> Any:
     """Calls no model, but counts the calls and tokens that are still needed."""
     return runs.estimate(_run_for(opened_study_at(request, campaign, study), body))._asdict()
@@ -80,9 +81,11 @@ def estimate_run(request: HttpRequest, campaign: str, study: str, body: RunIn) -
 def run_model(request: HttpRequest, campaign: str, study: str, body: RunIn) -> Any:
     """Has a model answer the study's screens. Sent again, it asks only for what is missing."""
     found = opened_study_at(request, campaign, study)
-    run = runs.begin(_run_for(found, body), caller(request))
-    arguments = {"run": run.pk, "server": body.server}
-    start_job(runs.JOB, caller(request), study=found, arguments=arguments, for_script=True)
+    # The admin's form must not begin the same run before this one has its job.
+    with holding("forms"):
+        run = runs.begin(_run_for(found, body), caller(request))
+        arguments = {"run": run.pk, "server": body.server}
+        start_job(runs.JOB, caller(request), study=found, arguments=arguments, for_script=True)
     return _described(run)
 
 

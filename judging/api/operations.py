@@ -12,14 +12,16 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, Js
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
-from ninja import NinjaAPI, Schema, Status
+from ninja import Field, NinjaAPI, Schema, Status
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
+from judging.api.paging import Page
 from judging.api.retries import KEY_HEADER, once
 from judging.models import Organizer
 from judging.services.importing.configuration import check_storable
+from judging.services.studies.finding import UnknownNameError
 from judging.services.tokens import organizer_with
 from metrics import __version__
 from metrics.errors import InputError, Problem
@@ -39,6 +41,10 @@ class ProblemOut(Schema):
 
 class Refusal(Schema):
     problems: list[ProblemOut]
+
+
+class NotesOut(Schema):
+    notes: list[str] = Field(description="What a person should read, though nothing failed.")
 
 
 class _Token(HttpBearer):
@@ -81,22 +87,25 @@ def operation(
     status: int = 200,
     *,
     atomic: bool = True,
-    writes: bool = True,
+    recorded: bool = True,
 ) -> Callable[[_View], _View]:
-    """Registers a view. One that writes in steps is not `atomic` with the record of its reply.
+    """Registers a view. An `atomic` one is brief, and takes its turn with the admin's forms.
 
-    One that `writes` nothing needs no record, and no organizer's form has to wait for it.
+    The reply of one that is `recorded` is kept for a retry, so it must hold no person's name.
     """
-    writes = writes and method != "GET"
+    recorded = recorded and method != "GET"
+    is_page = isinstance(reply, type) and issubclass(reply, Page)
 
     def register(view: _View) -> _View:
         @functools.wraps(view)
         def respond(request: HttpRequest, **given: Any) -> Any:
             act = functools.partial(view, request, **given)
-            result = once(request, act, atomic=atomic) if writes else act()
+            result = once(request, act, atomic=atomic) if recorded else act()
+            if is_page:
+                result = {"columns": reply.declared_columns()} | result
             return result if isinstance(result, HttpResponseBase) else Status(status, result)
 
-        extra = {"parameters": [KEY_HEADER]} if writes else None
+        extra = {"parameters": [KEY_HEADER]} if recorded else None
         api.api_operation(
             [method],
             path,
@@ -124,7 +133,7 @@ def no_such_address(request: HttpRequest) -> HttpResponse:
 @api.exception_handler(Exception)
 def _refused(request: HttpRequest, error: Exception) -> HttpResponse:
     if isinstance(error, InputError):
-        return refusal(422, *error.problems)
+        return refusal(404 if isinstance(error, UnknownNameError) else 422, *error.problems)
     # The site logs it, or tells a database that is away from a fault.
     raise error
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args
 
 from django.db.models import QuerySet
 from ninja import Field, Schema
@@ -20,7 +20,7 @@ class Input(Schema, extra="forbid"):
 
 class Window(Schema):
     offset: int = Field(0, ge=0, lt=2**31)
-    limit: int = Field(1000, ge=1, le=20_000)
+    limit: int = Field(1000, ge=1, lt=2**31)
 
     def page(self, rows: Any, describe: Callable[[Any], Iterable[Any]] = list) -> dict[str, Any]:
         """`rows` is a list, a query or a DataFrame, and `describe` is given this page's part."""
@@ -31,9 +31,16 @@ class Window(Schema):
 
 
 class Page(Schema, Generic[_Item]):
+    columns: list[str] = Field(description="The names in each item, even if there is none.")
     items: list[_Item]
     count: int = Field(description="Of the items on all pages.")
     next_offset: int | None = Field(description="The `offset` of the next page, if there is one.")
+
+    @classmethod
+    def declared_columns(cls) -> list[str]:
+        """A page of plain rows declares none, and its view gives them."""
+        [item] = get_args(cls.model_fields["items"].annotation)
+        return list(getattr(item, "model_fields", ()))
 
 
 class Table(Schema):

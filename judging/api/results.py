@@ -15,7 +15,7 @@ from judging.api.finding import STUDY, caller, campaign_at, opened_study_at
 from judging.api.jobs import JobOut, started
 from judging.api.operations import operation
 from judging.api.paging import Input, Page, Row, Table, Window, records, table
-from judging.models import Study
+from judging.models import Event, Study
 from judging.services.results.analysis import shown_analysis
 from judging.services.results.labels import result_labels
 from judging.services.results.overviews import overview_of
@@ -28,12 +28,11 @@ if TYPE_CHECKING:
     from metrics.report.tables import ReportTable
 
 _MOST_SNAPSHOTS = 4
-# The tables whose later pages are still to be fetched, by study, latest event and name.
+# The tables whose later pages are still to be fetched, by study, latest erasure and name.
 _snapshots: "dict[tuple[int, int, str], pd.DataFrame]" = {}
 
 
 class AnswersOut(Page[Row]):
-    columns: list[str]
     snapshot: str = Field(description="Pass it with the next `offset`, to stay in the same table.")
 
 
@@ -43,6 +42,7 @@ class PrintedOut(Schema):
     title: str
     columns: list[str]
     rows: list[list[str]]
+    bold: list[tuple[int, int]] = Field(description="The row and column of each bold cell, from 0.")
     note: str
 
 
@@ -79,8 +79,9 @@ def list_answers(
 def page_of_one_moment(
     study: Study, read: "Callable[[], pd.DataFrame]", window: Window, snapshot: str
 ) -> dict[str, Any]:
-    # After an exclusion or an erasure, no page may come from before it.
-    latest = study.events.aggregate(latest=Max("pk"))["latest"]
+    # No page may come from before an erasure, which can reach all of a campaign's studies.
+    erasures = Event.objects.filter(study__campaign=study.campaign_id, action=Event.Action.ERASED)
+    latest = erasures.aggregate(latest=Max("pk"))["latest"]
     key = study.pk, latest, snapshot or secrets.token_hex(8)
     answers = _snapshots.get(key) if snapshot else read()
     if answers is None:
@@ -152,5 +153,11 @@ def _printed(printed: "ReportTable") -> dict[str, Any]:
         "title": printed.title,
         "columns": printed.headings,
         "rows": printed.texts,
+        "bold": [
+            (row, column)
+            for row, cells in enumerate(printed.rows)
+            for column, cell in enumerate(cells)
+            if cell.bold
+        ],
         "note": printed.note,
     }

@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from typing import Any
 
@@ -28,23 +28,38 @@ KEY_HEADER = {
 
 
 def once(request: HttpRequest, act: Callable[[], Any], *, atomic: bool) -> Any:
-    """It takes turns with the admin's forms, which compare what is stored before they save."""
+    """A retry waits for the request that it repeats, and then finds its receipt."""
     given = request.headers.get("Idempotency-Key", "")
-    own = {"organizer": caller(request), "key": _digest(given.encode(errors="replace"))}
-    fingerprint = given and _fingerprint(request)
-    with holding("forms"):
-        if not given:
+    if not given:
+        with _turn(atomic=atomic):
             return act()
+    own = {"organizer": caller(request), "key": _digest(given.encode(errors="replace"))}
+    fingerprint = _fingerprint(request)
+    # By organizer, since on SQLite a lock for each key would leave a file for each.
+    with holding(f"requests-{caller(request).pk}"):
         Receipt.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
         if receipt := Receipt.objects.filter(**own).first():
             if receipt.fingerprint != fingerprint:
                 raise HttpError(409, _("This Idempotency-Key was used for another request."))
             return json.loads(receipt.reply)
-        with transaction.atomic() if atomic else contextlib.nullcontext():
+        with _turn(atomic=atomic):
             result = act()
             reply = json.dumps(result, cls=DjangoJSONEncoder)
             Receipt.objects.create(**own, fingerprint=fingerprint, reply=reply)
         return result
+
+
+@contextlib.contextmanager
+def _turn(*, atomic: bool) -> Iterator[None]:
+    """A form compares what is stored before it saves, so a brief act must not come in between.
+
+    Long work has locks of its own, as it has in a job or a command, and holds up no form.
+    """
+    with contextlib.ExitStack() as stack:
+        if atomic:
+            stack.enter_context(holding("forms"))
+            stack.enter_context(transaction.atomic())
+        yield
 
 
 def _fingerprint(request: HttpRequest) -> str:

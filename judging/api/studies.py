@@ -12,6 +12,7 @@ from judging.api.operations import operation
 from judging.api.paging import Input, Page, Window
 from judging.models import Study
 from judging.services.results.status import study_statuses
+from judging.services.storage.locks import holding
 from judging.services.studies import drafts, dry_runs, freezing
 from judging.services.studies.outlines import outline_of
 from judging.services.studies.power import power_warning
@@ -85,7 +86,9 @@ def draft_study(
 @operation("DELETE", STUDY, None, 204, atomic=False)
 def delete_study(request: HttpRequest, campaign: str, study: str) -> None:
     """Deletes a draft or a dry run. A study that has opened can only be closed."""
-    dry_runs.delete_study(study_at(request, campaign, study))
+    # A form that is saving the draft must not find it gone halfway.
+    with holding("forms"):
+        dry_runs.delete_study(study_at(request, campaign, study))
 
 
 @operation("GET", STUDY + "/plan", PlanOut)

@@ -1,8 +1,20 @@
 """The API's addresses. Importing a module of operations registers them."""
 
-from django.urls import path, re_path
+from django.urls import re_path
 
-from judging.api import campaigns, jobs, judges, model_judges, results, studies, waves  # noqa: F401
+from judging.api import (  # noqa: F401
+    campaigns,
+    instructions,
+    jobs,
+    judges,
+    model_judges,
+    people,
+    results,
+    studies,
+    waves,
+)
 from judging.api.operations import api, no_such_address
 
-urlpatterns = [path("", api.urls), re_path("", no_such_address, name="api_elsewhere")]
+# `ApiResolver` gives them their namespace.
+_patterns, _app_name, _namespace = api.urls
+urlpatterns = [*_patterns, re_path("", no_such_address, name="api_elsewhere")]

@@ -13,7 +13,6 @@ from judging.api.operations import operation
 from judging.api.paging import Input
 from judging.api.studies import CheckOut
 from judging.services.waves.asking import Request
-from judging.services.waves.history import last_wave
 from judging.services.waves.outlines import WaveOutline
 from judging.services.waves.planning import plan_wave
 
@@ -26,7 +25,7 @@ class WaveIn(Input):
     participants: int | None = Field(None, ge=0, lt=2**31, description="The new total.")
     despite_changes: bool = False
     seed: int | None = Field(None, ge=0, lt=2**31)
-    wave: int | None = Field(None, description="Refuse with 409 unless it would have this number.")
+    wave: int | None = Field(None, description="Its number. Needed only to repeat an earlier wave.")
 
 
 class WaveOut(Schema):
@@ -42,7 +41,7 @@ class WaveOut(Schema):
     notes: list[str]
 
 
-@operation("POST", STUDY + "/waves/preview", WaveOut, writes=False)
+@operation("POST", STUDY + "/waves/preview", WaveOut, recorded=False)
 def preview_wave(request: HttpRequest, campaign: str, study: str, body: WaveIn) -> Any:
     """Adds nothing, but gives the wave's size, its audit and what it could detect."""
     outline = WaveOutline(plan_wave(opened_study_at(request, campaign, study), _request(body)))
@@ -61,11 +60,19 @@ def preview_wave(request: HttpRequest, campaign: str, study: str, body: WaveIn) 
 
 @operation("POST", STUDY + "/waves", JobOut, 202, atomic=False)
 def extend_study(request: HttpRequest, campaign: str, study: str, body: WaveIn) -> Any:
-    """Adds a wave, as `extend_study` does. Every link stays the same."""
-    found, asked = opened_study_at(request, campaign, study), _request(body)
-    if body.wave is not None and body.wave != (number := last_wave(found) + 1):
-        raise HttpError(409, _("The study’s next wave is number %(number)d.") % {"number": number})
-    arguments = {"asked": asked.asked(), "shown": plan_wave(found, asked).wave.fingerprint}
+    """Adds a wave, as `extend_study` does. Every link stays the same.
+
+    If an earlier wave was asked for in the same way, nothing is added, and the job's `notes` say
+    so. To add another like it, give the next wave's number as `wave`.
+    """
+    found, asked = opened_study_at(request, campaign, study), _request(body).asked()
+    earlier = dict(found.waves.values_list("number", "asked"))
+    following = max(earlier, default=1) + 1
+    alike = [number for number, each in earlier.items() if each == asked]
+    if body.wave not in (None, following, *alike):
+        cause = _("The study’s next wave is number %(number)d.") % {"number": following}
+        raise HttpError(409, cause)
+    arguments = {"asked": asked, "number": body.wave or max(alike, default=following)}
     return started(request, "extend_study", study=found, arguments=arguments)
 
 

@@ -26,11 +26,14 @@ OPEN_TO_EVERY_TOKEN = {
     "api_list_jobs",
     "api_import_files",
     "api_list_model_servers",
+    "api_list_people",
+    "api_import_people",
 }
 BODIES = {
     "draft_study": {"protocol": "relevance"},
     "run_model": {"model": "m"},
     "estimate_run": {"model": "m"},
+    "correct_instructions": {"text": "Read twice.", "reason": "why"},
 }
 BODIES |= {f"{verb}_judge": {"reason": "why"} for verb in ("exclude", "readmit", "replace")}
 
@@ -48,11 +51,15 @@ def mine(shared_rows):
 def requests_about(world, **replaced):
     """By route name: its method, address and body."""
     patterns, paths = routes.patterns(), api.get_openapi_schema(path_prefix="")["paths"]
+    named = {"name": world.person.name}
+    bodies = BODIES | {f"{verb}_person": named for verb in ("revoke", "reissue", "erase", "unseat")}
+    bodies["rename_person"] = named | {"new_name": "Judge Alder"}
+    bodies["seat_people"] = {"names": [world.person.name]}
     found = {}
     for method, operation in (each for path in paths.values() for each in path.items()):
         name = f"api_{operation['operationId']}"
         address = routes.filled(patterns[name], routes.arguments(name, world) | replaced)
-        found[name] = method, address, BODIES.get(operation["operationId"], {})
+        found[name] = method, address, bodies.get(operation["operationId"], {})
     assert found.keys() == {name for name, rule in RULES.items() if rule is Rule.TOKEN}
     return found
 
@@ -102,8 +109,10 @@ def test_another_organizers_token_finds_nothing(theirs, mine):
         with changing_nothing(name, but=["apitoken"]):
             reply = send(request, token)
         assert (reply.status_code == 404) == (name not in OPEN_TO_EVERY_TOKEN), name
-        # A refusal repeats the key that was asked for.
-        assert "classified" not in reply.text.replace(theirs.campaign.key, ""), name
+        # A refusal repeats the key or the name that was asked for.
+        told = reply.text.replace(theirs.campaign.key, "").replace(theirs.person.name, "")
+        assert "classified" not in told, name
+        assert theirs.person.pseudonym not in reply.text, name
 
 
 def test_no_request_brings_a_server_error_or_an_undeclared_reply(mine):

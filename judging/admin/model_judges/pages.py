@@ -13,6 +13,7 @@ from judging.admin.jobs import redirect_to_job
 from judging.admin.model_judges.forms import AskingForm, ExportForm, ImportForm, server_of
 from judging.admin.pages import OpenedStudyPage, add_problems, admin_url, whole_number
 from judging.admin.registry import STUDY_PAGES, has_opened
+from judging.admin.uploads.pages import TakesFiles
 from judging.model_judges import Outcome, Server, is_askable, servers
 from judging.models import Study
 from judging.models.model_judges import ModelRun
@@ -114,7 +115,7 @@ class AskingPage(_ModelsPage):
 
 
 @STUDY_PAGES.add("models/import/", "model_import")
-class ImportPage(_ModelsPage):
+class ImportPage(TakesFiles, _ModelsPage):
     template_name = "admin/model_judges/import.html"
     title = gettext_lazy("Import a model’s answers")
 

@@ -3,9 +3,7 @@
 No message here has a judge's name, since a message is kept in a cookie until it is shown.
 """
 
-import tempfile
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -94,12 +92,7 @@ class ImportPage(_ListPage):
         return self.render_to_response(self.get_context_data(form=form))
 
     def _store(self, sent: Any) -> HttpResponse:
-        # The file is not kept, so that erasing a name has no copy to look for.
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "judges" + Path(sent.name).suffix[:10])
-            with path.open("wb") as file:
-                file.writelines(sent.chunks())
-            entries, warnings = listing.read_entries(path, name=sent.name)
+        entries, warnings = listing.read_upload(sent)
         response = self.saved(listing.store_entries(self.organizer, entries))
         for warning in warnings:
             messages.warning(self.request, str(for_browser(warning)))

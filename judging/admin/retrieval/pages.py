@@ -16,6 +16,7 @@ from judging.admin.pages import ActionPage, CampaignPage, admin_url, download, w
 from judging.admin.registry import CAMPAIGN_PAGES
 from judging.admin.retrieval import forms as retrieval_forms
 from judging.admin.staleness import Fact, Facts
+from judging.admin.uploads.pages import TakesFiles
 from judging.models import Job, Qrel, RunEntry, Study
 from judging.protocols.base import Data
 from judging.services.grades.selecting import require_current, set_is_outdated
@@ -55,7 +56,7 @@ class _SearchTab(CampaignPage):
         return admin_url(f"campaign_{self.part}", self.campaign.pk)
 
 
-class _WithForms(_SearchTab):
+class _WithForms(TakesFiles, _SearchTab):
     """Each form's button is named by its prefix."""
 
     form_classes: list[type[retrieval_forms.JobForm]]

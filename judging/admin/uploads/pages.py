@@ -55,6 +55,7 @@ class TakesFiles(Page):
             max_bytes=max_bytes,
             max_files=lifecycle.MAX_FILES,
             too_large=too_large,
+            too_large_file=replace(too_large, remedy=_("Compress the file with gzip.")),
             too_many=lifecycle.too_many(),
             kept_days=KEPT_DAYS,
             **context,

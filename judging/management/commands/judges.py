@@ -86,18 +86,7 @@ class Command(DatabaseCommand):
         people = listing.find_people(organizer, names) if names else list(organizer.people.all())
         seat = seating.parse_seat(options["seat"]) if options["seat"] else None
         seating.seat_people(study, people, seat, next_wave=options["next_wave"])
-        holders = seating.holders_of(study)
-        own = study.seatings.filter(person__organizer=organizer)
-        self._print_seats(
-            [
-                (
-                    holders[each.seat].key if each.seat in holders else seat_key(each.seat),
-                    each.person,
-                )
-                for each in own.select_related("person")
-                if each.person
-            ]
-        )
+        write_csv(links.seat_rows(study, organizer), self.stdout)
         try:
             if study.is_draft:
                 outline_of(study)
@@ -108,15 +97,8 @@ class Command(DatabaseCommand):
         seat = seating.parse_seat(options["seat"])
         if not (dropout := seating.holders_of(find_study(options["study"])).get(seat)):
             raise InputError(_("The study has no seat %(seat)s.") % {"seat": seat_key(seat)})
-        self._print_seats([(seating.replace_with(dropout, person, options["reason"]).key, person)])
-
-    def _print_seats(self, seats: list[tuple[str, Person]]) -> None:
-        rows = [
-            {"participant": key, "name": who.name, "person": who.pseudonym}
-            | {"link": links.link_of(who)}
-            for key, who in seats
-        ]
-        write_csv(rows, self.stdout)
+        newcomer = seating.replace_with(dropout, person, options["reason"])
+        write_csv([links.seat_row(newcomer.key, person)], self.stdout)
 
 
 def _find_organizer(name: str | None) -> Organizer:

@@ -21,6 +21,8 @@ from metrics.errors import InputError, Problem
 from metrics.text import Passage, get_language
 from metrics.text.conversations import spans_by_turn
 
+_BYTES_OF_A_ROW = 1000
+
 
 def stored_rows(campaign: Campaign, kind: TableKind) -> Iterator[tuple[int, Key, Values]]:
     """Each row's id, key and values, in the model's order."""
@@ -77,6 +79,12 @@ class Draft:
     def baselines(self) -> dict[str, list[dict[str, Any]]]:
         systems = self.rows["systems"].items()
         return {key: values["baselines"] for (key,), values in systems if values["baselines"]}
+
+    def rough_bytes(self) -> int:
+        """The memory that it takes up, at two bytes a character."""
+        tables = (*self.rows.values(), *self.stored.values())
+        rows = (values for table in tables for values in table.values())
+        return sum(_BYTES_OF_A_ROW + 2 * len(values.get("text") or "") for values in rows)
 
     def setting_changed(self, *names: str) -> bool:
         return any(getattr(self.campaign, name) != getattr(self.before, name) for name in names)

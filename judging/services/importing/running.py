@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -36,19 +36,53 @@ from metrics.formats.tables.reading import WORKBOOK_SUFFIXES
 from metrics.shortening import first_few
 
 
+@dataclass
+class CheckedImport:
+    """An import that has been read and built, and found right. `report` is its dry run's."""
+
+    report: ImportReport
+    draft: Draft
+    studies: dict[str, Any]
+    settings_file: str
+    organizer: Organizer | None
+
+    def store(self) -> ImportReport:
+        draft, organizer = self.draft, self.organizer
+        if draft.progress:
+            draft.progress(_("Storing"), 0, 1)
+        # An organizer's import is a job, whose worker clears away what a kill leaves.
+        with storing(draft, may_step=organizer is not None):
+            store_studies(self.studies, self.settings_file, draft)
+            draft.raise_problems()
+            if organizer and draft.before.pk is None:
+                draft.campaign.organizers.add(organizer)
+        return replace(self.report, campaign=draft.campaign, dry_run=False)
+
+
 def import_campaign(
+    path: PathLike | Sequence[PathLike] | Found | None,
+    key: str = "",
+    *,
+    dry_run: bool = False,
+    **options: Any,
+) -> ImportReport:
+    """Stores what `check_import` reads with these `options`, or raises and stores nothing."""
+    checked = check_import(path, key, **options)
+    return checked.report if dry_run else checked.store()
+
+
+def check_import(
     path: PathLike | Sequence[PathLike] | Found | None,
     key: str = "",
     *,
     settings: Mapping[str, Any] | None = None,
     layout: Layout | None = None,
     update: bool = False,
-    dry_run: bool = False,
     accept_proposal: bool = False,
     organizer: Organizer | None = None,
     progress: Progress | None = None,
-) -> ImportReport:
-    """Stores a folder, a zip, or loose files; or raises InputError and stores nothing.
+) -> CheckedImport:
+    """Reads a folder, a zip, or loose files, or raises InputError. It stores nothing.
 
     `path` may be None where `layout` names line-aligned files, or files already sorted out, as an
     upload's are. `settings` are keys of campaign.toml, and override that file. With an `organizer`,
@@ -102,17 +136,7 @@ def import_campaign(
     studies = check_studies(given.get("studies") or {}, file, draft)
     sample = propose_format(draft, accept=accept_proposal)
     report = replace(_finish(draft, file), markdown_sample=sample)
-    if dry_run:
-        return report
-    if progress:
-        progress(_("Storing"), 0, 1)
-    # An organizer's import is a job, whose worker clears away what a kill leaves.
-    with storing(draft, may_step=organizer is not None):
-        store_studies(studies, file, draft)
-        draft.raise_problems()
-        if organizer and campaign.pk is None:
-            draft.campaign.organizers.add(organizer)
-    return replace(report, campaign=draft.campaign, dry_run=False)
+    return CheckedImport(report, draft, studies, file, organizer)
 
 
 def add_baseline(

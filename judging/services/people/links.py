@@ -7,11 +7,12 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from judging.models import Organizer, Person
+from judging.models import Organizer, Person, Study
 from judging.models.study import new_token
 from judging.services.addresses import site_url
+from judging.services.people.limits import seat_key
 from judging.services.people.listing import PARSERS, as_typed
-from judging.services.people.seating import seats_of
+from judging.services.people.seating import holders_of, seats_of
 from judging.services.studies.participants import reissue_link
 
 LIST_COLUMNS = (*PARSERS, "person", "link")
@@ -41,6 +42,22 @@ def list_rows(organizer: Organizer) -> list[dict[str, str]]:
     ]
 
 
+def seat_rows(study: Study, organizer: Organizer) -> list[dict[str, str]]:
+    """The study's seats that this organizer's people hold."""
+    holders = holders_of(study)
+    own = study.seatings.filter(person__organizer=organizer).select_related("person")
+    return [
+        seat_row(holders[n].key if (n := each.seat) in holders else seat_key(n), each.person)
+        for each in own
+        if each.person
+    ]
+
+
+def seat_row(key: str, person: Person) -> dict[str, str]:
+    named = {"name": person.name, "person": person.pseudonym, "link": link_of(person)}
+    return {"participant": key} | named
+
+
 def tasks_of(person: Person) -> list[Task]:
     """The oldest first. Seats that were revoked or handed on are left out."""
     tasks = [
@@ -62,6 +79,8 @@ def tasks_of(person: Person) -> list[Task]:
 @transaction.atomic
 def change_link(person: Person, *, revoking: bool) -> None:
     """Ends the person's link, and every link that its page has shown. Their work stays theirs."""
+    if revoking and person.revoked_at:
+        return
     person.token, person.revoked_at = new_token(), timezone.now() if revoking else None
     person.save(update_fields=["token", "revoked_at"])
     for _seating, holder in seats_of(person):

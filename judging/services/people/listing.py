@@ -1,9 +1,12 @@
 """An organizer's list of judges: what is typed or uploaded, checked and stored."""
 
 import re
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -12,6 +15,7 @@ from judging.models import Campaign, Organizer, Person, System
 from judging.models.people import NAME_LENGTH
 from judging.models.study import interface_languages
 from judging.services.campaigns.fields import field_names
+from judging.services.studies.finding import UnknownNameError
 from metrics.errors import InputError, Problem, suggest
 from metrics.formats.decoding import PathLike
 from metrics.formats.tables import clean_key, column_name, read_table
@@ -140,6 +144,18 @@ def read_entries(
     return [dict(zip(columns, row, strict=True)) for row in rows], warnings
 
 
+def read_upload(
+    sent: UploadedFile, encoding: str | None = None
+) -> tuple[list[Entry], list[Problem]]:
+    """The file is not kept, so that erasing a name has no copy to look for."""
+    name = sent.name or ""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "judges" + Path(name).suffix[:10])
+        with path.open("wb") as file:
+            file.writelines(sent.chunks())
+        return read_entries(path, encoding, name=name)
+
+
 @transaction.atomic
 def store_entries(organizer: Organizer, entries: list[Entry]) -> list[Person]:
     """A name that is in the list already is that person, whose link and pseudonym stay."""
@@ -179,7 +195,8 @@ def find_people(organizer: Organizer, names: list[str]) -> list[Person]:
     cause = _("The list has nobody called “%(name)s”.")
     if missing := [name for key, name in wanted.items() if key not in known]:
         listed = [each.name for each in known.values()]
-        raise InputError(*(Problem(cause % {"name": n}, suggest(n, listed)) for n in missing))
+        problems = (Problem(cause % {"name": n}, suggest(n, listed)) for n in missing)
+        raise UnknownNameError(*problems)
     return [known[key] for key in wanted]
 
 

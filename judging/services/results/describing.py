@@ -52,7 +52,7 @@ def describe_study(
         "fingerprint": study.fingerprint,
         "language": study.language,
         "instructions": study.frozen["instructions"],
-        "instruction_versions": describe_versions(study),
+        "instruction_versions": describe_versions(study) if study.corrections.exists() else [],
         "settings": plan.settings,
         "criteria": [
             each.described()

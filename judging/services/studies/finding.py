@@ -1,21 +1,27 @@
-"""Finding a campaign or a study by the name that a command was given."""
+"""Finding a campaign, a study or a judge by the name that a command or a script gave."""
 
+from collections.abc import Iterable
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
 from django.utils.translation import gettext as _
 
 from judging.models import Campaign, Participant, Study
 from metrics.errors import InputError, Problem, suggest
 
+_Row = TypeVar("_Row", bound=Model)
 
-def find_campaign(key: str) -> Campaign:
-    if campaign := Campaign.objects.filter(key=key).first():
+
+class UnknownNameError(InputError):
+    """Nothing that the caller may see has this name."""
+
+
+def find_campaign(key: str, among: QuerySet[Campaign] | None = None) -> Campaign:
+    campaigns = Campaign.objects.all() if among is None else among
+    if campaign := _first(campaigns, key=key):
         return campaign
-    raise InputError(
-        Problem(
-            _("There is no campaign called “%(key)s”.") % {"key": key},
-            suggest(key, Campaign.objects.values_list("key", flat=True))
-            or _("Load one with import_campaign, and check HANTEI_DATA."),
-        )
-    )
+    cause = _("There is no campaign called “%(key)s”.") % {"key": key}
+    raise _unknown(cause, key, campaigns.values_list("key", flat=True), sees_all=among is None)
 
 
 def find_campaigns(key: str) -> list[Campaign]:
@@ -33,23 +39,30 @@ def find_studies(name: str) -> list[Study]:
     return (list(studies.order_by("campaign__key")) if is_task else []) or [find_study(name)]
 
 
-def find_study(name: str) -> Study:
+def find_study(name: str, among: QuerySet[Study] | None = None) -> Study:
     """Finds a study by its full name, CAMPAIGN/STUDY."""
     campaign_key, _slash, key = name.rpartition("/")
-    studies = Study.objects.select_related("campaign")
-    if study := studies.filter(campaign__key=campaign_key, key=key).first():
+    studies = (Study.objects.all() if among is None else among).select_related("campaign")
+    if study := _first(studies, campaign__key=campaign_key, key=key):
         return study
-    raise InputError(
-        Problem(
-            _("There is no study called “%(name)s”.") % {"name": name},
-            suggest(name, map(str, studies))
-            or _("Load one with import_campaign, and check HANTEI_DATA."),
-        )
-    )
+    cause = _("There is no study called “%(name)s”.") % {"name": name}
+    raise _unknown(cause, name, map(str, studies), sees_all=among is None)
 
 
 def find_judge(study: Study, key: str) -> Participant:
-    if judge := study.participants.filter(key=key).first():
+    if judge := _first(study.participants.all(), key=key):
         return judge
     cause = _("The study has no judge called “%(key)s”.") % {"key": key}
-    raise InputError(Problem(cause, suggest(key, study.participants.values_list("key", flat=True))))
+    raise _unknown(cause, key, study.participants.values_list("key", flat=True))
+
+
+def _first(rows: QuerySet[_Row], **keys: str) -> _Row | None:
+    # PostgreSQL refuses even to look for a NUL.
+    return None if "\0" in "".join(keys.values()) else rows.filter(**keys).first()
+
+
+def _unknown(
+    cause: str, name: str, known: Iterable[str], *, sees_all: bool = False
+) -> UnknownNameError:
+    if_empty = _("Load one with import_campaign, and check HANTEI_DATA.") if sees_all else ""
+    return UnknownNameError(Problem(cause, suggest(name[:400], known) or if_empty))

@@ -37,7 +37,7 @@ def correct_instructions(
     study = lock_study(study.pk)
     if obstacles := obstacles_to_correcting(study):
         raise InputError(*obstacles)
-    text, reason = unify_line_ends(text).strip(), " ".join(reason.split())
+    text, reason = _as_stored(text, reason)
     versions = study.instruction_versions
     if replacing not in (None, len(versions)):
         cause = _("The instructions are at version %(version)d.") % {"version": len(versions)}
@@ -58,11 +58,19 @@ def correct_instructions(
     return study.corrections.create(version=version, text=text, reason=reason, organizer=organizer)
 
 
+def correction_made(study: Study, text: str, reason: str) -> Correction | None:
+    """One with this very text and reason. To make it again would undo those that came after it."""
+    text, reason = _as_stored(text, reason)
+    return study.corrections.filter(text=text, reason=reason).last()
+
+
+def _as_stored(text: str, reason: str) -> tuple[str, str]:
+    return unify_line_ends(text).strip(), " ".join(reason.split())
+
+
 def describe_versions(study: Study) -> list[dict[str, Any]]:
-    """Every version, for study.json. `screens` counts the real ones last answered under it."""
-    corrections = list(study.corrections.all())
-    if not corrections:
-        return []
+    """Every version. `screens` counts the real ones last answered under it."""
+    corrections = study.corrections.all()
     later = Answer.objects.filter(
         assignment=OuterRef("assignment"), revision__gt=OuterRef("revision")
     )

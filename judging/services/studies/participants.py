@@ -73,9 +73,10 @@ def lock_study(pk: int) -> Study:
 
 @transaction.atomic
 def revoke_link(participant: Participant, organizer: Organizer | None = None) -> None:
-    participant.revoked_at = timezone.now()
-    participant.save(update_fields=["revoked_at"])
-    _log(participant, Event.Action.REVOKED, organizer)
+    working = Participant.objects.filter(pk=participant.pk, revoked_at=None)
+    if working.update(revoked_at=timezone.now()):
+        _log(participant, Event.Action.REVOKED, organizer)
+    participant.refresh_from_db(fields=["revoked_at"])
 
 
 @transaction.atomic
@@ -101,6 +102,9 @@ def exclude(
     _check_exclusion(participant, reason, block)
     # The exclusion would fall on whoever came next.
     _require_taken(participant)
+    lock_study(participant.study_id)
+    if _is_decided(participant, block, reason, excluded=True):
+        return
     participant.exclusions.create(block=block, reason=reason, organizer=organizer)
     _log(participant, Event.Action.EXCLUDED, organizer, block=block, reason=reason)
 
@@ -116,6 +120,8 @@ def readmit(
     _check_exclusion(participant, reason, block)
     lock_study(participant.study_id)
     _require_not_replaced(participant)
+    if _is_decided(participant, block, reason, excluded=False):
+        return
     participant.exclusions.create(block=block, excluded=False, reason=reason, organizer=organizer)
     if block is None:
         # Someone who was dismissed after finishing holds their row again.
@@ -134,6 +140,15 @@ def replace(dropout: Participant, reason: str, organizer: Organizer | None = Non
     newcomer = hand_on(dropout, reason, organizer)
     _log(dropout, Event.Action.REPLACED, organizer, replacement=newcomer.key, reason=reason)
     return newcomer
+
+
+def replacement_made(dropout: Participant, reason: str) -> Participant | None:
+    """The judge who holds the row, if `replace` gave it to them for this very reason."""
+    newcomer = Participant.objects.filter(replaces=dropout, revoked_at=None).first()
+    logged = dropout.study.events.filter(
+        action=Event.Action.REPLACED, details__participant=dropout.key
+    )
+    return newcomer if any(each.details.get("reason") == reason for each in logged) else None
 
 
 def hand_on(dropout: Participant, reason: str, organizer: Organizer | None = None) -> Participant:
@@ -173,6 +188,14 @@ def _check_exclusion(participant: Participant, reason: str, block: int | None) -
         raise InputError(
             _("%(judge)s has no block %(block)d.") % {"judge": participant, "block": block}
         )
+
+
+def _is_decided(
+    participant: Participant, block: int | None, reason: str, *, excluded: bool
+) -> bool:
+    """Whether this would repeat the last decision. A rule's does not count, since it may change."""
+    last = participant.exclusions.filter(block=block).values_list("excluded", "reason", "by_rule")
+    return last.last() == (excluded, reason, False)
 
 
 def _is_free_row(participant: Participant) -> bool:

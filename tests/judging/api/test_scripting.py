@@ -15,6 +15,7 @@ from hantei.files import as_uploads
 from judging.models import Document, Job, Output, Participant, Study
 from judging.models.organizer import ApiToken, Receipt
 from judging.services.addresses import announced
+from judging.services.crowd.erasing import erase_participant
 from judging.services.jobs import start_job
 from judging.services.jobs.dividing import model_server_locks
 from judging.services.tokens import new_api_token, organizer_with
@@ -78,7 +79,14 @@ def test_a_whole_study_gives_what_the_command_exports(server, hantei, tmp_path, 
     )
     assert "&lt;b&gt;one" in results._repr_html_()
     assert "<b>one" not in results._repr_html_()
-    assert campaign.overview().printed[0].frame.shape[0] == 2
+    overview = campaign.overview()
+    [table] = overview.printed
+    [best] = {
+        table.frame.iat[place] for place in table.bold if place[1] == min(c for _r, c in table.bold)
+    }
+    assert (len(table.frame), "is bold" in table.note) == (2, True)
+    assert f"<td><b>{best}</b></td>" in overview._repr_html_()
+    assert f"**{best}**" in repr(overview)
     with pytest.warns(UserWarning, match="takes answers again"):
         study.open()
 
@@ -93,10 +101,18 @@ def test_a_wave_is_previewed_and_added_once(server):
     assert Receipt.objects.count() == receipts
     assert study.payments()["amount"].empty
     assert study.progress()["total"] == 4 * 2
-    assert list(study.extend(documents=2, wave=2)["link"]) == list(before["link"])
+    assert list(study.extend(documents=1)["link"]) == list(before["link"])
+    for again in ({}, {"wave": 2}):
+        with pytest.warns(UserWarning, match="nothing more is added.*give wave=3"):
+            study.extend(documents=1, **again)
     with pytest.raises(ServerError, match="next wave is number 3"):
         study.extend(documents=2, wave=2)
-    assert study.progress()["total"] == 6 * 2
+    assert study.progress()["total"] == 5 * 2
+    study.extend(documents=1, wave=3)
+    study.extend(participants=3, judges_per_item=2)
+    with pytest.warns(UserWarning, match="Wave 3 .*give wave=5"):
+        study.extend(documents=1)
+    assert study.progress()["total"] == 6 * 2 * 2
 
 
 @pytest.mark.slow
@@ -259,13 +275,16 @@ def test_a_key_serves_one_request_and_pages_are_of_one_moment(client, organizer)
     first = client.get(f"{address}/answers?limit=1", headers=headers).json()
     judge.answer()
     rest = f"{address}/answers?offset=1&snapshot={first['snapshot']}"
-    assert len(client.get(rest, headers=headers).json()["items"]) == first["count"] - 1
+    before = client.get(rest, headers=headers).json()["items"]
+    assert len(before) == first["count"] - 1
 
     def exclude(key):
         body, path = {"reason": "why"}, f"{address}/judges/{key}/exclude"
         return client.post(path, body, "application/json", headers=headers).status_code
 
     assert (exclude("P01"), exclude("P02")) == (204, 409)
+    assert client.get(rest, headers=headers).json()["items"] == before
+    erase_participant(judge.participant)
     assert client.get(rest, headers=headers).status_code == 409
 
 

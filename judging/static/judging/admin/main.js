@@ -33,4 +33,12 @@ document.addEventListener("keydown", (event) => {
   closeMenus(null);
 });
 
+// A tunnel would refuse a large file with a page of its own, and only after a long wait.
+document.addEventListener("change", ({ target }) => {
+  const notice = target.type === "file" && target.form?.querySelector(".too-large");
+  if (!notice) return;
+  notice.hidden = !(target.files[0]?.size > Number(notice.dataset.maxBytes));
+  target.setCustomValidity(notice.hidden ? "" : notice.textContent);
+});
+
 enhance(document);
