@@ -1,26 +1,34 @@
-"""Writes the manual's pages on commands, settings and columns from their declarations.
+"""Writes the manual's reference on commands, settings, columns and exports from the declarations.
 
 uv run python -m scripts.reference
 """
 
 import argparse
 import os
+import re
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from pkgutil import resolve_name
 
 import django
 from django import forms
 from django.core import management
 
+from metrics.contents import Contents, Measures
+
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "reference"
 NOTICE = "<!-- Made by scripts/reference.py. Edit the declarations, and run it again. -->"
+# In a page that is written by hand, what stands between these two comments is made here.
+DECLARED = re.compile(r"(?s)<!--([\w.]+:\w+)-->.*?<!--end-->")
 
 
 def pages() -> dict[str, str]:
     made = {"commands.md": commands(), "settings.md": settings(), "columns.md": columns()}
-    return {
-        name: "\n\n".join([NOTICE, *filter(None, parts)]) + "\n" for name, parts in made.items()
-    }
+    texts = {name: "\n\n".join([NOTICE, *filter(None, made[name])]) + "\n" for name in made}
+    for name in ("exports.md", "protocols.md"):
+        texts[name] = DECLARED.sub(_filled_in, (FOLDER / name).read_text(encoding="utf-8"))
+    return texts
 
 
 def listed(names: Iterable[object]) -> str:
@@ -37,31 +45,39 @@ def commands() -> Iterator[str]:
         "Type `hantei` before each of these. `CAMPAIGN/STUDY` stands for two keys, as in "
         "`news/ranking`. `hantei COMMAND --help` prints the same help."
     )
+    explained: dict[str, str] = {}
     for name, app in sorted(management.get_commands().items()):
         if app in ("judging", "metrics"):
             command = management.load_command_class(app, name)
             parser = management.CommandParser(add_help=False)
             command.add_arguments(parser)
             yield f"## {name}"
-            yield from _command(name, command.help, parser)
+            yield from _command(name, command.help, parser, explained)
 
 
-def _command(name: str, summary: str, parser: argparse.ArgumentParser) -> Iterator[str]:
+def _command(
+    name: str, summary: str, parser: argparse.ArgumentParser, explained: dict[str, str]
+) -> Iterator[str]:
+    """`explained` has the command in which each long help first came, so that it comes once."""
     actions = [a for a in parser._actions if a.help != argparse.SUPPRESS and a.dest != "help"]
     steps = [a for a in actions if isinstance(a, argparse._SubParsersAction)]
     needed = [_spelling(a) for a in actions if a.required or not a.option_strings]
     yield f"`{' '.join([name, *needed])}`: {summary}"
-    yield bullets(_option(action) for action in actions if action.help and action not in steps)
+    options = (action for action in actions if action.help and action not in steps)
+    yield bullets(_option(action, name.split()[0], explained) for action in options)
     for step in steps:
         for choice in step._choices_actions:
             yield from _command(
-                f"{name} {choice.dest}", f"{choice.help}.", step.choices[choice.dest]
+                f"{name} {choice.dest}", f"{choice.help}.", step.choices[choice.dest], explained
             )
 
 
-def _option(action: argparse.Action) -> str:
+def _option(action: argparse.Action, command: str, explained: dict[str, str]) -> str:
     choices = f" ({listed(action.choices)})" if action.choices else ""
-    return f"`{_spelling(action)}`{choices}: {str(action.help) % vars(action)}"
+    meaning = str(action.help) % vars(action)
+    if len(meaning) > 60 and (first := explained.setdefault(meaning, command)) != command:
+        meaning = f"as in [{first}](#{first})"
+    return f"`{_spelling(action)}`{choices}: {meaning}"
 
 
 def _spelling(action: argparse.Action) -> str:
@@ -197,26 +213,47 @@ def columns() -> Iterator[str]:
         yield f"It needs {needed}." + (f" It may have {optional}." if optional else "")
     yield "## Tables of answers"
     yield (
-        "`analyze` needs the first columns of each line, though it can "
-        "[supply a few](answer-files.md). The others are the protocol's own, which "
-        "it reads or an [export](exports.md) adds. [Protocols](protocols.md) says what they hold."
+        "`analyze` needs these columns, though it can [supply a few](answer-files.md). It also "
+        "takes those that [an export](exports.md) and [each protocol](protocols.md) add."
     )
-    lines = []
-    for key, protocol in all_protocols().items():
-        analysis = find_protocol(protocol.analysis or key)
-        own = dict.fromkeys([*protocol.extra_columns, *protocol.detail_columns, *analysis.columns])
-        others = [name for name in own if name not in analysis.required]
-        lines.append(
-            f"**{key}** needs {listed(analysis.required)}."
-            + (f" It also has {listed(others)}." if others else "")
-        )
-    yield bullets(lines)
+    yield bullets(
+        f"**{key}**: {listed(find_protocol(protocol.analysis or key).required)}"
+        for key, protocol in all_protocols().items()
+    )
     yield "## Tests"
     yield "The column `test` joins a test and its refinements with `+`."
     yield bullets(f"`{code}`: {meaning}" for code, meaning in glossary._TESTS.items())
     yield "## Blanks"
     yield "Where a number is missing, a column whose name ends in `blank` gives the reason."
     yield bullets(f"`{blank.value}`: {glossary.describe_blank(blank)}" for blank in Blank if blank)
+
+
+def _filled_in(place: re.Match[str]) -> str:
+    declared = resolve_name(place[1])
+    parts = map(_contents, declared if isinstance(declared, tuple) else [declared])
+    return "\n\n".join([f"<!--{place[1]}-->", *parts, "<!--end-->"])
+
+
+def _contents(contents: Contents) -> str:
+    """A paragraph, or a list where there is much to say."""
+    columns, files = contents.columns, _joined(contents.files)
+    said = [f"{_joined(names)} {meaning}" for names, meaning in columns.items() if meaning]
+    if isinstance(contents, Measures) or not files:
+        return bullets(map(_wrapped, said))
+    opening = f"{files} {contents.about}" if contents.about else f"In {files},"
+    if len(said) > 3:
+        return f"{_wrapped(opening, '')}\n\n{bullets(map(_wrapped, said))}"
+    return _wrapped(" ".join([opening, *said]), "")
+
+
+def _joined(names: str) -> str:
+    *first, last = [f"`{name.rstrip('?')}`" for name in names.split()] or [""]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _wrapped(text: str, indent: str = "  ") -> str:
+    lines = textwrap.wrap(text, 98, break_long_words=False, break_on_hyphens=False)
+    return f"\n{indent}".join(lines)
 
 
 if __name__ == "__main__":

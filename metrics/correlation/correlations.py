@@ -15,11 +15,6 @@ from metrics.correlation.systems import Condition, MetricRows
 from metrics.human import Analysis, Measure
 from metrics.stats.estimate import Blank, Floats, ratio
 
-CORRELATION_COLUMNS = (
-    *("metric", "criterion", "condition", "measure", "level", "statistic"),
-    *("value", "low", "high", "n", "blank"),
-)
-
 
 class _Side:
     """What a metric, or people, say of the systems and the outputs. Higher is better."""

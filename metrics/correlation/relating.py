@@ -7,10 +7,11 @@ import pandas as pd
 
 from metrics.automatic.bootstrap import RESAMPLES, check_settings
 from metrics.correlation import notes
-from metrics.correlation.correlations import CORRELATION_COLUMNS, Correlator
+from metrics.correlation.contents import CORRELATIONS, SYSTEM_SCORES
+from metrics.correlation.correlations import Correlator
 from metrics.correlation.criteria import about_criteria, criteria_of, named_by_criterion
 from metrics.correlation.matching import Judged, by_condition, with_shared_parents
-from metrics.correlation.systems import COMPARISON_COLUMNS, SYSTEM_COLUMNS, Condition, stacked
+from metrics.correlation.systems import COMPARISON_COLUMNS, Condition, stacked
 from metrics.correlation.table import normalize
 from metrics.human import Analysis
 from metrics.i18n import gettext as _
@@ -68,9 +69,9 @@ def relate_scores(scores: pd.DataFrame, analysis: Analysis, *, seed: int = 0) ->
                 "judged": ", ".join(f"“{name}”" for name in sorted(set(judged["condition"]))),
             }
         )
-    correlations = pd.DataFrame(rows, columns=CORRELATION_COLUMNS)
+    correlations = pd.DataFrame(rows, columns=CORRELATIONS.header)
     return ScoreAnalysis(
-        systems=stacked([each.systems for each in conditions], SYSTEM_COLUMNS),
+        systems=stacked([each.systems for each in conditions], SYSTEM_SCORES.header),
         comparisons=stacked([each.comparisons for each in conditions], COMPARISON_COLUMNS),
         correlations=correlations.assign(simulated=int(analysis.facts["simulated"])),
         notes=list(dict.fromkeys([*remarks, *notes.about_correlations(correlations)])),

@@ -1,6 +1,6 @@
 """Systems' scores, intervals and comparisons, from a scores table alone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,14 +10,11 @@ import pandas as pd
 from metrics.automatic.bootstrap import RESAMPLES, Bootstrap, Comparison
 from metrics.automatic.metric import Floats, as_mean
 from metrics.automatic.series import Series
+from metrics.correlation.contents import SYSTEM_SCORES
 from metrics.correlation.rules import Rule, is_mean, signed_metric
 from metrics.correlation.table import statistics_of
 from metrics.stats.estimate import ALPHA, Codes
 
-SYSTEM_COLUMNS = (
-    *("system", "condition", "metric", "value", "low", "high", "higher_is_better", "signature"),
-    *("n", "is_reference", "test", "note"),
-)
 COMPARISON_COLUMNS = (*Comparison._fields, "significant", "better")
 
 
@@ -88,7 +85,7 @@ class Condition:
             }
             for series, interval in zip(self._series, intervals, strict=True)
         ]
-        return pd.DataFrame(rows, columns=SYSTEM_COLUMNS)
+        return pd.DataFrame(rows, columns=SYSTEM_SCORES.header)
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
@@ -103,7 +100,7 @@ class Condition:
         )
 
 
-def stacked(parts: list[pd.DataFrame], header: tuple[str, ...]) -> pd.DataFrame:
+def stacked(parts: list[pd.DataFrame], header: Sequence[str]) -> pd.DataFrame:
     parts = [part for part in parts if len(part)]
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=header)
 

@@ -6,17 +6,13 @@ import numpy as np
 import pandas as pd
 
 from metrics.human.columns import codes, names
+from metrics.human.contents import AGREEMENT, JUDGES
 from metrics.human.protocol import Summary
 from metrics.stats.agreement import Agreement, against_rest, cohen_kappa, fleiss_kappa
 from metrics.stats.estimate import Blank, Codes, Floats, cross
 
 # A scale from 0 to 10 is the longest whose points are taken as categories.
 MOST_CATEGORIES = 11
-
-_JUDGE_COLUMNS = [
-    *("criterion", "participant", "items", "mean", "median_seconds"),
-    *("shared_items", "rest_agreement", "rest_correlation", "rest_difference"),
-]
 
 
 def arrays(judged: pd.DataFrame) -> tuple[Floats, Codes, Codes]:
@@ -47,7 +43,7 @@ def agreement_table(
         for criterion, answers in judged.groupby("criterion", observed=True)
         for name, found in statistics(answers).items()
     ]
-    return pd.DataFrame(rows, columns=["criterion", "statistic", "value", "n", "blank"])
+    return pd.DataFrame(rows, columns=AGREEMENT.header)
 
 
 def judges_table(summary: Summary) -> pd.DataFrame:
@@ -63,11 +59,11 @@ def judges_table(summary: Summary) -> pd.DataFrame:
             by_judge["seconds"].median(),
             *against_rest(values, item, judge),
         ]
-        parts.append(pd.DataFrame(dict(zip(_JUDGE_COLUMNS, columns, strict=True))))
+        parts.append(pd.DataFrame(dict(zip(JUDGES.header, columns, strict=True))))
         # Its values are only codes, which can be equal but have no mean.
         if "is_nominal" in judged and judged["is_nominal"].all():
             parts[-1][["mean", "rest_correlation", "rest_difference"]] = np.nan
-    table = pd.concat(parts) if parts else pd.DataFrame(columns=_JUDGE_COLUMNS)
+    table = pd.concat(parts) if parts else pd.DataFrame(columns=JUDGES.header)
     if summary.judge_columns is not None:
         more = summary.judge_columns.reindex(table["participant"].tolist())
         table = table.assign(**{name: column.to_numpy() for name, column in more.items()})

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from metrics.contents import Contents, Measures
 from metrics.human import wording
 from metrics.human.analysis import Measure
 from metrics.i18n import gettext as _
@@ -37,3 +38,40 @@ def without_scores(model: BradleyTerry, names: Sequence[str]) -> Iterator[str]:
             yield sentence % {"names": wording.names(systems[chosen])}
     if model.scored.any() and not model.scored.all():
         yield _("The other systems' scores rest on their comparisons with each other.")
+
+
+# What pairs add to the files of a ranking.
+PAIRS = (
+    Measures(
+        {
+            "win_rate?": (
+                "counts a tie as half a win. `win_rate_adjusted` allows for the opponents that "
+                "a system met, and orders the table."
+            ),
+            "bradley_terry?": (
+                "is a [strength in log-odds](../explanation/statistics.md#bradley-terry). A "
+                "difference of 0.41 means winning 60% of the time. Multiply by 173.7 for Elo "
+                "points."
+            ),
+            "preference?": "is the mean degree, in a study with `degrees`.",
+        }
+    ),
+    Contents(
+        "answers.csv",
+        columns={
+            "preference?": "is the degree, above 0 for the winner and below for the loser.",
+            "both_bad?": "is 1 in a tie of two bad outputs.",
+            "reason?": "is the judge's own, and names outputs by the letters in `slot`.",
+        },
+    ),
+    Contents(
+        "preference_counts.csv?",
+        "counts each system's degrees.",
+        {"value n": "say which and how often."},
+    ),
+    Contents(
+        "both_bad.csv?",
+        "has a row for each system.",
+        {"n": "counts its comparisons.", "both_bad share": "say how many were such ties."},
+    ),
+)

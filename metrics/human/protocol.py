@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metrics.contents import Contents
 from metrics.errors import Problem
 from metrics.formats.tables import Table
 from metrics.human.analysis import Measure
@@ -152,6 +153,8 @@ class Protocol:
     terms: Mapping[str, str] = field(default_factory=dict)
     # The labels of the criteria that it names itself, by their keys, in the reader's language.
     criteria: Callable[[], dict[str, str]] = dict
+    # Its measures, its own tables, and the columns that it adds to the common ones.
+    contents: tuple[Contents, ...] = ()
 
 
 def sections_of(answers: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:

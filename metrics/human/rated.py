@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from metrics.contents import Contents, Measures
 from metrics.criteria import LOWER, NEITHER, Type, choice_name, direction_name
 from metrics.human import shares
 from metrics.human.analysis import Measure
@@ -31,15 +32,15 @@ _YES = replace(_SHARE, label=gettext_noop("Share of yes"))
 _CHOSEN = replace(_SHARE, label=gettext_noop("Share chosen"))
 _MIXED = gettext_noop("Mean rating or share")
 
-Measures = dict[str, tuple[Measure, ...]]
+ByCriterion = dict[str, tuple[Measure, ...]]
 
 
-def measures_of(judged: pd.DataFrame, declared: Mapping[str, Declared]) -> Measures:
+def measures_of(judged: pd.DataFrame, declared: Mapping[str, Declared]) -> ByCriterion:
     """By each criterion of the results that has answers."""
     ends = judged.groupby("criterion", observed=True)[["lowest", "highest"]]
     lowest, highest = ends.min()["lowest"], ends.max()["highest"]
     is_known = ends.count().min(axis=1) == ends.size()
-    found: Measures = {}
+    found: ByCriterion = {}
     for name, own in declared.items():
         for part in filter(is_known.__contains__, _parts(name, own)):
             measures: tuple[Measure, ...] = (_CHOSEN if own.choices else _YES,)
@@ -51,7 +52,7 @@ def measures_of(judged: pd.DataFrame, declared: Mapping[str, Declared]) -> Measu
     return found
 
 
-def in_general(measures: Measures) -> tuple[Measure, ...]:
+def in_general(measures: ByCriterion) -> tuple[Measure, ...]:
     """The measures as they are named where all criteria are meant."""
     every = [each for own in measures.values() for each in own] or [_MEAN, _MEAN_Z]
     general = []
@@ -70,7 +71,7 @@ def in_general(measures: Measures) -> tuple[Measure, ...]:
 
 
 def sections(
-    judged: pd.DataFrame, declared: Mapping[str, Declared], measures: Measures
+    judged: pd.DataFrame, declared: Mapping[str, Declared], measures: ByCriterion
 ) -> Iterator[Section]:
     """Within a condition, choices come last and in their own order."""
     for condition, answers in judged.groupby("condition", observed=True):
@@ -131,3 +132,41 @@ def _of_shares(condition: str, criterion: str, rows: pd.DataFrame, share: Measur
         section_of_means(condition, criterion, rows, {}), rows, {share.key: "value"}
     )
     return replace(section, findings={share.key: finding})
+
+
+CONTENTS = (
+    Measures(
+        {
+            "mean": (
+                "is the mean rating, or the percentage of yes. Each choice gets its percentage, as "
+                "the criterion `NAME: CHOICE`."
+            ),
+            "mean_z?": (
+                "is the mean of z-scores, taken for each judge and criterion with the sample "
+                "standard deviation. A judge who always gives one value has none."
+            ),
+        }
+    ),
+    Contents(
+        "answers.csv",
+        columns={
+            "scale_min scale_max criterion_type criterion_better criterion_choices": (
+                "describe the question."
+            ),
+            "comment?": "is about the whole screen.",
+        },
+    ),
+    Contents(
+        "results.csv",
+        columns={"criterion_type criterion_better choice": "describe the question too."},
+    ),
+    Contents(
+        "value_counts.csv", "counts each system's ratings.", {"value n": "say which and how often."}
+    ),
+    Contents(
+        "unanswered.csv?",
+        "has a row for each system and criterion that lacks answers.",
+        {"answered not_applicable skipped": "count each case."},
+    ),
+    Contents("texts.csv?", "lists the written answers.", {"text": "is the judge's words."}),
+)

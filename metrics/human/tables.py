@@ -6,19 +6,10 @@ import numpy as np
 import pandas as pd
 
 from metrics.human.analysis import Measure, primary_of
+from metrics.human.contents import COMPARISONS
 from metrics.human.protocol import Finding, Section, Summary
 from metrics.stats.estimate import ALPHA, Codes, Estimate, Floats
 from metrics.stats.multiplicity import clusters, holm, letters
-
-_COMPARISON_COLUMNS = [
-    *("criterion", "condition", "measure", "system_a", "system_b", "difference", "low", "high"),
-    *("p", "p_adjusted", "test", "population", "significant", "better", "se", "df"),
-    *("raw_difference", "ratio", "ratio_low", "ratio_high", "blank"),
-    *("p_these_judges", "p_these_judges_adjusted", "significant_these_judges"),
-    *("low_these_judges", "high_these_judges", "better_these_judges"),
-    *("p_new_judges", "p_new_judges_adjusted", "significant_new_judges"),
-    *("se_these_judges", "df_these_judges"),
-]
 
 
 def results_table(summary: Summary, protocol_columns: tuple[str, ...]) -> pd.DataFrame:
@@ -63,7 +54,7 @@ def comparisons_table(summary: Summary) -> pd.DataFrame:
         if len(section.systems) > 1
         for measure in summary.measures_on(section.criterion)
     ]
-    return _joined(parts, _COMPARISON_COLUMNS)
+    return _joined(parts, COMPARISONS.header)
 
 
 def _joined(parts: list[pd.DataFrame], header: list[str]) -> pd.DataFrame:

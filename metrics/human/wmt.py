@@ -13,6 +13,7 @@ from scipy import special
 from metrics.errors import InputError, Problem, suggest
 from metrics.human.analysis import Measure, primary_of
 from metrics.human.columns import as_plain
+from metrics.human.contents import WMT
 from metrics.human.fields import ITEM
 from metrics.human.protocol import Summary
 from metrics.human.protocols import find_protocol, protocol_names
@@ -22,10 +23,6 @@ from metrics.stats.multiplicity import clusters
 
 DOMAIN = "domain"
 _FEW_SEGMENTS = 13
-_COLUMNS = [
-    *("system", "condition", "criterion", "measure", "mean", "cluster", "rank_low", "rank_high"),
-    *("wins", "losses", "segments", "domains"),
-]
 
 
 def check_convention(convention: str, protocol: str) -> None:
@@ -48,7 +45,7 @@ def wmt_table(summary: Summary, domain: pd.Series) -> pd.DataFrame:
         if measure.directed and len(rows := rows.dropna(subset=measure.key)):
             about = {"condition": condition, "criterion": criterion, "measure": measure.key}
             parts.append(_ranked(rows, measure).assign(**about))
-    return pd.concat(parts)[_COLUMNS] if parts else pd.DataFrame(columns=_COLUMNS)
+    return pd.concat(parts)[WMT.header] if parts else pd.DataFrame(columns=WMT.header)
 
 
 def _ranked(rows: pd.DataFrame, measure: Measure) -> pd.DataFrame:

@@ -16,16 +16,11 @@ from judging.controls.wording import notation
 from judging.models import Exclusion, Study
 from judging.services.controls.records import Check, Record, Tally
 from judging.services.controls.rules import breaches
+from judging.services.results.contents import CHECKS
 from judging.services.studies.participants import current_exclusions
 
 if TYPE_CHECKING:
     import pandas as pd
-
-CHECK_COLUMNS = (
-    *("participant", "group", "block", "position", "trial", "kind", "item", "original_position"),
-    *("topic", "document", "condition", "systems", "expected", "given", "passed"),
-    *("seconds", "answered_at", "degraded_text", "excluded", "simulated"),
-)
 
 
 def checks_table(study: Study, records: Sequence[Record]) -> "pd.DataFrame":
@@ -43,7 +38,7 @@ def checks_table(study: Study, records: Sequence[Record]) -> "pd.DataFrame":
         for check in record.checks
     ]
     whole_numbers = dict.fromkeys(("item", "original_position", "passed"), "Int64")
-    return pd.DataFrame(rows, columns=CHECK_COLUMNS).astype(whole_numbers)
+    return pd.DataFrame(rows, columns=CHECKS.header).astype(whole_numbers)
 
 
 def _row(check: Check) -> Iterator[Any]:

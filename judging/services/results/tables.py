@@ -19,6 +19,7 @@ from judging.protocols.withdrawn import came_too_late
 from judging.services.answering.times import times_of
 from judging.services.campaigns.fields import field_headings, frozen_fields
 from judging.services.goals.course import Course, has_goal
+from judging.services.results.contents import ANSWERS, PLAN
 from judging.services.studies.line_ends import FrozenLineEnds
 from judging.services.studies.participants import current_exclusions
 from judging.services.studies.plans import plan_with
@@ -30,15 +31,6 @@ from metrics.waves import EXPLORATORY, GOAL, SHARE, SHARES, WAVE
 if TYPE_CHECKING:
     import pandas as pd
 
-PLAN_COLUMNS = (
-    *("participant", "group", "wave", "block", "position", "trial"),
-    *("topic", "document", "parent", "condition", "system", "slot"),
-)
-ANSWER_COLUMNS = (
-    *("criterion", "value", "seconds", "server_seconds", "time_source", "time_flag"),
-    *("answered_at", "revision", "excluded", "exclusion_reason", "simulated", "length"),
-    "instructions_version",
-)
 _AT_A_TIME = 2000
 # Several judges share each trial, so a study of the usual size has each read only once.
 _TRIALS_KEPT = 10_000
@@ -144,7 +136,7 @@ def plan_table(study: Study, layout: Layout | None = None) -> "pd.DataFrame":
         for row, number, trial in layout.with_trials(assignments.iterator())
         for place, index in enumerate(row.order)
     ]
-    table = pd.DataFrame(rows, columns=[*PLAN_COLUMNS, "simulated", *layout.last_columns])
+    table = pd.DataFrame(rows, columns=[*PLAN.header, "simulated", *layout.last_columns])
     return _with_persons(table, study)
 
 
@@ -189,7 +181,7 @@ def answers_table(study: Study, layout: Layout | None = None) -> "pd.DataFrame":
                 )
             )
     declared = [*protocol.extra_columns, *protocol.criterion_columns, *protocol.detail_columns]
-    names = [*PLAN_COLUMNS, *ANSWER_COLUMNS, *declared, *layout.last_columns]
+    names = [*PLAN.header, *ANSWERS.header, *declared, *layout.last_columns]
     table = pd.DataFrame(rows, columns=names)
     # Beside a blank, pandas would make 4.0 of 4, and NaN, which is not JSON, of the blank.
     for place, name in enumerate(names):

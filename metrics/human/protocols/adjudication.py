@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metrics.contents import AS_USUAL, Contents
 from metrics.errors import Problem
 from metrics.formats.tables import Table
 from metrics.human import columns
@@ -118,7 +119,34 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
     )
 
 
+CONTENTS = (
+    Contents(
+        "answers.csv",
+        columns={
+            "grade unsure": AS_USUAL,
+            "assessed": "lists the earlier grades.",
+            "queued": "is 1 for a text that had to be settled.",
+            "assessed_in_dry_run": "marks a rehearsal.",
+        },
+    ),
+    Contents(
+        "results.csv",
+        columns={
+            "documents a b c": "count each topic's texts by final grade.",
+            "settled changed": "count those that were settled, and agreed ones that were changed.",
+        },
+    ),
+    Contents(
+        "item_scores.csv",
+        columns={"settled changed assessed": AS_USUAL, "grade": "is each text's final grade."},
+    ),
+    Contents(
+        "outcomes.csv", "counts the final grades by the earlier ones.", {"assessed a b c": AS_USUAL}
+    ),
+)
+
 PROTOCOL = Protocol(
+    contents=CONTENTS,
     task=_task,
     required=("participant", *TEXT, "value", "assessed", "queued"),
     identity=TEXT,

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from metrics.contents import AS_USUAL, Contents
 from metrics.human import columns
 from metrics.human.grades import (
     LETTERS,
@@ -124,7 +125,41 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
         ) % {"depth": settings["depth"]}
 
 
+CONTENTS = (
+    Contents(
+        "answers.csv",
+        columns={
+            "grade": "is A, B or C, whose `value` is 2, 1 or 0.",
+            "unsure": "is 1 if the judge was unsure.",
+            "rank": "is the text's rank in the search.",
+        },
+    ),
+    Contents(
+        "results.csv",
+        columns={
+            "documents": "counts each topic's texts.",
+            "a b c": "count those that got that grade from every judge.",
+            "answers answers_a answers_b answers_c": "count the grades.",
+            "disagreements unsure to_settle": "count the texts that need a final judge.",
+            "alpha": "is Krippendorff's ordinal alpha.",
+        },
+    ),
+    Contents(
+        "item_scores.csv",
+        columns={
+            "answers answers_a answers_b answers_c unsure to_settle": AS_USUAL,
+            "grade": "is each text's agreed grade.",
+        },
+    ),
+    Contents(
+        "grade_pairs.csv",
+        "shows how two judges graded one text.",
+        {"grades pairs": "say which grades, and how often."},
+    ),
+)
+
 PROTOCOL = Protocol(
+    contents=CONTENTS,
     task=_task,
     required=("participant", *TEXT, "value"),
     identity=(*TEXT, "participant"),

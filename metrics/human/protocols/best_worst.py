@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metrics.contents import AS_USUAL, Contents, Measures
 from metrics.criteria import HIGHER
 from metrics.errors import Problem
 from metrics.formats.tables import Table
@@ -124,7 +125,26 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
         yield _("A screen showed %(size)d outputs.") % {"size": size}
 
 
+CONTENTS = (
+    Measures(
+        {
+            "best_worst": (
+                "is a system's mean value, so being best on 6 of 12 screens and worst on 3 "
+                "gives 0.25."
+            )
+        }
+    ),
+    Contents("results.csv", columns={"anchor": "is as in a ranking."}),
+    Contents(
+        "choices.csv",
+        "has a row for each system.",
+        {"n": "counts its screens.", "best worst": "say how often it was picked."},
+    ),
+    Contents("value_counts.csv", "counts the same by value.", {"value n": AS_USUAL}),
+)
+
 PROTOCOL = Protocol(
+    contents=CONTENTS,
     task=_task,
     settings={"size": int},
     required=("participant", "trial", "document", "system", "criterion", "value"),

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from metrics.contents import AS_USUAL, Contents
 from metrics.errors import Problem
 from metrics.formats.tables import Table
 from metrics.human import columns
@@ -80,7 +81,30 @@ def _check(table: Table, answers: pd.DataFrame) -> list[Problem]:
     return table.flag(answers.index[wrong], "other", cause, remedy)
 
 
+CONTENTS = (
+    Contents(
+        "answers.csv",
+        columns={
+            "grade": AS_USUAL,
+            "other similarity": "name the pair's other text, and say how alike they are.",
+        },
+    ),
+    Contents(
+        "results.csv",
+        columns={
+            "pairs confirmed dropped": "count each topic's pairs, duplicates and dropped texts."
+        },
+    ),
+    Contents("item_scores.csv", columns={"other": AS_USUAL, "kept": "is 1 for a text that stays."}),
+    Contents(
+        "dropped.csv",
+        "lists the dropped texts.",
+        {"duplicate_of": "is the one that was preferred."},
+    ),
+)
+
 PROTOCOL = Protocol(
+    contents=CONTENTS,
     task=lambda settings: [
         _(
             "A program proposed near-duplicates among each topic’s A and B texts. A judge saw each "

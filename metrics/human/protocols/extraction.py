@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metrics.contents import AS_USUAL, Contents
 from metrics.errors import Problem
 from metrics.formats.tables import Table
 from metrics.human import columns
@@ -140,7 +141,35 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
     )
 
 
+CONTENTS = (
+    Contents(
+        "answers.csv",
+        columns={
+            "sentence text": (
+                "are a sentence's number and words. Its `value` is 1 if it was picked."
+            ),
+            "limit unit": "give the limit.",
+        },
+    ),
+    Contents(
+        "results.csv",
+        columns={
+            "judges sentences": "count the document's judges and sentences.",
+            "picked picked_by_all": "count the sentences that a judge picked, and that all did.",
+            "overlap chance": "are the judges' overlap, and that of random extracts.",
+        },
+    ),
+    Contents(
+        "item_scores.csv",
+        columns={
+            "sentence judges": AS_USUAL,
+            "picked": "counts the judges who picked each sentence.",
+        },
+    ),
+)
+
 PROTOCOL = Protocol(
+    contents=CONTENTS,
     task=_task,
     required=("participant", "document", "sentence", "value"),
     identity=(*UNIT, "participant", "sentence"),

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metrics.contents import AS_USUAL, Contents, Measures
 from metrics.errors import Problem
 from metrics.formats.tables import Table
 from metrics.human import columns
@@ -199,7 +200,32 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
     )
 
 
+CONTENTS = (
+    Measures(
+        {
+            "coverage": "is the weighted mean of the marks.",
+            "coverage_per_sentence": (
+                "divides it by the summary's sentences, which rewards long sentences."
+            ),
+            "coverage_level_*?": "covers one level of the tree.",
+        }
+    ),
+    Contents(
+        "answers.csv",
+        columns={
+            "point level weight": "describe the key point.",
+            "sentences points": "count the summary's sentences and the document's points.",
+        },
+    ),
+    Contents(
+        "points.csv",
+        "has each point's mean mark for each system.",
+        {"point level weight mean n": AS_USUAL},
+    ),
+)
+
 PROTOCOL = Protocol(
+    contents=CONTENTS,
     task=_task,
     required=("participant", "document", "system", "point", "value"),
     identity=(*_SUMMARY, "participant", "point", "wave"),

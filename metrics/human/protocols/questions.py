@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metrics.contents import AS_USUAL, Contents, Measures
 from metrics.errors import Problem
 from metrics.formats.tables import Table
 from metrics.human import columns, timed
@@ -183,7 +184,47 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
     )
 
 
+CONTENTS = (
+    Measures(
+        {
+            "accuracy": "is the share of right answers for a document.",
+            "time length": "are as in timed relevance.",
+        }
+    ),
+    Contents(
+        "answers.csv",
+        columns={
+            "question choice right_choice": "say what was asked, chosen and right.",
+            "choices block_size": "count its choices, and the document's questions.",
+        },
+    ),
+    Contents(
+        "results.csv",
+        columns={"chance": "is the accuracy of guessing.", "blocks": "counts the finished blocks."},
+    ),
+    Contents("judges.csv", columns={"accuracy": "is the judge's mean."}),
+    Contents(
+        "chance.csv",
+        "sets accuracy beside chance.",
+        {
+            "accuracy chance": AS_USUAL,
+            "above_chance above_chance_low above_chance_high": "give the gap with its interval.",
+        },
+    ),
+    Contents(
+        "questions.csv",
+        "has each question's accuracy, which shows any that is too easy or has a wrong key.",
+        {"question accuracy n": AS_USUAL},
+    ),
+    Contents(
+        "blocks.csv",
+        "has each block's measures.",
+        {"group block accuracy chance time length": AS_USUAL, "questions": "counts its questions."},
+    ),
+)
+
 PROTOCOL = Protocol(
+    contents=CONTENTS,
     task=_task,
     required=("participant", "document", "system", "question", "value", "seconds", "length"),
     identity=(*_SUMMARY, "participant", "question"),

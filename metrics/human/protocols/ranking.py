@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metrics.contents import AS_USUAL, Contents, Measures
 from metrics.criteria import LOWER
 from metrics.errors import Problem
 from metrics.formats.tables import Table
@@ -14,7 +15,7 @@ from metrics.human import columns, verdicts, wording
 from metrics.human.analysis import Measure
 from metrics.human.columns import codes
 from metrics.human.judges import arrays, kappas
-from metrics.human.pairs import BRADLEY_TERRY, WIN_RATE, without_scores
+from metrics.human.pairs import BRADLEY_TERRY, PAIRS, WIN_RATE, without_scores
 from metrics.human.protocol import OUTPUT, Protocol, Section, Summary, sections_of
 from metrics.human.ranks import RANKING, TRIAL, oversized, rankings_of, section_of_ranks
 from metrics.i18n import gettext as _
@@ -241,7 +242,30 @@ def _verdicts_asked(settings: Mapping[str, Any]) -> Iterator[str]:
         yield _("They could give a reason for each answer.")
 
 
+CONTENTS = (
+    Measures(
+        {
+            "mean_rank": "is averaged over the judges of a screen, and then over screens.",
+            "expected_wins": (
+                "takes every untied pair within each ranking, and averages a system's share of "
+                "wins over its opponents. It is primary in a study with a goal, and where systems "
+                "without anchors met each other unevenly or in rankings of different sizes."
+            ),
+        }
+    ),
+    Contents("answers.csv results.csv", columns={"anchor?": "is 1 for an anchor."}),
+    Contents(
+        "rank_counts.csv", "counts each system's ranks.", {"rank n": "say which and how often."}
+    ),
+    Contents(
+        "head_to_head.csv",
+        "has a row for each pair that met.",
+        {"system_a system_b": AS_USUAL, "wins ties losses": "are those of `system_a`."},
+    ),
+)
+
 PROTOCOL = Protocol(
+    contents=(*CONTENTS, *PAIRS),
     task=_task,
     required=("participant", "trial", "document", "system", "criterion", "value"),
     identity=(*RANKING, "system"),

@@ -249,6 +249,7 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
 
 
 PROTOCOL = Protocol(
+    contents=rated.CONTENTS,
     task=_task,
     settings={"size": int},
     required=("participant", "document", "system", "criterion", "value"),

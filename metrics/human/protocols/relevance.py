@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metrics.contents import AS_USUAL, Contents, Measures
 from metrics.errors import Problem
 from metrics.formats.tables import Table
 from metrics.formats.tables.table import abridged
@@ -142,7 +143,40 @@ def _check(table: Table, answers: pd.DataFrame) -> list[Problem]:
     return abridged(np.flatnonzero(grades != grades[first]).tolist(), describe)
 
 
+CONTENTS = (
+    Measures(
+        {
+            "f": "is 2 × recall × precision ÷ (recall + precision).",
+            "recall": "is the share of the relevant texts that the judge marked.",
+            "precision": "is the share of the marked texts that are relevant.",
+            "time": (
+                "(TIME) is the [seconds](../explanation/judging.md#how-time-is-measured) for the "
+                "whole block."
+            ),
+            "length": "(LENGTH) is the mean number of characters in a summary.",
+        }
+    ),
+    Contents(
+        "answers.csv",
+        columns={"grade": "is the text's grade.", "block_size": "counts the texts of its block."},
+    ),
+    Contents(
+        "results.csv",
+        columns={"answer_level": "is A or B.", "topics blocks": "count what the row rests on."},
+    ),
+    Contents("judges.csv", columns={"f_a f_b": "are the judge's mean F at each level."}),
+    Contents(
+        "blocks.csv",
+        "has each finished block's measures at each level.",
+        {
+            "group block f recall precision time length": AS_USUAL,
+            "texts relevant marked found": "are the counts behind them.",
+        },
+    ),
+)
+
 PROTOCOL = Protocol(
+    contents=CONTENTS,
     task=lambda settings: [
         _(
             "The task was to decide from a system's summary, against the clock, whether its source "

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metrics.contents import AS_USUAL, Contents, Measures
 from metrics.human import columns
 from metrics.human.analysis import Measure
 from metrics.human.judges import arrays
@@ -120,7 +121,35 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
     )
 
 
+_PARTS = {
+    "insertion_rate deletion_rate replacement_rate": "are the parts of the edit rate.",
+    "unchanged": "is the share of answers with no edit.",
+}
+CONTENTS = (
+    Measures(
+        {
+            "edit_rate": (
+                "is the number of edits over the output's size before correction, so it can pass "
+                "1. An empty output has 1 if anything is written."
+            ),
+            "insertions deletions replacements": "count the edits.",
+            "time": "is in seconds.",
+        }
+    ),
+    Contents(
+        "answers.csv",
+        columns={
+            "text": "is the correction.",
+            "size unit": "give the output's size.",
+            "insertions deletions replacements": AS_USUAL,
+        },
+    ),
+    Contents("results.csv item_scores.csv", columns=_PARTS),
+    Contents("edit_shares.csv", "repeats those four.", dict.fromkeys(_PARTS, AS_USUAL)),
+)
+
 PROTOCOL = Protocol(
+    contents=CONTENTS,
     task=_task,
     required=("participant", "document", "system", "value"),
     identity=(*OUTPUT, "participant", "trial", "wave"),

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metrics.contents import AS_USUAL, Contents, Measures
 from metrics.errors import Problem
 from metrics.formats.tables import Table
 from metrics.human import columns, wording
@@ -177,7 +178,41 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
     )
 
 
+CONTENTS = (
+    Measures(
+        {
+            "supported": (
+                "is the share of an output's sentences that are supported, among those that make a "
+                "claim."
+            ),
+            "wholly_supported": "is the share of outputs in which all of those are.",
+        }
+    ),
+    Contents(
+        "answers.csv",
+        columns={
+            "sentence start end text": "are the sentence's number, offsets and words.",
+            "label": "is `supported`, `unsupported`, `no-claim` or one of your own.",
+            "evidence": "lists passages of the source as JSON.",
+        },
+    ),
+    Contents(
+        "labels.csv",
+        "has a row for each system.",
+        {
+            "sentences": "is the mean number in an output.",
+            "share_*?": "is the share with each label.",
+        },
+    ),
+    Contents(
+        "sentences.csv",
+        "has each sentence's mean over its judges.",
+        {"sentence supported n": AS_USUAL},
+    ),
+)
+
 PROTOCOL = Protocol(
+    contents=CONTENTS,
     task=_task,
     settings={"labels": [str], "counting": int, "question": str, "no_claim": bool, "evidence": str},
     required=("participant", "document", "system", "sentence", "value"),

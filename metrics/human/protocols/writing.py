@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import regex
 
+from metrics.contents import AS_USUAL, Contents
 from metrics.errors import Problem
 from metrics.formats.tables import Table
 from metrics.human import columns
@@ -129,7 +130,27 @@ def _task(settings: Mapping[str, Any]) -> Iterator[str]:
     yield from limit_sentence(settings)
 
 
+CONTENTS = (
+    Contents(
+        "answers.csv",
+        columns={
+            "kind limit unit": "say what was asked for.",
+            "text": "is the summary, whose size is the `value`.",
+            "parts": "has the offsets of marked parts, as in `0:12|40:55`.",
+        },
+    ),
+    Contents(
+        "results.csv",
+        columns={
+            "judges limit overlap": AS_USUAL,
+            "size used seconds": "are a summary's mean size, share of the limit and time.",
+        },
+    ),
+    Contents("item_scores.csv", columns={"size limit seconds": "describe each summary."}),
+)
+
 PROTOCOL = Protocol(
+    contents=CONTENTS,
     task=_task,
     required=("participant", "document", "value"),
     identity=(*UNIT, "participant"),

@@ -19,6 +19,7 @@ from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.freezing import open_study
 from judging.services.studies.plans import plan_of
 from tests import routes
+from tests.declared_files import assert_as_declared
 from tests.factories import (
     SYSTEMS,
     Judge,
@@ -133,6 +134,8 @@ def test_the_export_has_every_planned_output_answered(protocol, tmp_path):
         with (tmp_path / name).open(encoding="utf-8-sig") as file:
             return list(csv.DictReader(file))
 
+    if study.protocol_spec.__module__.startswith("judging.protocols.builtin"):
+        assert_as_declared(tmp_path)
     plan = rows("plan.csv")
     answered = {tuple(row[column] for column in plan[0]) for row in rows("answers.csv")}
     assert answered == {tuple(row.values()) for row in plan}

@@ -27,6 +27,7 @@ from metrics.human.means import output_means, sections_of_means, voices
 from metrics.human.protocol import OUTPUT, Protocol, Summary
 from metrics.human.protocols import rating
 from metrics.human.protocols.spans import prefilled, task
+from metrics.human.protocols.spans.contents import CONTENTS
 from metrics.human.wording import listing, quoted
 from metrics.i18n import gettext as _
 from metrics.i18n import gettext_noop, ngettext
@@ -249,6 +250,7 @@ def _span_overlap(judged: pd.DataFrame) -> Agreement:
 
 
 PROTOCOL = Protocol(
+    contents=CONTENTS,
     task=task.sentences,
     required=("participant", "document", "system", "criterion", "value"),
     identity=(*OUTPUT, "participant", "trial", "wave"),

@@ -7,6 +7,7 @@ from judging.models import Job
 from judging.protocols import all_protocols
 from judging.services.results.breakdowns import viewed_analysis
 from judging.services.studies.dry_runs import simulate_study
+from tests.declared_files import assert_as_declared
 from tests.factories import Judge, make_campaign, make_draft, make_study
 
 pytestmark = pytest.mark.django_db
@@ -71,6 +72,7 @@ def test_an_export_s_answers_give_its_breakdown_again(hantei, tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
     hantei("export_study", study, "--people", tmp_path / "people.csv", *options, first)
     assert set(pd.read_csv(first / "judges.csv")["participant"]) == {"ann"}
+    assert_as_declared(first, fields=["domain?"])
     described = ("--protocol", "rating", "--study", first / "study.json")
     hantei("analyze", first / "answers.csv", *described, *options, second)
     with pytest.raises(CommandError, match="no field called"):

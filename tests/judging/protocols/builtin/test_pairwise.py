@@ -8,6 +8,7 @@ from judging.services.results.tables import answers_table
 from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.plans import plan_of
 from metrics.errors import InputError
+from tests.declared_files import assert_as_declared
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_organizer, make_study
 from tests.forms import Tab
 
@@ -120,6 +121,7 @@ def test_a_dry_run_is_reported_alike_from_its_answers_alone(hantei, client, tmp_
 
     export, again = tmp_path / "export", tmp_path / "again"
     export_study(study, export, tables_only=True)
+    assert_as_declared(export)
     hantei(
         "analyze", export / "answers.csv", "--protocol=pairwise", "--tables-only", "--out", again
     )

@@ -15,6 +15,7 @@ from judging.services.results.tables import answers_table
 from judging.services.studies.plans import plan_of
 from metrics.errors import InputError
 from tests.browser.rubric import RUBRIC
+from tests.declared_files import assert_as_declared
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_organizer, make_study
 
 pytestmark = pytest.mark.django_db
@@ -151,6 +152,7 @@ def test_a_dry_run_is_exported_and_its_answers_alone_give_the_same_results(
     hantei("simulate", str(draft))
     study, out, alone = campaign.studies.get(simulated=True), tmp_path / "out", tmp_path / "alone"
     hantei("export_study", str(study), "--out", out, "--tables-only")
+    assert_as_declared(out)
     hantei("analyze", out / "answers.csv", "--protocol", "rating", "--out", alone, "--tables-only")
     for name in ("results", "comparisons", "agreement", "texts", "unanswered"):
         assert (out / f"{name}.csv").read_bytes() == (alone / f"{name}.csv").read_bytes()

@@ -16,6 +16,7 @@ from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.outlines import outline_of
 from judging.services.studies.plans import plan_of
 from metrics.errors import InputError
+from tests.declared_files import assert_as_declared
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_study, output_text
 
 pytestmark = pytest.mark.django_db
@@ -209,6 +210,7 @@ def test_checks_are_whole_documents_and_a_known_answer_is_about_its_segment(size
 def test_the_exported_answers_alone_give_the_same_results(settings, said, hantei, tmp_path):
     draft = make_draft("spans", in_documents(2, 2, 2, 2), judges_per_item=2, **settings)
     export_study(simulate_study(draft), tmp_path / "study")
+    assert_as_declared(tmp_path / "study")
     answers = tmp_path / "study" / "answers.csv"
     (alone := tmp_path / "answers.csv").write_bytes(answers.read_bytes())
     hantei("analyze", alone, "--protocol", "spans", "--tables-only", "--out", tmp_path / "alone")

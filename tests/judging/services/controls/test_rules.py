@@ -7,6 +7,7 @@ from judging.services.results.exporting import export_study
 from judging.services.studies import participants
 from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.freezing import close_study
+from tests.declared_files import assert_as_declared
 from tests.factories import Judge, make_campaign, make_draft
 
 pytestmark = pytest.mark.django_db
@@ -112,6 +113,7 @@ def test_the_export_tells_of_checks_and_gives_both_results(rating_study, hantei,
     work(careless, real=1, known=5, repeat=1)
     out, again = tmp_path / "export", tmp_path / "again"
     export_study(close_study(study), out, tables_only=True)
+    assert_as_declared(out)
 
     def column(name, key):
         with (out / name).open(encoding="utf-8-sig") as file:

@@ -27,6 +27,7 @@ from judging.services.studies.freezing import close_study, open_study
 from judging.services.studies.participants import exclude, replace, revoke_link
 from metrics.errors import InputError
 from tests.crowd import ANY_ID, CODES, Visitor
+from tests.declared_files import assert_as_declared
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_organizer, make_study
 from tests.people import seat
 from tests.waves import arrive, grow, revise
@@ -110,6 +111,7 @@ def test_a_study_drops_the_beaten_stops_and_is_reported(client, tmp_path):
     assert set(plan.query("wave == 1")["document"]) != {f"d{n}" for n in range(1, 7)}
 
     export_study(study, out := tmp_path / "out", tables_only=True)
+    assert_as_declared(out)
     options = {"protocol": "rating", "tables_only": True, "out": tmp_path / "again"}
     call_command("analyze", out / "answers.csv", study=out / "study.json", **options)
     for name in ("results.csv", "comparisons.csv", "methods.txt"):

@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.support.model_server import StandIn
 from judging.model_judges import client
+from tests.declared_files import assert_as_declared
 
 
 @pytest.fixture
@@ -23,6 +24,7 @@ def exported(hantei, tmp_path):
     def export(study, *options, name="out"):
         folder = tmp_path / name
         said = hantei("export_study", study, "--out", folder, "--tables-only", *options).err
+        assert_as_declared(folder)
 
         def rows(name):
             with (folder / f"{name}.csv").open(encoding="utf-8-sig") as file:

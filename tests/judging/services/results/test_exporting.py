@@ -8,6 +8,7 @@ from judging.services.results.exporting import export_study
 from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.freezing import close_study
 from judging.services.studies.participants import exclude, replace
+from tests.declared_files import assert_as_declared
 from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_study
 
 pytestmark = pytest.mark.django_db
@@ -43,6 +44,7 @@ def test_analyze_reproduces_an_export_byte_for_byte(hantei, tmp_path, protocol, 
     hantei("export_study", study, "--language", language, "--out", export)
     analyze_export(hantei, export, protocol, "--language", language, "--out", again)
     exported = files(export)
+    assert_as_declared(export)
     assert files(again) == {name: exported[name] for name in exported.keys() - STUDY_FILES}
     assert {"correlations.csv", f"figures/{figure}.pdf"} <= exported.keys()
     assert f'<html lang="{language}">' in text(again / "report.html")

@@ -15,6 +15,7 @@ from judging.services.results.texts import rows_with_texts, texts_of
 from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.participants import exclude
 from metrics.text.conversations import conversation_text, split_last_turn
+from tests.declared_files import assert_as_declared
 from tests.factories import (
     SYSTEMS,
     Judge,
@@ -71,6 +72,7 @@ def test_a_ranking_gives_each_pair_that_its_last_revision_tells_apart(hantei, tm
     Output.objects.update(text="Changed since.")
     said = hantei("export_study", study, "--preferences", "--tables-only", "--out", tmp_path).err
     found = lines(tmp_path / "preferences.jsonl")
+    assert_as_declared(tmp_path)
     pairs = {(each["chosen_system"], each["rejected_system"]) for each in found}
     assert (len(found), pairs) == (5, {(d, a), (d, b), (d, c), (b, a), (c, a)})
     assert {
@@ -199,6 +201,7 @@ def test_the_files_with_texts(hantei, tmp_path):
     [plain], [full] = (lines(tmp_path / f"answers{end}.jsonl") for end in ("", "_with_texts"))
     texts = {"source_title": "Title 1", "source_text": SOURCE, "output_text": "=1+1"}
     assert full == plain | {"field_source_text": "a field"} | texts
+    assert_as_declared(tmp_path, fields=["source_text?", "field_source_text?"])
     with (tmp_path / "answers_with_texts.csv").open(encoding="utf-8-sig", newline="") as file:
         [row] = csv.DictReader(file)
     assert (list(row), row["source_text"], row["output_text"]) == (list(full), SOURCE, "'=1+1")

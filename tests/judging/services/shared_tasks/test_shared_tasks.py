@@ -12,6 +12,7 @@ from judging.models import Campaign, Job, Output, Study
 from judging.services.results.overviews import overview_of
 from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.freezing import close_study
+from tests.declared_files import assert_as_declared
 from tests.factories import Judge, make_campaign, make_draft, make_organizer, make_study
 from tests.uploading import attached, zipped
 
@@ -150,6 +151,7 @@ def test_a_task_is_drafted_opened_and_summed_up_as_one(hantei, tmp_path):
     overall = pd.read_csv(tmp_path / "out/overall.csv").set_index("system")
     assert overall["pairs"].to_dict() == {"GPT-4.1": 2, "base": 2, "solo": 1}
     assert set(overall["simulated"]) == {1}
+    assert_as_declared(tmp_path / "out")
     hantei("export_study", "wmt-en-ja/da-simulated", "--tables-only", "--out", tmp_path / "one")
     alone = pd.read_csv(tmp_path / "one/tables/main.csv", index_col="system").iloc[:, 0]
     scores = pd.read_csv(tmp_path / "out/overview.csv").query("pair == 'en-ja'")
