@@ -58,7 +58,7 @@ def commands() -> Iterator[str]:
 def _command(
     name: str, summary: str, parser: argparse.ArgumentParser, explained: dict[str, str]
 ) -> Iterator[str]:
-    """`explained` has the command in which each long help first came, so that it comes once."""
+    """`explained` has the command in which each option first came, so that long help comes once."""
     actions = [a for a in parser._actions if a.help != argparse.SUPPRESS and a.dest != "help"]
     steps = [a for a in actions if isinstance(a, argparse._SubParsersAction)]
     needed = [_spelling(a) for a in actions if a.required or not a.option_strings]
@@ -75,7 +75,11 @@ def _command(
 def _option(action: argparse.Action, command: str, explained: dict[str, str]) -> str:
     choices = f" ({listed(action.choices)})" if action.choices else ""
     meaning = str(action.help) % vars(action)
-    if len(meaning) > 60 and (first := explained.setdefault(meaning, command)) != command:
+    first = explained.get(key := _spelling(action) + meaning)
+    explained.setdefault(key, command)
+    if first == command:
+        meaning = "as above"
+    elif first and len(meaning) > 50:
         meaning = f"as in [{first}](#{first})"
     return f"`{_spelling(action)}`{choices}: {meaning}"
 
