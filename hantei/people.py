@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 
 import pandas as pd
 
 from hantei.connection import Connection, warn_of
 from hantei.files import Source, as_uploads
 from hantei.results import Links
+from metrics.errors import InputError, Problem
 
 NOT_WIPED = "The database is busy, and its files hold traces until the server wipes them."
 
@@ -34,6 +36,9 @@ class People:
         `page_language`. A name that is in the list already keeps its link and pseudonym.
         """
         if isinstance(table, str | os.PathLike):
+            if not Path(table).expanduser().is_file():
+                cause = f"There is no file “{table}”."
+                raise InputError(Problem(cause, "Check the path, or put names in a list."))
             [(_field, file)] = as_uploads([table], {})
         else:
             frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame({"name": [*table]})

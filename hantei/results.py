@@ -53,15 +53,20 @@ class Results:
 
     @property
     def results(self) -> pd.DataFrame:
-        return self.tables["results"]
+        return self._table("results")
 
     @property
     def comparisons(self) -> pd.DataFrame:
-        return self.tables["comparisons"]
+        return self._table("comparisons")
 
     @property
     def agreement(self) -> pd.DataFrame:
-        return self.tables["agreement"]
+        return self._table("agreement")
+
+    def _table(self, name: str) -> pd.DataFrame:
+        if name not in self.tables:
+            raise AttributeError(f"There is no table “{name}”. `tables` has {list(self.tables)}.")
+        return self.tables[name]
 
     def __repr__(self) -> str:
         tables = (
@@ -90,7 +95,7 @@ class Links(pd.DataFrame):
 
     def __repr__(self) -> str:
         with pd.option_context("display.max_colwidth", None):
-            return self.to_string()
+            return pd.DataFrame(self).to_string()
 
     def _repr_html_(self) -> str:
         with pd.option_context("display.max_colwidth", None):

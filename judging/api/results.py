@@ -125,8 +125,9 @@ def get_overview(request: HttpRequest, campaign: str, task: bool = False) -> Any
     members = visible_campaigns(caller(request)).filter(task=found.task)
     campaigns = list(members) if task and found.task else [found]
     overview = overview_of(campaigns, by_pair=task)
+    empty = _("No study that compares systems has answers yet.")
     return {
-        "findings": [],
+        "findings": [] if overview.tables else [empty],
         "notes": [],
         "final": overview.is_final,
         "simulated": overview.simulated,

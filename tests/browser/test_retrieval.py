@@ -9,7 +9,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def test_from_a_query_to_a_pool_and_to_retrieval_from_summaries(
-    page, client, live_server, run_jobs, assert_accessible
+    page, client, live_server, run_jobs, assert_accessible, monkeypatch
 ):
     campaign = make_collection()
     client.force_login(make_organizer("mine", campaign))
@@ -49,9 +49,16 @@ def test_from_a_query_to_a_pool_and_to_retrieval_from_summaries(
     page.get_by_role("link", name="New assessment study").click()
     expect(page.get_by_role("heading", name="New study")).to_be_visible()
 
+    monkeypatch.setattr("judging.admin.uploads.pages._TUNNEL_BYTES", 20)
+    page.set_extra_http_headers({"CF-Ray": "0123456789abcdef-NRT"})
     page.goto(admin_url("campaign_grade_sets", campaign.pk))
     qrels = {"name": "qrels.txt", "mimeType": "text/plain", "buffer": b"t1 0 d2 2\nt2 0 d3 2\n"}
-    page.get_by_label("File", exact=True).set_input_files(qrels)
+    field, notice = page.get_by_label("File", exact=True), page.get_by_text("tunnel takes")
+    field.set_input_files(qrels | {"buffer": b"x" * 21})
+    expect(notice).to_be_visible()
+    assert not field.evaluate("input => input.checkValidity()")
+    field.set_input_files(qrels)
+    expect(notice).to_be_hidden()
     page.get_by_label("Name of the set").fill("second")
     start("Upload the grades")
     page.goto(admin_url("campaign_grade_sets", campaign.pk))

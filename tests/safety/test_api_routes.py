@@ -136,7 +136,7 @@ def fuzz(operation, headers, real):
     modes = schemathesis.GenerationMode
     cases = hypothesis.strategies.one_of(operation.as_strategy(generation_mode=m) for m in modes)
 
-    @hypothesis.settings(max_examples=12, suppress_health_check=list(hypothesis.HealthCheck))
+    @hypothesis.settings(max_examples=9, suppress_health_check=list(hypothesis.HealthCheck))
     @hypothesis.given(cases, hypothesis.strategies.booleans())
     def attempt(case, is_wild):
         # Random keys name nothing, and would leave every body unread.

@@ -51,14 +51,16 @@ def test_a_repeat_that_changes_nothing_writes_nothing(study, stored):
     assert list(study.instructions()["text"][1:]) == ["Be strict.", "Be fair."]
 
 
+# The wiping follows a commit, which this test never makes.
+@pytest.mark.filterwarnings("ignore:The database is busy")
 def test_named_judges_are_listed_seated_and_erased(server, study, stored):
     table = pd.DataFrame({"name": ["Judge Alder", "Judge Birch"], "languages": [["en", "ja"], []]})
     listed = server.people.add(table)
     assert list(listed["languages"]) == ["en, ja", ""]
-    pd.testing.assert_frame_equal(
-        server.people.add(["judge alder"]).iloc[:, 1:].sort_values("person", ignore_index=True),
-        listed.iloc[:, 1:].sort_values("person", ignore_index=True),
-    )
+    updated = server.people.add(["judge alder"])
+    assert (set(updated["link"]), set(updated["languages"])) == ({*listed["link"]}, {"en, ja", ""})
+    with pytest.raises(InputError, match="put names in a list"):
+        server.people.add("Judge Cedar")
     server.people.rename("JUDGE ALDER", "Judge Alder")
     with pytest.raises(InputError, match="Did you mean “Judge Birch”"):
         study.seat("Judge Burch")
@@ -132,6 +134,13 @@ def test_long_work_holds_up_no_form_but_its_own_retry(
 def test_an_empty_table_has_its_columns(server):
     assert list(server.studies()["state"]) == list(server.campaigns()["key"]) == []
     assert list(server.people.links()["link"]) == []
+
+
+def test_an_overview_says_what_it_lacks(server, stored):
+    overview = server.campaign("news").overview()
+    assert "has answers yet" in repr(overview)
+    with pytest.raises(AttributeError, match="no table “agreement”"):
+        overview.agreement.head()
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import zipfile
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ from django.core.management import CommandError
 from judging.admin.pages import admin_url
 from judging.models import Campaign, Job, Output, Study
 from judging.services.results.overviews import overview_of
+from judging.services.shared_tasks import importing
 from judging.services.studies.dry_runs import simulate_study
 from judging.services.studies.freezing import close_study
 from tests.declared_files import assert_as_declared
@@ -104,6 +106,17 @@ def test_each_pair_becomes_a_campaign(layout, hantei, tmp_path):
     )
     expected = [(f"wmt-{r['lp']}", r["system"], r["source"], r["text"]) for r in rows()]
     assert sorted(stored) == sorted(expected)
+
+
+@pytest.mark.parametrize(("room", "readings"), [(2, 2), (1, 3)])
+def test_only_a_pair_that_does_not_fit_in_memory_is_read_again(
+    room, readings, tmp_path, monkeypatch
+):
+    # The larger pair has 12 documents, 36 outputs and 3 systems, at a little over 1 kB each.
+    monkeypatch.setattr(importing, "_KEPT_BYTES", room * 60_000)
+    monkeypatch.setattr(importing, "check_import", read := Mock(wraps=importing.check_import))
+    importing.import_task([written(tmp_path, LAYOUTS["a folder for each pair"])], "wmt")
+    assert (read.call_count, Output.objects.count()) == (readings, len(rows()))
 
 
 def test_a_fault_in_one_pair_names_its_file_and_stores_no_pair(hantei, tmp_path):
