@@ -89,7 +89,7 @@ class Command(StorageCommand):
         assumed = Assumptions.default(design, options["measure"], language)
         if options["pilot"]:
             assumed = self._from_pilot(study, design, assumed, options)
-        has_goal = bool(study and study.is_draft and "goal" in study.settings)
+        has_goal = bool(study and "goal" in study.settings)
         forecast = Forecast(design, assumed.stating(options, design), characters, has_goal)
         write_csv(forecast.table(), self.stdout)
         for sentence in [*forecast.sentences(), *forecast.about_the_goal()]:

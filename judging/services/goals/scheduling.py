@@ -48,6 +48,8 @@ def schedule_of(study: Study, whole: Plan) -> Schedule:
         "patience_hours": settings.get("goal_patience", PATIENCE_HOURS),
         "systems": systems,
         "documents": documents,
+        # The segments of one parent count as one.
+        "whole_documents": len({(t.parent, "" if t.parent else t.document) for t in trials}),
         # How many each wave has unless a system is dropped.
         "trials": [sum(counts[key] for key in keys) for keys in documents],
     }

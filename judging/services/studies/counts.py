@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from judging.models import Assignment, Study
+from judging.services.goals.course import Course, has_goal
 from judging.services.remembering import remembered
 from judging.services.studies.outlines import count_wholes, outline_of
 from judging.services.waves.history import last_wave
@@ -36,5 +37,7 @@ def _stored_counts(study: Study, _created_at: datetime, _wave: int) -> Counts:
     for judge, systems in assignments.values_list("participant", "trial__systems").distinct():
         seen[judge].update(filter(None, systems))
     documents = study.trials.filter(role="").values_list("parent", "document").distinct()
-    most = max(map(len, seen.values()))
-    return Counts(len(set().union(*seen.values())), most, count_wholes(documents))
+    wholes = (
+        Course.of(study).schedule["whole_documents"] if has_goal(study) else count_wholes(documents)
+    )
+    return Counts(len(set().union(*seen.values())), max(map(len, seen.values())), wholes)

@@ -1,5 +1,6 @@
 """Forecasts for a stored study, with another study of its campaign as the pilot."""
 
+from dataclasses import replace
 from datetime import datetime
 from statistics import fmean
 from typing import NamedTuple
@@ -9,8 +10,10 @@ from django.utils.translation import gettext as _
 
 from judging.models import Study
 from judging.power.assumptions import Assumptions
-from judging.power.designs import Design, RatingDesign
+from judging.power.designs import Design, PanelDesign, RatingDesign
 from judging.protocols import all_protocols
+from judging.protocols.plan import Trial
+from judging.services.goals.course import Course, has_goal
 from judging.services.model_judges.analysis import answers_with_models, version_with_models
 from judging.services.remembering import remembered
 from judging.services.studies.counts import counts_of
@@ -50,7 +53,8 @@ def power_warning(study: Study) -> str:
     from judging.power.forecasts import Forecast
 
     design, characters = planned(study)
-    return Forecast(design, Assumptions.default(design), characters).warning()
+    assumed = Assumptions.default(design)
+    return Forecast(design, assumed, characters, "goal" in study.settings).warning()
 
 
 def count_warning(study: Study) -> str:
@@ -109,5 +113,26 @@ def _planned(study: Study) -> Planned | None:
 def _as_stored(study: Study, _created_at: datetime, _wave: int) -> Planned | None:
     """It skips reading who gets which trial, which an outline would need."""
     trials = [each.trial for each in TrialReader(study).real()]
-    design = study.protocol_spec.counted(settings_now(study), trials)
+    if has_goal(study):
+        design = _with_every_wave(study, trials)
+    else:
+        design = study.protocol_spec.counted(settings_now(study), trials)
     return Planned(design, fmean(characters_on(trials))) if design else None
+
+
+def _with_every_wave(study: Study, trials: list[Trial]) -> Design | None:
+    """A goal's later waves are not stored ahead. At their largest they are like its first."""
+    schedule = Course.of(study).schedule
+    first, sizes = set(schedule["documents"][0]), schedule["trials"]
+    own = [trial for trial in trials if trial.document in first]
+    design = study.protocol_spec.counted(study.frozen["settings"], own)
+    if not isinstance(design, PanelDesign):
+        return design
+    wholes = schedule["whole_documents"]
+    return replace(
+        design,
+        documents=wholes,
+        segments=design.documents * design.segments * sum(sizes) / sizes[0] / wholes,
+        # Each of a crowd's waves has rows of its own.
+        participants=design.participants * (len(sizes) if study.recruitment.get("crowd") else 1),
+    )

@@ -89,6 +89,19 @@ def test_a_stored_study_is_its_counts_and_its_texts_lengths(power, hantei):
 
 
 @pytest.mark.django_db
+def test_a_goal_is_forecast_with_all_its_waves_also_once_it_has_opened(power, hantei):
+    campaign = make_campaign(documents=18)
+    make_draft("rating", campaign, criteria=["fluency"], goal="best")
+    make_draft("spans", campaign, goal="best")
+    expected, _ = power("news/rating")
+    assert expected.documents["planned"] == 18
+    assert not hantei("open_study", "news/rating").err + hantei("open_study", "news/spans").err
+    found, said = power("news/rating")
+    assert "By wave 3" in said
+    pd.testing.assert_frame_equal(found, expected, rtol=0.01)
+
+
+@pytest.mark.django_db
 def test_a_sound_study_opens_without_a_warning(hantei):
     make_draft("ranking", make_campaign(documents=20))
     assert hantei("open_study", "news/ranking").err == ""
