@@ -65,3 +65,20 @@ def test_added_rows_survive_it_and_chosen_files_are_asked_about(page, draft):
     page.locator(".languages [value=en]").click()
     assert asked
     expect(page.locator(".chosen")).to_have_text("a.csv")
+
+
+def test_a_consent_form_that_is_only_typed_is_not_left_behind_unasked(page, draft):
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    page.goto(admin_url("study_recruitment", draft.pk))
+    consent = page.locator("[name=consent]")
+    consent.press_sequentially("Yes.")
+    switch(page, "ja")
+    switch(page, "en")
+    assert not asked
+    consent.click()
+    page.get_by_role("link", name="Open the study").click(no_wait_after=True)
+    page.get_by_role("button", name="Add a question").first.click()
+    page.get_by_role("link", name="Open the study").click(no_wait_after=True)
+    expect(consent).to_have_value("Yes.")
+    assert asked == ["beforeunload", "beforeunload"]

@@ -41,4 +41,17 @@ document.addEventListener("change", ({ target }) => {
   target.setCustomValidity(notice.hidden ? "" : notice.textContent);
 });
 
+// Opening a study freezes what is stored, so a consent form that was only typed would be lost.
+const guarded = document.querySelector("form[data-guarded]");
+if (guarded) {
+  const switcher = document.querySelector("form.languages");
+  // In reply to a form, even the values that the page came with are not stored yet.
+  let isUnsaved = switcher.hasAttribute("data-reply");
+  guarded.addEventListener("input", () => (isUnsaved = true));
+  document.addEventListener("submit", ({ target, defaultPrevented }) => {
+    if (!defaultPrevented && [guarded, switcher].includes(target)) isUnsaved = false;
+  });
+  addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
+}
+
 enhance(document);
