@@ -7,6 +7,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from judging.management.base import StorageCommand
+from judging.management.printing import aligned
 from judging.models import Study
 from judging.power.assumptions import Assumptions
 from judging.power.designs import Design, PanelDesign, for_criterion
@@ -40,6 +41,18 @@ _ASSUMED = {
     "noise_sd": "the standard deviation of one rank, rating or block",
     "leniency_sd": "the standard deviation of judges' mean ratings",
     "reading_speed": "characters a minute",
+}
+# What fits a terminal's width. A design has either topics or documents.
+_MAIN_COLUMNS = {
+    "design": "",
+    "judges": "",
+    "topics": "",
+    "documents": "",
+    "hours": ".1f",
+    "difference": ".3g",
+    "power_holm": ".2f",
+    "detectable_holm": ".3g",
+    "population": "",
 }
 # Characters, where there is no campaign to count them in.
 _SOURCE, _OUTPUT = 2500, 400
@@ -91,7 +104,11 @@ class Command(StorageCommand):
             assumed = self._from_pilot(study, design, assumed, options)
         has_goal = bool(study and "goal" in study.settings)
         forecast = Forecast(design, assumed.stating(options, design), characters, has_goal)
-        write_csv(forecast.table(), self.stdout)
+        if self.stdout.isatty():
+            self.stdout.write(_at_a_glance(forecast.table()), ending="")
+            self.say(_("For every column, as CSV, add “> power.csv” to the command."))
+        else:
+            write_csv(forecast.table(), self.stdout)
         for sentence in [*forecast.sentences(), *forecast.about_the_goal()]:
             self.say(sentence)
         self.warn(filter(None, [(study and power.count_warning(study)) or forecast.warning()]))
@@ -115,6 +132,16 @@ class Command(StorageCommand):
         )
         self.warn(warnings)
         return from_pilot(answers, name, design, guess)
+
+
+def _at_a_glance(table: list[list[Any]]) -> str:
+    header, *rows = table
+    places = {name: header.index(name) for name in _MAIN_COLUMNS if name in header}
+    cells = (
+        ["" if row[at] is None else format(row[at], _MAIN_COLUMNS[n]) for n, at in places.items()]
+        for row in rows
+    )
+    return aligned(list(places), cells)
 
 
 def _describable() -> dict[str, tuple[type[Design], Mapping[str, Any]]]:

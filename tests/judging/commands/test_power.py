@@ -34,6 +34,17 @@ def test_a_design_needs_no_database(power):
     assert again.power_holm["planned"] == pytest.approx(0.8)
 
 
+def test_a_terminal_gets_a_table_that_fits_it(hantei, monkeypatch):
+    monkeypatch.setattr("django.core.management.base.OutputWrapper.isatty", lambda self: True)
+    printed = hantei("power", *f"{TASK_B} --characters 300 --reading-speed 900".split())
+    header, planned, *others = printed.out.splitlines()
+    assert header.split()[:5] == ["design", "judges", "topics", "hours", "difference"]
+    # 21,600 screens of 22 seconds.
+    assert planned.split()[:5] == ["planned", "36", "12", "132.0", "0.1"]
+    assert max(map(len, [header, planned, *others])) <= 110
+    assert "> power.csv" in printed.err
+
+
 def test_tscs_ranking_has_300_screens(power):
     table, _ = power("--protocol ranking --documents 30 --systems 10 --anchors 3")
     assert table.screens.tolist() == [300, 600, 600, 1200]
