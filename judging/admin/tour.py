@@ -53,7 +53,7 @@ class _DemoPage(Page):
             request, _("That tour has ended. The demo prints a new address at each start.")
         )
         if is_organizer(request.user):
-            context = admin.site.each_context(request)
+            context = admin.site.each_context(request) | {"is_explained": True}
             return TemplateResponse(request, "admin/404.html", context, status=404)
         return redirect("admin:login")
 

@@ -57,6 +57,7 @@ class OverviewPage(CampaignPage):
             ],
             rows=study_rows(visible_studies(self.organizer).filter(campaign=campaign)),
             conditions=overview.conditions_of(campaign),
+            percent=campaign.rate and f"{campaign.rate * 100:.10g}%",
             background=visible.filter(pk=campaign.background_id or 0).first(),
             organizers=campaign.organizers.order_by("username"),
             **context,

@@ -62,6 +62,10 @@ def test_another_key_and_a_plain_server_have_no_tour(settings):
     assert Client().get(f"/tour/{KEY[:-1]}/").url == reverse("admin:login")
     settings.HANTEI_TOUR_KEY = ""
     assert "That tour has ended" in Client().get(TOUR, follow=True).text
+    (client := Client()).force_login(make_organizer("returning"))
+    page = client.get(TOUR).text
+    assert "That tour has ended" in page
+    assert "may have been deleted" not in page
 
 
 def test_it_signs_in_only_where_its_address_is_as_private_as_the_password(settings):

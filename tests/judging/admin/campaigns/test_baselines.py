@@ -128,6 +128,8 @@ def test_a_baseline_follows_the_limit_which_then_cannot_go(send, campaign, clien
     send("campaign_references", rate="34")
     send("campaign_add_baseline", "lead")
     assert first_text("lead") == "Story 1 begins here."
+    overview = client.get(admin_url("campaign_change", campaign.pk))
+    assert "<dd>34% of the sentences</dd>" in overview.text
     send("campaign_references", rate="67")
     assert first_text("lead") == "Story 1 begins here. It goes on."
     assert "has no limit for" in client.get(send("campaign_references", rate="").url).text
