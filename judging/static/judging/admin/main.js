@@ -37,6 +37,7 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("change", ({ target }) => {
   const notice = target.type === "file" && target.form?.querySelector(".too-large");
   if (!notice) return;
+  target.after(notice);
   notice.hidden = !(target.files[0]?.size > Number(notice.dataset.maxBytes));
   target.setCustomValidity(notice.hidden ? "" : notice.textContent);
 });
