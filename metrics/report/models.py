@@ -205,6 +205,7 @@ def _standing(material: Material, found: ModelAnalysis) -> ReportTable | None:
         "at least as close as a judge to the other judges. A bias is the model’s gap between two "
         "systems less people’s, with its 95%% interval."
     ) % {"epsilon": found.statistics["value"][found.statistics["statistic"] == "epsilon"].max()}
+    note += " " + _("A model stands in only if every bias is shown to be within the margin.")
     breaks = changes(row[0].text for row in body)
     name = _("Each model against the people.")
     return ReportTable("models", name, header, body, note, 2, breaks) if body else None
