@@ -29,7 +29,7 @@ PICTURES = {
     "study": ("study", ["h1", ".field:has([name=judges_per_item])", ".card:has(#rendered)"]),
     "links": ("links", ["main > .heading", ".table"]),
     "judging": ("judging", []),
-    "progress-P03": ("progress", ["main > .heading", "#live"]),
+    "progress": ("progress", ["main > .heading", "#live"]),
     "results": ("results", ["main > .heading", ".lead"]),
 }
 
@@ -58,6 +58,19 @@ def take(page: Page, name: str, selectors: list[str]) -> None:
     print(f"{path.name}: {path.stat().st_size // 1024} kB", flush=True)
 
 
+class TutorialWalkthrough(Walkthrough):
+    """With the tutorial's own sheet, and a look at the progress once a judge is excluded."""
+
+    def _workbook(self) -> Path:
+        return IMAGES.parent / "news.csv"
+
+    def _exclude(self, judge: str) -> None:
+        super()._exclude(judge)
+        with self.page.expect_navigation():
+            self._use("link", "Progress")
+        self._see("progress")
+
+
 def tutorial(browser: Browser, folder: Path) -> None:
     def look(name: str, page: Page) -> None:
         if name in PICTURES:
@@ -65,7 +78,7 @@ def tutorial(browser: Browser, folder: Path) -> None:
             take(page, f"tutorial-{picture}", selectors)
 
     with serving(folder, "serve") as printed:
-        Walkthrough(browser, folder, "en", DOCUMENTS, look).run(printed)
+        TutorialWalkthrough(browser, folder, "en", DOCUMENTS, look).run(printed)
     page = browser.new_page(viewport=LAPTOP)
     page.goto((folder / "report.html").as_uri())
     take(page, "tutorial-report", ["header", "#finding", "#main"])
