@@ -21,7 +21,10 @@ import django
 from metrics import __version__
 
 FOLDER = Path(__file__).resolve().parent.parent / "tests" / "upgrade" / __version__
-KEPT = re.compile(r"(plan|answers|checks|results|comparisons|agreement)\.csv|submissions\.jsonl")
+KEPT = re.compile(
+    r"(plan|(model_)?answers|checks|results|comparisons|agreement|models|combined)\.csv"
+    r"|submissions\.jsonl"
+)
 
 
 def fill() -> None:
@@ -45,6 +48,8 @@ def fill() -> None:
             judge.show("1").answer(seed=1)
     simulate_study(make_draft("ranking", make_campaign("rehearsal", language="ja"), "rehearsal"))
     _fill_crowd(name)
+    _fill_changed(name)
+    _fill_models()
 
 
 def _fill_crowd(name: str) -> None:
@@ -73,6 +78,42 @@ def _fill_crowd(name: str) -> None:
     judge = Judge(study.participants.get(token=link.split("/")[2])).answer()
     for position in range(2, judge.participant.total + 1):
         assert judge.show(str(position)).answer().outcome == "saved"
+
+
+def _fill_changed(name: str) -> None:
+    """A study with a named judge, corrected instructions and a late system."""
+    from judging.services.studies.freezing import open_study
+    from judging.services.studies.instructions import correct_instructions
+    from judging.services.tokens import new_api_token
+    from tests.factories import SYSTEMS, Judge, make_campaign, make_draft, make_organizer
+    from tests.people import give_fields, seat
+    from tests.waves import LATE, arrive, grow
+
+    campaign = make_campaign("changed", documents=4, format="markdown", task="shared")
+    give_fields(campaign, "domain", ["news", "law"])
+    organizer = make_organizer("organizer", campaign)
+    new_api_token(organizer, "Thrown away")
+    draft = make_draft("rating", campaign, name=name, participants=3, judges_per_item=1)
+    seat(draft, organizer, 1, "Judge 1", own_systems=[SYSTEMS[0]])
+    study = open_study(draft)
+    for judge in study.participants.all():
+        Judge(judge).finish()
+    arrive(campaign)
+    grow(study, systems=[LATE], seed=1)
+    Judge(study.participants.last()).answer()
+    correct_instructions(study, "Rate each text by itself.", "They were unclear", organizer)
+
+
+def _fill_models() -> None:
+    """A dry run that stopped by its goal, and one on a sample that a model judged whole."""
+    from judging.services.model_judges.simulating import simulate_model
+    from judging.services.studies.dry_runs import simulate_study
+    from tests.factories import SYSTEMS, make_campaign, make_draft
+
+    campaign = make_campaign("sampled", documents=16, systems=SYSTEMS[:3])
+    settings = {"criteria": ["fluency"], "participants": 2}
+    simulate_study(make_draft("rating", campaign, "goal", goal="best", **settings))
+    simulate_model(simulate_study(make_draft("rating", campaign, "sample", sample=10, **settings)))
 
 
 def record(data: Path) -> None:

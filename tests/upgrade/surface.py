@@ -6,6 +6,7 @@ from types import NoneType
 from django.core import management
 from django.urls import get_resolver
 
+import hantei
 import metrics
 from judging.controls import settings as controls
 from judging.crowd.settings import RecruitmentSettings
@@ -61,12 +62,13 @@ def _arguments(owner, parser):
 
 
 def _python():
-    for name in metrics.__all__:
-        thing = getattr(metrics, name)
-        yield from _signature(f"python {name}", thing)
-        for member, value in vars(thing).items() if inspect.isclass(thing) else ():
-            if not member.startswith("_"):
-                yield from _signature(f"python {name}.{member}", value)
+    for kind, package in (("python", metrics), ("client", hantei)):
+        for name in package.__all__:
+            thing = getattr(package, name)
+            yield from _signature(f"{kind} {name}", thing)
+            for member, value in vars(thing).items() if inspect.isclass(thing) else ():
+                if not member.startswith("_"):
+                    yield from _signature(f"{kind} {name}.{member}", value)
 
 
 def _signature(owner, thing):

@@ -20,12 +20,12 @@ from tests.operations.conftest import empty, new_database, postgres  # noqa: F40
 
 HERE = Path(__file__).parent
 RELEASES = sorted(path.parent for path in HERE.glob("*/database.sql.gz"))
-# What CHANGELOG.md says is no longer as 0.1.0 wrote it. Every answer, mean and agreement still is.
+# The columns that CHANGELOG.md says are no longer as a release wrote them.
 CHANGED = {
     # The one study with checks is open, and an open study's export withholds their answers.
-    "checks.csv": r"expected|given|degraded_text",
+    ("0.1.0", "checks.csv"): r"expected|given|degraded_text",
     # Intervals and tests now allow for documents and judges.
-    "results.csv": r".*_(low|high|cluster|letters)|population",
+    ("0.1.0", "results.csv"): r".*_(low|high|cluster|letters)|population",
 }
 PAIR = ["condition", "criterion", "measure", "system_a", "system_b"]
 
@@ -38,9 +38,9 @@ def pairs(comparisons):
     return {(*row[:3], frozenset(row[3:])) for row in comparisons[PAIR].map(str).to_numpy()}
 
 
-def assert_same_table(now, then, name):
+def assert_same_table(now, then, name, release):
     assert set(now.columns) >= set(then.columns), name
-    changed = CHANGED.get(Path(name).name, "")
+    changed = CHANGED.get((release.name, Path(name).name), "")
     kept = [column for column in then if not re.fullmatch(changed, column)]
     if name.endswith("results.csv") and "system" in then:
         # Systems are listed by their adjusted scores.
@@ -79,17 +79,21 @@ def assert_opens_whole(installation: Installation, release, out):
     with zipfile.ZipFile(release / "exports.zip") as expected:
         for name in expected.namelist():
             then, now = expected.read(name), (out / name).read_bytes()
-            if name.endswith("comparisons.csv"):
+            if release.name == "0.1.0" and name.endswith("comparisons.csv"):
                 assert set(table(now).columns) >= set(table(then).columns), name
                 assert pairs(table(now)) >= pairs(table(then)), name
             elif name.endswith(".csv"):
-                assert_same_table(table(now), table(then), name)
+                assert_same_table(table(now), table(then), name, release)
             elif name.endswith(".jsonl"):
                 assert holds(*(list(map(json.loads, each.splitlines())) for each in (now, then)))
             else:
                 described = json.loads(then)
                 protocols.add(described["protocol"])
-                if described["state"] == "open" and described["controls"]:
+                if (
+                    release.name == "0.1.0"
+                    and described["state"] == "open"
+                    and described["controls"]
+                ):
                     described["controls"].pop("practice")
                 assert holds(json.loads(now), described), name
     assert set(done.stdout.splitlines()) == {f"{protocol} saved" for protocol in protocols}
