@@ -1,6 +1,7 @@
 """The `hantei` command, which is also `manage.py`."""
 
 import ast
+import gc
 import importlib
 import io
 import os
@@ -16,6 +17,8 @@ from metrics import __version__
 
 
 def main() -> None:
+    # Modules and large plans are lasting objects, which the collector would go over and over.
+    gc.set_threshold(200_000, 50)
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
     try:
         importlib.import_module("evalsite.settings")

@@ -3,6 +3,7 @@ from django.urls import path, re_path
 from django.views.generic import RedirectView
 
 from evalsite.health import health
+from judging.admin import load_modules
 from judging.admin.studies.design import PreviewPage
 from judging.admin.tour import TourPage, TourReport
 from judging.api.resolver import ApiResolver
@@ -11,6 +12,9 @@ from judging.views.joining import join
 from judging.views.judge import judge
 from judging.views.preview import preview_response
 from judging.views.work import work
+
+# Here, and not when Django starts, so that a command which needs no address is spared them.
+load_modules()
 
 # The admin and the judge's pages know nothing of each other, and meet only here.
 preview = admin.site.admin_view(PreviewPage.as_view(respond=preview_response))

@@ -1,3 +1,4 @@
+import gc
 import io
 import itertools
 import os
@@ -11,6 +12,9 @@ import pytest
 from django.core.management import call_command
 from django.utils import translation
 from hypothesis import settings
+
+# As the `hantei` command sets it.
+gc.set_threshold(200_000, 50)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

@@ -23,4 +23,6 @@ if not _on_postgres:
     # Without waiting for the disk. tests/operations runs the real settings.
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous = OFF"
 DATABASES["default"]["CONN_MAX_AGE"] = 0
+# Otherwise every test client begins by listing all the static files.
+WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

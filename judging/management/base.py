@@ -1,6 +1,5 @@
 """Bases for the commands that work on stored data."""
 
-import gc
 from argparse import ArgumentParser
 from typing import Any
 
@@ -49,8 +48,6 @@ class StudyCommand(DatabaseCommand):
         parser.add_argument("study", metavar="CAMPAIGN/STUDY")
 
     def handle(self, *args: Any, study: str, **options: Any) -> None:
-        # A large plan is millions of lasting objects, which the collector would go over and over.
-        gc.set_threshold(200_000, 50)
         self.handle_studies(
             find_studies(study) if self.takes_tasks else [find_study(study)], **options
         )

@@ -105,7 +105,7 @@ def web_server(listener: socket.socket) -> Any:
     # A screen then leaves with its headers, in one write. waitress would send each by itself.
     server.adj.send_bytes = 32 << 10
     # A request's objects mostly go when it ends, so searching among them is wasted.
-    gc.set_threshold(20_000)
+    gc.set_threshold(20_000, 10)
     # All that is loaded by now stays, and searching it for garbage would stall every judge.
     gc.freeze()
     return server

@@ -16,8 +16,13 @@ CHROMIUM_NAMES = (
     "chrome",
 )
 LAPTOP = {"width": 1366, "height": 768}
-# Preloading makes an inline <style>, which the pages forbid, and serves only rules on media.
-AXE_OPTIONS = {"rules": {"target-size": {"enabled": True}}, "preload": False}
+AXE_OPTIONS = {
+    "rules": {"target-size": {"enabled": True}},
+    # Preloading makes an inline <style>, which the pages forbid, and serves only rules on media.
+    "preload": False,
+    # Every element is still checked. Describing those that pass takes longer than checking them.
+    "reporter": "no-passes",
+}
 
 expect.set_options(timeout=15_000)
 

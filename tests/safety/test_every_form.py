@@ -5,6 +5,7 @@ from django.contrib import admin
 from django.test import Client
 from django.urls import resolve
 
+from judging.admin import load_modules
 from judging.admin.pages import Page
 from judging.admin.staleness import FIELD, REDRAW, Fact, record_of
 from tests import routes
@@ -73,6 +74,7 @@ def test_each_route_that_takes_a_form_guards_it_or_needs_no_guard(pages):
 
 
 def test_so_does_a_page_whose_form_shows_only_in_a_state_that_the_walk_lacks():
+    load_modules()
     taking = {
         route.name.removeprefix("judging_"): page
         for model_admin in admin.site._registry.values()

@@ -26,5 +26,5 @@ class Command(StorageCommand):
             prepare_database()
             self.say(_("Waiting for jobs. Press Ctrl+C to stop."))
         # A large plan is millions of lasting objects, which the collector would go over and over.
-        gc.set_threshold(20_000)
+        gc.set_threshold(20_000, 10)
         work()

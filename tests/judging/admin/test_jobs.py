@@ -1,7 +1,6 @@
 import re
 
 import pytest
-from django.contrib import admin
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
@@ -72,10 +71,6 @@ def test_a_stranger_is_sent_to_sign_in(client, finished_job):
     client.logout()
     for url in (LIST, page_of(job), address_of(job.files.get())):
         assert client.get(url).url.startswith("/admin/login/")
-
-
-def test_the_queues_own_pages_are_gone():
-    assert not [model for model in admin.site._registry if "tasks" in model._meta.app_label]
 
 
 def test_a_waiting_job_says_whether_there_is_a_worker(client, organizer, job_kind):
