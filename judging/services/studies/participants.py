@@ -194,8 +194,12 @@ def _is_decided(
     participant: Participant, block: int | None, reason: str, *, excluded: bool
 ) -> bool:
     """Whether this would repeat the last decision. A rule's does not count, since it may change."""
-    last = participant.exclusions.filter(block=block).values_list("excluded", "reason", "by_rule")
-    return last.last() == (excluded, reason, False)
+    made = participant.exclusions.filter(block=block).values_list("excluded", "reason", "by_rule")
+    decision = (excluded, reason, False)
+    # Whoever was replaced is out for good, so no earlier exclusion of theirs needs making again.
+    if Participant.objects.filter(replaces=participant).exists():
+        return decision in made
+    return made.last() == decision
 
 
 def _is_free_row(participant: Participant) -> bool:

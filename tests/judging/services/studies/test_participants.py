@@ -37,6 +37,18 @@ def test_a_replaced_judge_cannot_come_back(study):
             act(dropout)
 
 
+def test_excluding_a_replaced_judge_again_changes_nothing_without_a_new_reason(study):
+    dropout = study.participants.first()
+    Judge(dropout).answer()
+    exclude(dropout, "Rushed")
+    replace(dropout, "Gone")
+    exclude(dropout, "Rushed")
+    assert [event.action for event in study.events.all()] == ["opened", "excluded", "replaced"]
+    assert list(answers_table(study).exclusion_reason) == ["Gone"]
+    exclude(dropout, "Used a chatbot")
+    assert list(answers_table(study).exclusion_reason) == ["Used a chatbot"]
+
+
 def test_an_exclusion_marks_a_block_until_it_is_undone(study):
     participant = study.participants.first()
     Judge(participant).finish()
