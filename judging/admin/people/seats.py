@@ -63,7 +63,9 @@ class SeatsPage(StudyPage):
             people, seat = list(form.cleaned_data["people"]), form.cleaned_data["seat"]
             next_wave = form.cleaned_data.get("next_wave", False)
             try:
-                seated = seating.seat_people(self.study, people, seat, next_wave=next_wave)
+                seated = seating.seat_people(
+                    self.study, people, seat, next_wave=next_wave, returning=True
+                )
             except InputError as error:
                 add_problems(form, error)
             else:

@@ -38,12 +38,20 @@ def holders_of(study: Study) -> dict[int, Participant]:
 
 @transaction.atomic
 def seat_people(
-    study: Study, people: Sequence[Person], seat: int | None = None, *, next_wave: bool = False
+    study: Study,
+    people: Sequence[Person],
+    seat: int | None = None,
+    *,
+    next_wave: bool = False,
+    returning: bool = False,
 ) -> list[Seating]:
     """Without a `seat`, those who have none yet get free seats whose work is within their limits.
 
     A draft's plan is then made to fit the limits. An opened study's work is fixed already, but
     the seats of its `next_wave` can be named, and that wave is then made to fit.
+
+    Someone who was replaced or lost their link gets another seat only with a `seat` or `returning`,
+    or else running a script again would put a dropout back to work.
     """
     study = lock_study(study.pk)
     _require_seatable(study, people, seat)
@@ -59,7 +67,8 @@ def seat_people(
             _require_fit(holders[seat], people[0])
         chosen = {seat: people[0]}
     else:
-        present = {pk for n, pk in taken.items() if n not in holders or not holders[n].revoked_at}
+        left = {n for n, each in holders.items() if returning and each.revoked_at}
+        present = {pk for n, pk in taken.items() if n not in left}
         waiting = [each for each in people if each.pk not in present]
         if study.is_draft or next_wave:
             coming = (n for n in count(len(holders) + 1) if n not in taken)

@@ -18,6 +18,7 @@ from judging.services.people.links import change_link
 from judging.services.people.seating import seat_people, unseat
 from judging.services.results.tables import answers_table
 from judging.services.studies.freezing import close_study
+from judging.services.studies.participants import replace
 from metrics.human import analyze, read_answers
 from tests.factories import Judge, make_campaign, make_draft, make_organizer, make_study
 from tests.forms import Tab
@@ -102,6 +103,16 @@ def test_names_are_seen_by_their_own_organizer_alone(campaign, owner):
     assert root.get(admin_url("person_change", person.pk)).status_code == 404
     root.post(admin_url("study_names", study.pk), {"people": person.pk, "seat": "P02"})
     assert study.seatings.count() == 1
+
+
+def test_seating_the_same_people_again_does_not_bring_a_dropout_back(campaign, owner, client):
+    study, dropout = make_study("rating", campaign), make_person(owner)
+    seat_people(study, [dropout])
+    replace(study.participants.get(key="P01"), "Gone")
+    assert seat_people(study, [dropout]) == seat_people(study, [dropout], next_wave=True) == []
+    client.force_login(owner)
+    Tab(client, admin_url("study_names", study.pk)).send(people=dropout.pk)
+    assert [each.seat for each in dropout.seatings.all()] == [1, 2]
 
 
 def test_one_link_lists_all_work_and_can_be_revoked(campaign, owner):
