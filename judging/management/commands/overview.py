@@ -6,7 +6,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from judging.management.base import DatabaseCommand
-from judging.management.printing import aligned
+from judging.management.printing import aligned, in_bold
 from judging.services.results.overviews import overview_of
 from judging.services.studies.finding import find_campaigns
 from metrics.errors import InputError, Problem
@@ -35,7 +35,14 @@ class Command(DatabaseCommand):
             if overview.simulated:
                 self.stdout.write(simulated_mark())
             for each in overview.tables:
-                printed = aligned(each.headings, each.texts, numbers=True)
+                rows = [
+                    [
+                        in_bold(text, is_terminal=self.stdout.isatty()) if cell.bold else text
+                        for cell, text in zip(cells, texts, strict=True)
+                    ]
+                    for cells, texts in zip(each.rows, each.texts, strict=True)
+                ]
+                printed = aligned(each.headings, rows, numbers=True)
                 self.stdout.write(f"{each.title}\n{printed}{each.note}\n\n")
             if options["out"]:
                 for remark in write_folder(options["out"], FileSet("overview", overview.files())):

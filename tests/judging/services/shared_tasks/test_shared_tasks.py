@@ -169,6 +169,9 @@ def test_a_task_is_drafted_opened_and_summed_up_as_one(hantei, tmp_path):
     alone = pd.read_csv(tmp_path / "one/tables/main.csv", index_col="system").iloc[:, 0]
     scores = pd.read_csv(tmp_path / "out/overview.csv").query("pair == 'en-ja'")
     assert scores.set_index("system")["score"].to_dict() == alone.to_dict()
+    [best] = (line.split() for line in printed.splitlines() if line.startswith(alone.idxmax()))
+    assert best[1].startswith("**")
+    assert "\x1b" not in printed
 
 
 def test_no_rank_is_given_while_a_pair_awaits_its_first_answer():
