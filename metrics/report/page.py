@@ -26,7 +26,7 @@ from metrics.report.caveats import caveats
 from metrics.report.figures.figure import Figure
 from metrics.report.material import MOST_METRICS, Material, Section
 from metrics.report.methods import methods
-from metrics.report.study import progress
+from metrics.report.study import excluded_screens, progress
 from metrics.report.tables import ReportTable
 
 _ROOT = Path(__file__).resolve().parents[2]
@@ -188,8 +188,12 @@ def _sizes(material: Material) -> dict[str, str]:
     """With the screens that a study's dashboard counts, each of which may hold several answers."""
     sizes = procedure.sizes(material)
     if material.study:
-        answered, planned = map(count, progress(material.study))
-        sizes[_("Screens answered")] = f"{answered} / {planned}"
+        answered, planned = progress(material.study)
+        excluded = excluded_screens(material.study)
+        label = (
+            _("Screens answered, without excluded judges") if excluded else _("Screens answered")
+        )
+        sizes[label] = f"{count(answered - excluded)} / {count(planned)}"
     return sizes
 
 

@@ -154,6 +154,12 @@ def progress(study: Study) -> tuple[int, int]:
     return sum(each["answered"] for each in seats), sum(each["total"] for each in seats)
 
 
+def excluded_screens(study: Study) -> int:
+    """Those among the answered whose judge is wholly excluded, and has not been replaced."""
+    excluded = {each["participant"] for each in study["exclusions"] if each.get("block") is None}
+    return sum(each["answered"] for each in _seats(study) if each["participant"] in excluded)
+
+
 def excluded_seats(study: Study) -> int:
     """The judges who are excluded, in whole or in part, and whose work nobody has taken over."""
     excluded = {each["participant"] for each in study["exclusions"]}

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from django.core.management import CommandError
@@ -100,6 +101,8 @@ def test_the_methods_tell_what_really_happened(tmp_path):
     assert "SIMULATED" not in methods
     assert "The study is still open" in text(tmp_path / "report.html")
     assert "Simulated" not in text(tmp_path / "report.html")
+    header = re.sub(r"<[^>]+>|\s", "", text(tmp_path / "report.html"))
+    assert f"withoutexcludedjudges{screens + 1}/{3 * screens}" in header
     datasheet = text(tmp_path / "datasheet.md")
     assert f"All the work of {careless.key}: “too fast”." in datasheet
     assert study.frozen["instructions"] in datasheet
