@@ -92,9 +92,21 @@ def test_the_list_keeps_up_and_leads_to_a_failure(
 def test_a_kind_can_take_the_organizer_onward(page, visit, organizer, job_kind, run_jobs):
     onward = reverse("admin:password_change")
     step = NextStep("Go on", onward, automatic=True)
-    visit(start_job(job_kind(lambda job, progress: None, next_step=lambda job: step), organizer))
+    kind = job_kind(lambda job, progress: None, next_step=lambda job: step)
+    visit(start_job(kind, organizer))
     run_jobs()
     page.wait_for_url(f"**{onward}")
+
+    # Unless they are on their way to a page that is slow to come.
+    visit(start_job(kind, organizer))
+    held = []
+    page.route("**/slow", lambda route: held.append(route))
+    with page.expect_request("**/slow"):
+        page.evaluate("setTimeout(() => location.assign('/slow'))")
+    run_jobs()
+    page.wait_for_timeout(2000)
+    held[0].fulfill(body="Arrived", content_type="text/html")
+    page.wait_for_url("**/slow", timeout=5000)
 
 
 def test_a_report_keeps_its_styles_and_images_but_runs_no_script(

@@ -6,6 +6,14 @@ const TIMEOUT_MS = 20000;
 
 const isOneJob = document.getElementById("job") !== null;
 
+// This script runs on until the next page arrives, and going anywhere would cancel that page. The
+// pause has an end, since a download or a stopped request leaves the organizer here after all.
+const LEAVING_MS = 10000;
+let pausedUntil = 0;
+const isLeaving = () => performance.now() < pausedUntil;
+addEventListener("beforeunload", () => (pausedUntil = performance.now() + LEAVING_MS));
+addEventListener("pageshow", () => (pausedUntil = 0));
+
 /** Gives nothing if the job has gone, or the organizer has been signed out. */
 async function fetchPage() {
   const response = await fetch(location.href, { signal: AbortSignal.timeout(TIMEOUT_MS) });
@@ -35,11 +43,12 @@ async function watch() {
     try {
       fresh = await fetchPage();
     } catch {
-      showOffline(true);
+      showOffline(!isLeaving());
       continue;
     }
     showOffline(false);
     if (!fresh || (isOneJob && !fresh.querySelector("[data-live]"))) {
+      if (isLeaving()) continue;
       const onward = fresh?.querySelector("a[data-automatic]");
       return onward ? location.replace(onward.getAttribute("href")) : location.reload();
     }
