@@ -18,6 +18,8 @@ from metrics.version import __version__
 Floats = NDArray[np.float64]
 
 REGISTRY: dict[str, type["Metric"]] = {}
+# What the column `signature` holds for a score that was made elsewhere.
+IMPORTED = "imported"
 
 
 class Metric:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from metrics.automatic.metric import IMPORTED
 from metrics.correlation import ScoreAnalysis
 from metrics.human import Measure
 from metrics.human.wording import MISSING, Digits, count, one_line, paragraph, quoted
@@ -206,6 +207,6 @@ def signatures(scores: ScoreAnalysis) -> list[tuple[str, str]]:
     systems = systems.sort_values("is_reference", kind="stable").drop_duplicates(
         ["metric", "signature"]
     )
-    pairs = zip(systems["metric"], systems["signature"], strict=True)
+    pairs = zip(systems["metric"], systems["signature"].replace(IMPORTED, ""), strict=True)
     ordered = sorted(pairs, key=lambda pair: pair[0])
     return [(printed_name(scores, metric), one_line(signature)) for metric, signature in ordered]

@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 from judging.corpus import Corpus, OutputKey
 from judging.models import ImportedScore
 from judging.services.scores.texts import Place, Texts, outputs_at
+from metrics.automatic.metric import IMPORTED
 from metrics.automatic.names import available_metrics
 from metrics.errors import Problem
 
-SIGNATURE = "imported"
 # The most that a scores table takes.
 _LARGEST = 1e15
 
@@ -30,7 +30,7 @@ def imported_rows(texts: Texts, warnings: list[Problem]) -> list[dict[str, Any]]
         about["higher_is_better"] = scores["higher_is_better"]
         rows += [
             dict(zip(("system", *Place._fields, "value"), row, strict=True))
-            | (about | {"signature": SIGNATURE})
+            | (about | {"signature": IMPORTED})
             for row in scores["rows"]
         ]
         warnings += _warnings(

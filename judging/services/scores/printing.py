@@ -8,12 +8,13 @@ from django.utils.translation import gettext as _
 from judging.models import Campaign, ImportedScore
 from judging.services.scores.choosing import choose_metrics
 from judging.services.scores.computing import COLUMNS, conditions_of, errors_by_condition
-from judging.services.scores.imported import SIGNATURE, imported_name
+from judging.services.scores.imported import imported_name
 from judging.services.scores.running import score_campaign
 from judging.services.scores.storing import ScoreSet
 from judging.services.scores.texts import campaign_texts
 from metrics.automatic.bootstrap import Comparison, Interval
 from metrics.automatic.edmundson import PositionCount
+from metrics.automatic.metric import IMPORTED
 from metrics.errors import InputError, Problem
 from metrics.progress import Progress
 
@@ -55,7 +56,7 @@ def campaign_table(
         labels = {
             f"{imported_name(name)} ({of})" for name, of in kinds if imported_name(name) in named
         }
-        return table[(table["signature"] != SIGNATURE) | table["metric"].isin(named | labels)]
+        return table[(table["signature"] != IMPORTED) | table["metric"].isin(named | labels)]
 
     if kind == "segments":
         return wanted(segments_table(campaign, scores))

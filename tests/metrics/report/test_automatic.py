@@ -17,7 +17,7 @@ def scores_for(answers, metric, sign=1, **columns):
 @pytest.mark.slow
 def test_the_score_that_follows_people_is_named_whichever_way_it_runs(answers, report):
     errors = scores_for(answers, "errors", -1, higher_is_better=0, signature="errors:v=2")
-    contrary = scores_for(answers, "contrary", -1, higher_is_better=1)
+    contrary = scores_for(answers, "contrary", -1, higher_is_better=1, signature="imported")
     written = report(answers, scores=pd.concat([contrary, errors]))
     said = written.words("scores")
     assert "“errors” orders the systems more like the judges than chance would." in said
