@@ -159,7 +159,7 @@ class ItemForm(forms.Form):
     document = forms.CharField(
         required=False,
         label=gettext_lazy("Document"),
-        help_text=gettext_lazy("Its key. It then stays out of the real trials."),
+        help_text=gettext_lazy("Its key. It then stays out of the real screens."),
     )
     topic = forms.CharField(required=False, label=gettext_lazy("Topic"))
     condition = forms.CharField(required=False, label=gettext_lazy("Condition"))

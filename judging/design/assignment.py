@@ -117,14 +117,13 @@ def _spread_apart(by_document: list[list[int]]) -> list[int]:
 
 
 def _check_sizes(trials: int, outputs: int, participants: int, judges_per_item: int) -> None:
-    cause = _("A study takes %(least)d to %(most)d participants, not %(number)d.")
+    cause = _("A study takes %(least)d to %(most)d judges, not %(number)d.")
     problems = outside(participants, 1, MAX_PARTICIPANTS, cause)
     if judges_per_item < 1:
         problems.append(Problem(_("Each item needs at least one judge.")))
     elif judges_per_item > participants > 0:
         cause = _(
-            "Each item needs %(judges)d different judges, but the participants number only "
-            "%(participants)d."
+            "Each item needs %(judges)d different judges, but there are only %(participants)d."
         )
         problems.append(
             Problem(

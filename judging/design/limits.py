@@ -22,7 +22,7 @@ def outside(number: int, least: int, most: int, cause: str) -> list[Problem]:
 def too_much_work(showings: int, outputs: int) -> list[Problem]:
     """The problem with a plan whose judges would see too many trials or outputs, if they would."""
     if showings > MAX_SHOWINGS:
-        cause = _("The plan would show judges %(number)d trials; the limit is %(most)d.")
+        cause = _("The plan would show judges %(number)d screens; the limit is %(most)d.")
         cause %= {"number": showings, "most": MAX_SHOWINGS}
     elif outputs > MAX_OUTPUTS_SHOWN:
         cause = _("The plan would show judges %(number)d outputs; the limit is %(most)d.")

@@ -41,7 +41,7 @@ def ranking_trials(
     least = fewest if anchors else -(-fewest // units)
     if trials < least:
         cause = _(
-            "With the trials for each document at %(number)d, some systems would go unranked."
+            "With the screens for each document at %(number)d, some systems would go unranked."
         )
         remedy = _("Use at least %(least)d, or leave it out.")
         raise InputError(Problem(cause % {"number": trials}, remedy % {"least": least}))
@@ -62,7 +62,7 @@ def ranking_trials(
 def _size_problems(units: int, anchors: int, systems: int, size: int) -> list[Problem]:
     problems = [
         *outside(
-            size, 2, MAX_LINEUP, _("A trial ranks %(least)d to %(most)d outputs, not %(number)d.")
+            size, 2, MAX_LINEUP, _("A screen ranks %(least)d to %(most)d outputs, not %(number)d.")
         ),
         *outside(
             anchors,
@@ -79,12 +79,12 @@ def _size_problems(units: int, anchors: int, systems: int, size: int) -> list[Pr
     ]
     numbers = {"size": size, "anchors": anchors, "all": anchors + systems}
     if not problems and anchors + systems < size:
-        cause = _("A trial shows %(size)d outputs, but the study's systems number only %(all)d.")
+        cause = _("A screen shows %(size)d outputs, but the study's systems number only %(all)d.")
         problems.append(
             Problem(cause % numbers, _("Put fewer outputs on a screen, or add systems."))
         )
     elif not problems and anchors + min(systems, 1) > size:
-        cause = _("With %(anchors)d anchors, a trial of %(size)d outputs has too few places.")
+        cause = _("With %(anchors)d anchors, a screen of %(size)d outputs has too few places.")
         problems.append(
             Problem(cause % numbers, _("Put more outputs on a screen, or use fewer anchors."))
         )

@@ -55,7 +55,7 @@ def judges_per_item(panels: list[list[Hashable]]) -> Check:
     repeats = sum(len(panel) - len(set(panel)) for panel in panels)
     return Check(
         "judges_per_item",
-        _("Each trial goes to the same number of judges, and to none of them twice."),
+        _("Each screen goes to the same number of judges, and to none of them twice."),
         span.width == 0 and repeats == 0,
         True,
         _("Repeated showings: %(count)d.") % {"count": repeats} if repeats else span.detail,
@@ -63,10 +63,10 @@ def judges_per_item(panels: list[list[Hashable]]) -> Check:
 
 
 def loads(showings: Sequence[Showing], tolerance: int = 1) -> Check:
-    statement = _("Each judge has the same number of trials, to within one.")
+    statement = _("Each judge has the same number of screens, to within one.")
     if tolerance > 1:
         statement = _(
-            "Each judge has the same number of trials, to within the longest document's %(count)d."
+            "Each judge has the same number of screens, to within the longest document's %(count)d."
         ) % {"count": tolerance}
     counts = Counter(showing.participant for showing in showings)
     return within("loads", statement, Span.of(counts.values()), tolerance, required=True)
@@ -92,7 +92,7 @@ def overlap(panels: list[list[Hashable]], statement: str = "") -> list[Check]:
     """No check where judges share nothing, or too much to count."""
     if not 1 < max(map(len, panels)) <= LARGEST_COMPARED_PANEL:
         return []
-    statement = statement or _("Every two judges share the same number of trials, to within two.")
+    statement = statement or _("Every two judges share the same number of screens, to within two.")
     return [within("overlap", statement, meetings(panels), tolerance=2)]
 
 

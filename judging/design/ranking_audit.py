@@ -35,7 +35,7 @@ def audit_ranking(showings: Sequence[Showing]) -> list[Check]:
         _coverage(trials, len(appearances), anchors=len(appearances) - len(others)),
         within(
             "turns",
-            _("Anchors aside, each system is in the same number of trials, to within one."),
+            _("Anchors aside, each system is on the same number of screens, to within one."),
             Span.of([appearances[system] for system in others]),
         ),
         *_pairs(turns),
@@ -65,10 +65,10 @@ def _lineups(by_trial: list[list[Showing]]) -> Check:
     )
     return Check(
         "lineups",
-        _("A trial shows each of its systems once, and the same outputs to all its judges."),
+        _("A screen shows each of its systems once, and the same outputs to all its judges."),
         faulty == 0,
         True,
-        _("Trials that do not: %(count)d.") % {"count": faulty},
+        _("Screens that do not: %(count)d.") % {"count": faulty},
     )
 
 

@@ -129,7 +129,7 @@ class PanelDesign:
         shape = shape or _outside(self, 0, anchors=self.size - (self.systems > 0))
         problems += shape or _outside(self, self.free_places, systems=MAX_RANKED_SYSTEMS)
         if not problems and self.participants > self.screens:
-            cause = _("There is work for only %(count)d of the %(judges)d participants.")
+            cause = _("There is work for only %(count)d of the %(judges)d judges.")
             remedy = _("Use fewer judges, or ask for more judges for each item.")
             problems.append(Problem(cause % {"count": self.screens, "judges": self.judges}, remedy))
         if problems:

@@ -129,7 +129,7 @@ class Panel(Allocation):
             scope.refuse(
                 _(
                     "Each item needs %(judges_per_item)d different judges, "
-                    "but the study has only %(participants)d participants."
+                    "but the study has only %(participants)d."
                 )
                 % scope.settings,
                 _("Add judges, or ask for fewer judges for each item."),
@@ -215,7 +215,7 @@ def _shared_want(wants: list[design.Want]) -> design.Want:
 
 
 def too_little_work(count: int, judges: int) -> InputError:
-    cause = _("There is work for only %(count)d of the %(judges)d participants.")
+    cause = _("There is work for only %(count)d of the %(judges)d judges.")
     remedy = _("Use fewer judges, or ask for more judges for each item.")
     return InputError(Problem(cause % {"count": count, "judges": judges}, remedy))
 

@@ -65,7 +65,7 @@ _TESTS = {
         "The p-value is the least, over the waves so far, of that test's divided by the wave's "
         "share of the error rate."
     ),
-    "shared_trials": gettext_noop("It uses only the trials that show both systems."),
+    "shared_trials": gettext_noop("It uses only the screens that show both systems."),
     "log": gettext_noop("It compares logarithms, and so tests a ratio."),
 }
 

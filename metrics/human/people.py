@@ -79,7 +79,7 @@ def with_people(answers: pd.DataFrame, people: Mapping[str, str]) -> pd.DataFram
     accounts = answers["participant"].astype(str).map(clean_key)
     found = {account: _person(account, known) for account in set(accounts)}
     if len(answers) and not any(found.values()):
-        cause = _("The table of people names no participant of these answers.")
+        cause = _("The table of people names none of these answers’ judges.")
         remedy = _("They have names such as “%(name)s”.") % {"name": min(found)}
         raise InputError(Problem(cause, remedy))
     persons = accounts.map(found)

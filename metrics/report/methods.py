@@ -11,7 +11,7 @@ from metrics.report.material import Material
 
 _DEFINITIONS = {
     "mean_rank": gettext_noop(
-        "Mean rank (1 is best) was averaged over the judges of a trial, then over trials."
+        "Mean rank (1 is best) was averaged over the judges of a screen, then over screens."
     ),
     "expected_wins": gettext_noop(
         "Expected Wins is a system's share of wins against an opponent, ties aside, averaged over "
@@ -19,7 +19,7 @@ _DEFINITIONS = {
     ),
     "win_rate": gettext_noop(
         "Win rate is a system's share of wins, with a tie as half a win, averaged over the judges "
-        "of a trial, then over trials."
+        "of a screen, then over screens."
     ),
     "bradley_terry": gettext_noop(
         "Bradley–Terry scores were fitted by maximum likelihood, with a tie as half a win for "
@@ -32,8 +32,8 @@ _DEFINITIONS = {
     ),
     "best_worst": gettext_noop(
         "The best–worst score is the share of a system's screens on which it was chosen as best, "
-        "less the share on which it was chosen as worst, averaged over the judges of a trial, then "
-        "over trials."
+        "less the share on which it was chosen as worst, averaged over the judges of a screen, "
+        "then over screens."
     ),
     "mean": gettext_noop("Ratings were averaged over the judges of an output, then over outputs."),
     "mean_z": gettext_noop("Z-scores were taken for each judge and criterion, and averaged alike."),
@@ -84,7 +84,7 @@ _TESTS = {
     ),
     "log": gettext_noop("%(measures)s was compared on a logarithmic scale."),
     "shared_trials": gettext_noop(
-        "An anchor was compared with a system only on the trials that showed both."
+        "An anchor was compared with a system only on the screens that showed both."
     ),
 }
 _LATER = ("tastes", "sign_test", "sign_flip", "rare_failures", "position", "log", "shared_trials")

@@ -140,7 +140,7 @@ def _about_results(material: Material, section: Section) -> Iterator[str]:
             "significantly beat every system below."
         )
     if "anchor" in shown and shown["anchor"].any():
-        yield _("§ marks an anchor, which is compared with a system on the trials that show both.")
+        yield _("§ marks an anchor, which is compared with a system on the screens that show both.")
     blanks = {code for measure in section.measures for code in shown[f"{measure.key}_blank"]}
     if reasons := [analysis.glossary[code] for code in sorted(blanks - {""})]:
         yield _("Some intervals are blank.")

@@ -34,7 +34,7 @@ class BestWorstSettings(LineupSettings):
         required=False,
         min_value=1,
         max_value=1000,
-        label=gettext_lazy("Trials for each document"),
+        label=gettext_lazy("Screens for each document"),
         help_text=gettext_lazy("Leave empty for the fewest that show every system."),
     )
 

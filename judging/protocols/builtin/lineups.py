@@ -122,13 +122,13 @@ def _check_places(scope: Scope, anchors: int, others: int) -> None:
     size = scope.settings["size"]
     if anchors + others < size:
         scope.refuse(
-            _("A trial shows %(size)d outputs, but the study has only %(count)d systems.")
+            _("A screen shows %(size)d outputs, but the study has only %(count)d systems.")
             % {"size": size, "count": anchors + others},
             _("Put fewer outputs on a screen, or add systems."),
         )
     elif anchors > size or (anchors == size and others):
         scope.refuse(
-            _("%(anchors)d anchors leave no place for the other systems in a trial of %(size)d.")
+            _("%(anchors)d anchors leave no place for the other systems on a screen of %(size)d.")
             % {"anchors": anchors, "size": size},
             _("Put more outputs on a screen, or use fewer anchors."),
         )

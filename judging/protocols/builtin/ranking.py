@@ -25,7 +25,7 @@ class RankingSettings(LineupSettings):
     anchors = KeyListField(
         "systems",
         label=gettext_lazy("Anchors"),
-        help_text=gettext_lazy("Shown in every trial. The other systems take turns beside them."),
+        help_text=gettext_lazy("Shown on every screen. The other systems take turns beside them."),
     )
     size = forms.IntegerField(
         initial=4,
@@ -49,7 +49,7 @@ class RankingSettings(LineupSettings):
         required=False,
         min_value=1,
         max_value=1000,
-        label=gettext_lazy("Trials for each document"),
+        label=gettext_lazy("Screens for each document"),
         help_text=gettext_lazy(
             "Without anchors. Leave empty for the fewest that show every system."
         ),

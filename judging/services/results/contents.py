@@ -133,7 +133,7 @@ TEXTS = (
 MODELS = (
     Contents(
         "model_answers.csv?",
-        "has model judges' answers, in the columns of `answers.csv`. Its trials `12a` and `12b` "
+        "has model judges' answers, in the columns of `answers.csv`. In `trial`, `12a` and `12b` "
         "are the two orders of screen 12, and `x7` is outside the sample.",
         {
             "kind": "is `model`.",

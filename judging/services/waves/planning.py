@@ -171,7 +171,7 @@ def _check_request(past: Past, request: Request) -> None:
     elif request.systems and not isinstance(allocation, Panel):
         raise only_documents()
     if len(_earlier_systems(past, request)) < past.places:
-        cause = _("A trial shows %(size)d outputs, but the study has only %(count)d systems.")
+        cause = _("A screen shows %(size)d outputs, but the study has only %(count)d systems.")
         about = {"size": past.places, "count": len(_earlier_systems(past, request))}
         raise InputError(Problem(cause % about, _("Keep more systems in the wave.")))
 

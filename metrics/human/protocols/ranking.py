@@ -153,7 +153,7 @@ def _notes(facts: dict[str, Any], sections: list[Section], uneven: bool) -> Iter
     if any(np.any(section.findings["mean_rank"].on_shared_trials) for section in sections):
         yield _(
             "The anchors (%(names)s) met other opponents than the systems that took turns. So an "
-            "anchor is compared with a system on the trials that show both, and that difference "
+            "anchor is compared with a system on the screens that show both, and that difference "
             "need not equal the gap between their results."
         ) % {"names": ", ".join(facts["anchors"])}
     if uneven:

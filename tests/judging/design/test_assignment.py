@@ -116,11 +116,11 @@ def test_spare_participants_get_nothing():
 @pytest.mark.parametrize(
     ("trials", "participants", "each", "message"),
     [
-        (5, 2, 3, "needs 3 different judges, but the participants number only 2"),
-        (5, 0, 1, "1 to 10000 participants, not 0"),
+        (5, 2, 3, "needs 3 different judges, but there are only 2"),
+        (5, 0, 1, "1 to 10000 judges, not 0"),
         (5, 10_001, 1, "not 10001"),
         (5, 3, 0, "at least one judge"),
-        (500_001, 2, 2, "1000002 trials; the limit is 1000000"),
+        (500_001, 2, 2, "1000002 screens; the limit is 1000000"),
     ],
 )
 def test_refuses_what_cannot_work(trials, participants, each, message):

@@ -78,7 +78,7 @@ def test_the_seed_changes_the_places():
     [
         (["ab", ""], "1 to 20 outputs, not 0"),
         ([range(21)], "1 to 20 outputs, not 21"),
-        (["a"] * 1_000_001, "1000001 trials; the limit is 1000000"),
+        (["a"] * 1_000_001, "1000001 screens; the limit is 1000000"),
         (["abcde"] * 800_001, "4000005 outputs; the limit is 4000000"),
     ],
 )

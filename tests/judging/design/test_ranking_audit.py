@@ -43,9 +43,9 @@ def test_a_round_robin_seen_both_ways_passes_everything():
 @pytest.mark.parametrize(
     ("name", "plan", "detail"),
     [
-        ("lineups", "p 1 d aa", "Trials that do not: 1."),
-        ("lineups", "p 1 d ab / q 1 d ac", "Trials that do not: 1."),
-        ("lineups", "p 1 d ab / q 1 e ab", "Trials that do not: 1."),
+        ("lineups", "p 1 d aa", "Screens that do not: 1."),
+        ("lineups", "p 1 d ab / q 1 d ac", "Screens that do not: 1."),
+        ("lineups", "p 1 d ab / q 1 e ab", "Screens that do not: 1."),
         ("judges_per_item", "p 1 d ab / q 1 d ba / p 2 e ab", "from 1 to 2."),
         ("judges_per_item", "p 1 d ab / p 1 d ba", "Repeated showings: 1."),
         ("loads", "p 1 d ab / p 2 e ba / p 3 f ab / q 4 g ba", "from 1 to 3."),

@@ -88,7 +88,7 @@ def test_namesakes_in_two_files_are_two_judges_unless_the_people_say_otherwise(e
         "bo",
         "p9",
     ]
-    with pytest.raises(InputError, match="names no participant"):
+    with pytest.raises(InputError, match="names none of these"):
         with_people(answers, {"nobody": "ann"})
     people.write_text("participant,person\np0,ann\np0,ann\np0,bo\n")
     with pytest.raises(InputError, match=r"row 4.*another person"):

@@ -54,7 +54,7 @@ class WholeTopics(Allocation):
         for index, trial in enumerate(trials):
             blocks.setdefault(trial.topic, []).append(index)
         if settings["participants"] > len(blocks):
-            cause = _("There is work for only %(count)d of the %(judges)d participants.")
+            cause = _("There is work for only %(count)d of the %(judges)d judges.")
             about = {"count": len(blocks), "judges": settings["participants"]}
             raise InputError(Problem(cause % about, _("Use fewer judges.")))
         chance = random.Random(f"topics {seed}")

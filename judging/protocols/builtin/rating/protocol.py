@@ -230,7 +230,7 @@ def _check_places(scope: Scope, systems: int, reference: str) -> None:
         )
     elif systems < (size := scope.settings["size"]):
         scope.refuse(
-            _("A trial shows %(size)d outputs, but the study has only %(count)d systems.")
+            _("A screen shows %(size)d outputs, but the study has only %(count)d systems.")
             % {"size": size, "count": systems},
             _("Put fewer outputs on a screen, or add systems."),
         )

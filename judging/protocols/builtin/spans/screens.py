@@ -62,7 +62,7 @@ def _lineups(scope: Scope, wholes: int, systems: list[str]) -> list[tuple[int, l
         return [(number, [system]) for number in range(wholes) for system in systems]
     if len(systems) < size:
         scope.refuse(
-            _("A trial shows %(size)d outputs, but the study has only %(count)d systems.")
+            _("A screen shows %(size)d outputs, but the study has only %(count)d systems.")
             % {"size": size, "count": len(systems)},
             _("Put fewer outputs on a screen, or add systems."),
         )

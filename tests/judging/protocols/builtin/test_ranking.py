@@ -106,11 +106,11 @@ def test_an_unworkable_study_is_refused_with_every_cause():
     with pytest.raises(InputError) as refusal:
         plan_of(draft)
     assert [str(problem) for problem in refusal.value.problems] == [
-        "Each item needs 4 different judges, but the study has only 3 participants. "
+        "Each item needs 4 different judges, but the study has only 3. "
         "Add judges, or ask for fewer judges for each item.",
         "“sys-kestral” is listed under anchors, but the campaign does not have it. "
         "Did you mean “sys-kestrel”?",
-        "A trial shows 5 outputs, but the study has only 4 systems. "
+        "A screen shows 5 outputs, but the study has only 4 systems. "
         "Put fewer outputs on a screen, or add systems.",
         "System “sys-lapwing” lacks 1 of the outputs that the study shows: d3. "
         "The study lists no systems, so it takes them all. To leave this one out, list under "
