@@ -73,7 +73,10 @@ class Metric:
         return self._spelled(named)
 
     def statistics(self, batch: Batch) -> NDArray:
-        """By item and system, numbers whose sums over any items give the score of those items."""
+        """By item and system, numbers whose sums over any items give the score of those items.
+
+        A single number for each is averaged.
+        """
         raise NotImplementedError
 
     def aggregate(self, totals: Floats) -> Floats:

@@ -10,7 +10,7 @@ from metrics.automatic.checks import check_texts
 from metrics.automatic.corpus import Corpus, Panel
 from metrics.automatic.explanations import EntropyExplanation, ExtractExplanation
 from metrics.automatic.items import Column, Item, Text, align
-from metrics.automatic.metric import Metric
+from metrics.automatic.metric import Metric, as_mean
 from metrics.automatic.names import check_claims, parse_metrics
 from metrics.automatic.results import Scores
 from metrics.automatic.series import Series
@@ -78,6 +78,7 @@ def score_items(
                 progress(stage, done, total)
         for metric, signed, part in zip(used, signatures, parts, strict=True):
             table = np.concatenate(part, dtype=float)
+            table = as_mean(table) if table.ndim == 2 else table
             series += [
                 Series(system, panel.is_reference, metric, *signed, panel.rows, table[:, column])
                 for column, system in enumerate(panel.systems)

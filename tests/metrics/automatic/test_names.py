@@ -5,7 +5,7 @@ import pytest
 
 import metrics
 from metrics import InputError, available_metrics, score
-from metrics.automatic.metric import REGISTRY, Metric, as_mean
+from metrics.automatic.metric import REGISTRY, Metric
 from metrics.automatic.parameters import Integer
 
 OUTPUTS = ["The cat sat on the mat. It slept.", "A dog barked at night."]
@@ -105,7 +105,7 @@ def test_a_new_score_needs_only_its_declaration(request):
         times = Integer(1, 1, 9, "a factor")
 
         def statistics(self, batch):
-            return as_mean(self.times * np.array([[*map(len, row)] for row in batch.outputs]))
+            return self.times * np.array([[*map(len, row)] for row in batch.outputs])
 
     [interval] = run("size:times=2").intervals()
     assert interval.low < interval.value == 33 + 22 < interval.high
