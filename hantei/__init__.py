@@ -21,6 +21,7 @@ from metrics import __version__ as __version__  # noqa: E402
 if TYPE_CHECKING:
     from hantei.campaigns import Campaign
     from hantei.connection import ServerError
+    from hantei.people import People
     from hantei.results import Results
     from hantei.server import Server, connect, local
     from hantei.studies import Study
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Campaign",
     "InputError",
+    "People",
     "Results",
     "Server",
     "ServerError",
@@ -43,6 +45,7 @@ __all__ = [
 # Each name loads when it is first used, so that the `hantei` command starts quickly.
 _HOMES = {
     "Campaign": "hantei.campaigns",
+    "People": "hantei.people",
     "Results": "hantei.results",
     "ServerError": "hantei.connection",
     "Study": "hantei.studies",

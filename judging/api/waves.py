@@ -5,7 +5,6 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from ninja import Field, Schema
-from ninja.errors import HttpError
 
 from judging.api.finding import STUDY, opened_study_at
 from judging.api.jobs import JobOut, started
@@ -15,6 +14,7 @@ from judging.api.studies import CheckOut
 from judging.services.waves.asking import Request
 from judging.services.waves.outlines import WaveOutline
 from judging.services.waves.planning import plan_wave
+from metrics.errors import InputError, Problem
 
 
 class WaveIn(Input):
@@ -71,7 +71,7 @@ def extend_study(request: HttpRequest, campaign: str, study: str, body: WaveIn) 
     alike = [number for number, each in earlier.items() if each == asked]
     if body.wave not in (None, following, *alike):
         cause = _("The study’s next wave is number %(number)d.") % {"number": following}
-        raise HttpError(409, cause)
+        raise InputError(Problem(cause))
     arguments = {"asked": asked, "number": body.wave or max(alike, default=following)}
     return started(request, "extend_study", study=found, arguments=arguments)
 

@@ -375,7 +375,7 @@ class Migration(migrations.Migration):
                     ("made_outputs", "Made outputs of the answers"),
                     ("reissued_public", "Issued a new public link"),
                     ("passed_on", "Passed a row to a newcomer"),
-                    ("erased", "Erased a participant’s data"),
+                    ("erased", "Erased a judge’s data"),
                     ("rescored", "Scored the study anew"),
                     ("withdrew", "Withdrew an erased person’s text"),
                     ("seated", "Named the judge in a seat"),

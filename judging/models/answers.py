@@ -107,7 +107,7 @@ class Event(FrozenModel):
         MADE_OUTPUTS = "made_outputs", _("Made outputs of the answers")
         REISSUED_PUBLIC = "reissued_public", _("Issued a new public link")
         PASSED_ON = "passed_on", _("Passed a row to a newcomer")
-        ERASED = "erased", _("Erased a participant’s data")
+        ERASED = "erased", _("Erased a judge’s data")
         RESCORED = "rescored", _("Scored the study anew")
         WITHDREW = "withdrew", _("Withdrew an erased person’s text")
         SEATED = "seated", _("Named the judge in a seat")

@@ -23,6 +23,8 @@ AXE_OPTIONS = {
     # Every element is still checked. Describing those that pass takes longer than checking them.
     "reporter": "no-passes",
 }
+# The rules whose verdict depends on the colours or on the size of the window.
+_VISUAL_RULES = "color-contrast link-in-text-block scrollable-region-focusable target-size"
 
 expect.set_options(timeout=15_000)
 
@@ -69,8 +71,10 @@ def page(new_page):
 
 @pytest.fixture
 def assert_accessible():
-    def check(page):
-        results = Axe().run(page, options=AXE_OPTIONS)
+    def check(page, *, only_visual=False):
+        """`only_visual` is enough for a page that is checked whole at another size."""
+        some = {"runOnly": _VISUAL_RULES.split()} if only_visual else {}
+        results = Axe().run(page, options=AXE_OPTIONS | some)
         assert results.violations_count == 0, results.generate_report()
 
     return check

@@ -57,4 +57,4 @@ def test_axe_finds_nothing_and_no_page_scrolls_sideways(
         page.goto(address)
         page.locator("details:not(.menu)").evaluate_all("all => all.forEach(e => e.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
-        assert_accessible(page)
+        assert_accessible(page, only_visual=bool(options))

@@ -61,7 +61,7 @@ def test_other_screens_are_accessible(new_page, wordy, assert_accessible, protoc
         page.set_viewport_size(screen)
         page.emulate_media(color_scheme=colours)
         assert not overflows(page.locator("html"), "Width")
-        assert_accessible(page)
+        assert_accessible(page, only_visual=screen is ZOOMED)
 
 
 def test_both_protocols_work_by_touch(new_page, wordy):

@@ -77,7 +77,10 @@ def test_a_large_file_arrives_whole_and_a_forged_form_is_still_refused(with_task
         organizer.post("/admin/judging/campaign/upload/", files={"documents.csv": table})
         # Only a job's files can be downloaded, so the upload's is given to one.
         organizer.post("/admin/judging/study/1/dry-run/")
-        with closing(sqlite3.connect(installation.folder / "hantei.sqlite3", 60)) as data, data:
+        with (
+            closing(sqlite3.connect(installation.folder / "hantei.sqlite3", timeout=60)) as data,
+            data,
+        ):
             data.execute("UPDATE judging_jobfile SET job_id = 1 WHERE id = 1")
         assert organizer.get("/admin/judging/job/1/files/1/").encode() == table
 

@@ -41,7 +41,9 @@ def carry_on():
     setup_test_environment()
     started = Participant.objects.filter(study__state="open", revoked_at=None, answered__gt=0)
     for judge in started.filter(answered__lt=F("total")):
-        at_work = Judge(judge)
+        at_work = Judge(judge).show()
+        if judge.study.corrections.exists():
+            at_work.post(**at_work.fields, step="begin")
         print(judge.study.protocol, at_work.answer().outcome)
         judge.refresh_from_db()
         if not judge.finished:

@@ -105,7 +105,7 @@ def test_a_wave_is_previewed_and_added_once(server):
     for again in ({}, {"wave": 2}):
         with pytest.warns(UserWarning, match="nothing more is added.*give wave=3"):
             study.extend(documents=1, **again)
-    with pytest.raises(ServerError, match="next wave is number 3"):
+    with pytest.raises(InputError, match="next wave is number 3"):
         study.extend(documents=2, wave=2)
     assert study.progress()["total"] == 5 * 2
     study.extend(documents=1, wave=3)

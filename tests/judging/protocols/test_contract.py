@@ -145,16 +145,16 @@ def test_the_export_has_every_planned_output_answered(protocol, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("answers", ["answers.csv", "answers.jsonl"])
-def test_analyze_gives_the_exports_own_results(protocol, answers, hantei, tmp_path):
+def test_analyze_gives_the_exports_own_results(protocol, hantei, tmp_path):
     campaign = make_campaign(systems=["-attn", "=1+1", "001", "NA"], topics=4)
     study = simulate_study(make_draft(protocol, campaign))
-    export, again = tmp_path / "export", tmp_path / "again"
+    export = tmp_path / "export"
     export_study(study, export, tables_only=True)
     options = ["--protocol", study.protocol_spec.analysis, "--tables-only"]
-    hantei("analyze", export / answers, *options, "--out", again)
-    for name in ("results.csv", "comparisons.csv", "agreement.csv"):
-        assert (again / name).read_bytes() == (export / name).read_bytes()
+    for form in ("csv", "jsonl"):
+        hantei("analyze", export / f"answers.{form}", *options, "--out", tmp_path / form)
+        for name in ("results.csv", "comparisons.csv", "agreement.csv"):
+            assert (tmp_path / form / name).read_bytes() == (export / name).read_bytes()
 
 
 @pytest.mark.parametrize("documents", [6, 40])
