@@ -6,11 +6,11 @@ without a browser clock would record.
 """
 
 import csv
-import shutil
 import tempfile
 from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
+from support.chromium import find_chromium
 from support.server import scratch_installation
 
 TEXTS = 30
@@ -50,7 +50,7 @@ def main() -> None:
     with scratch_installation() as installation, tempfile.TemporaryDirectory() as out:
         paths = installation.open_task_b(texts=TEXTS, group_size=len(DELAYS_MS))
         with installation.serve() as server, sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            browser = playwright.chromium.launch(executable_path=find_chromium())
             for path, delay in zip(paths, DELAYS_MS, strict=False):
                 judge_a_block(browser, f"http://127.0.0.1:{server.port}{path}", delay)
         installation.run("export_study", "made-up/task-b", "--tables-only", "--out", out)

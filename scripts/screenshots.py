@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -12,7 +11,7 @@ import django
 from PIL import Image
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from tests.browser.conftest import CHROMIUM_NAMES
+from benchmarks.support.chromium import find_chromium
 from tests.browser.judging_page import carry_on, rank, wait_for_trial
 from tests.browser.walkthrough import LAPTOP, PATIENCE, Walkthrough
 from tests.test_installation import serving, tour_address
@@ -124,11 +123,8 @@ def main(names: list[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
     IMAGES.mkdir(exist_ok=True)
-    chromium = os.environ.get("HANTEI_TEST_CHROMIUM") or next(
-        filter(None, map(shutil.which, CHROMIUM_NAMES)), None
-    )
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=find_chromium())
         for name in names or sets:
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
                 sets[name](browser, Path(folder))

@@ -1,20 +1,13 @@
 """Chromium against a live server. Any script error or CSP violation fails the test."""
 
 import os
-import shutil
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-# The headless build opens a page in about half the time.
-CHROMIUM_NAMES = (
-    "chromium-headless-shell",
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "chrome",
-)
+from benchmarks.support.chromium import find_chromium
+
 LAPTOP = {"width": 1366, "height": 768}
 AXE_OPTIONS = {
     "rules": {"target-size": {"enabled": True}},
@@ -31,10 +24,7 @@ expect.set_options(timeout=15_000)
 
 @pytest.fixture(scope="session")
 def browser():
-    path = os.environ.get("HANTEI_TEST_CHROMIUM") or next(
-        filter(None, map(shutil.which, CHROMIUM_NAMES)), None
-    )
-    if not path:
+    if not (path := find_chromium()):
         pytest.skip("install Chromium, or set HANTEI_TEST_CHROMIUM to its path")
     # Playwright keeps an event loop in this thread, which Django takes for asynchronous code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
