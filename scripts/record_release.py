@@ -136,8 +136,9 @@ def record(data: Path) -> None:
                 exports.write(path, name)
             elif path.name == "study.json":
                 described = json.loads(path.read_text(encoding="utf-8"))
-                # These are worded or counted anew by whichever version exports.
+                # These are worded, counted or looked up anew by whichever version exports.
                 del described["hantei_version"], described["design"]["audit"]
+                del described["versions"]
                 exports.writestr(name, json.dumps(described, ensure_ascii=False))
 
 

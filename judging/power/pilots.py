@@ -162,7 +162,7 @@ def _of_ranks(
     taste = min(share(same_judge, shares[1]), 1 - material)
     variances = total[counted].mean() * np.array([material, taste, 1 - material - taste])
     outputs = cross(system, document).max() + 1
-    return variances, outputs - system.max() - 1, not np.isnan(same_document).all()
+    return variances, int(outputs - system.max()) - 1, not np.isnan(same_document).all()
 
 
 def _of_its_kind(answers: pd.DataFrame, design: RatingDesign) -> pd.DataFrame:
@@ -229,7 +229,7 @@ def _of_ratings(
     own[1] = min(own[1], total - own[0])
     variances = np.array([*own, total - own.sum()])
     spread = None if np.isnan(leniency) else sqrt(max(leniency, 0))
-    return variances, df, not np.isnan(material), spread
+    return variances, float(df), not np.isnan(material), spread
 
 
 def _gaps(values: Floats, system: Codes, *shared: Codes) -> Floats:

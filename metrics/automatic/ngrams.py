@@ -56,7 +56,7 @@ class Overlap:
         rows, columns = np.indices((items, places + self._systems))
         item = self._for_each_token(rows)
         self._column = self._for_each_token(columns)
-        tokens, known = self._number(ids, ids.max() + 1, ids)
+        tokens, known = self._number(ids, int(ids.max()) + 1, ids)
         width = len(known) + 1
         self._grams, known = self._number(item * width + tokens, items * width, tokens)
         bounds = np.searchsorted(known, np.arange(items + 1) * width)

@@ -81,7 +81,7 @@ def _ranks(codes: Codes, group: Codes, left_out: Codes) -> Floats:
     gone = (group >= left_out[0]) & (group <= left_out[-1])
     cells = (group[gone] - left_out[0]) * len(every) + codes[gone]
     lost = np.bincount(cells, minlength=len(left_out) * len(every))
-    counts = every - lost.reshape(len(left_out), -1)
+    counts = (every - lost.reshape(len(left_out), -1)).astype(float)
     return (counts.cumsum(axis=1) - counts / 2)[:, codes]
 
 
@@ -89,7 +89,7 @@ def _kendall(x: Codes, y: Codes, group: Codes) -> Floats:
     """Tau-b. A group takes with it every pair that one of its outputs is in."""
     whole = np.zeros_like(group)
     agreeing, decided_x, decided_y = (
-        _without_each(group, 2 * among_all - within_group, among_all.sum())
+        _without_each(group, 2 * among_all - within_group, int(among_all.sum()))
         for among_all, within_group in (
             (_concordance(x, y, whole), _concordance(x, y, group)),
             (_unlike(x, whole), _unlike(x, group)),
@@ -101,7 +101,7 @@ def _kendall(x: Codes, y: Codes, group: Codes) -> Floats:
 
 def _accuracy(x: Codes, y: Codes, item: Codes, group: Codes) -> Floats:
     agreeing, decided = (
-        _without_each(group, counts, counts.sum())
+        _without_each(group, counts, int(counts.sum()))
         for counts in (_concordance(x, y, item), _unlike(y, item))
     )
     return (1 + ratio(agreeing, decided)) / 2

@@ -77,12 +77,12 @@ class Design:
     def _can_fit(self, judge: Codes) -> bool:
         judges = distinct(self.document, judge).astype(float)
         work = np.bincount(self.document) @ judges**2
-        return judge.max() < MOST_JUDGES and (work < _MOST_WORK or judges.max() < 100)
+        return bool(judge.max() < MOST_JUDGES and (work < _MOST_WORK or judges.max() < 100))
 
     def fit(self, values: Floats, *, coarse: bool = False) -> "AdjustedMeans":
         """`coarse` says that the values are points of a short scale."""
         effects, check, scale = self.effects, self._within_judges, magnitude(values)
-        few = self._tastes is not None and self.judge.max() + 1 < FEW_JUDGES
+        few = self._tastes is not None and int(self.judge.max()) + 1 < FEW_JUDGES
         plain = self._means(values, slice(None), these_judges=few)
         leads = effects.weights.T @ (effects.root * (values - values.mean()))
         scores = effects.averaging @ np.nan_to_num(plain.scores) + leads
@@ -107,7 +107,7 @@ class Design:
             added=added,
             judges=distinct(self.system, self.judge, self.systems),
             scale=scale,
-            noise=float(residuals @ left_out / max(len(values) - effects.item.max() - 1, 1)),
+            noise=float(residuals @ left_out / max(len(values) - int(effects.item.max()) - 1, 1)),
             judges_fitted=self._tastes is not None,
             tastes_show=self._tastes is None or self._tastes.show,
             cleaned=cleaned,

@@ -127,7 +127,7 @@ def _estimates(parts: dict[str, Floats], by_opponent: bool) -> MatchedPairs:
         return found.withheld(apart & (parts["common"] == 0), Blank.NO_COMMON_OPPONENT)
 
     new_judges = estimate(
-        np.max([by_document + by_judge - by_both, by_document, by_judge], axis=0),
+        np.maximum(by_document + by_judge - by_both, np.maximum(by_document, by_judge)),
         np.minimum(parts["effective_documents"], parts["effective_judges"]),
         np.minimum(documents, judges),
     )

@@ -126,7 +126,7 @@ class Matches:
 
     def sums(self, level: Codes, values: Floats) -> Floats:
         """By pair, side and level."""
-        pairs, levels = len(self.a), level.max() + 1
+        pairs, levels = len(self.a), int(level.max()) + 1
         return sums_by(self.slot * levels + level, values, 2 * pairs * levels).reshape(
             pairs, 2, levels
         )

@@ -120,7 +120,7 @@ class Rankings:
 
     def _bounds(self, key: str) -> tuple[float, float]:
         if key == "mean_rank":
-            return 1, max(self.ranks.max(), np.bincount(self.ranking).max())
+            return 1, max(float(self.ranks.max()), float(np.bincount(self.ranking).max()))
         if key == "margin" and self.stakes is not None:
             return -self.stakes.max(), self.stakes.max()
         return 0, 1

@@ -146,7 +146,7 @@ class Tastes:
                     if variance.any():
                         scaled = weights * np.sqrt(variance[system[part], None])
                         total += sign * (scaled.T @ scaled)
-        documents = effects.document.max() + 1
+        documents = int(effects.document.max()) + 1
         return np.maximum(of_pairs(found), 0) * documents / max(documents - 1, 1)
 
     def _estimate(self, products: Floats, total: float) -> _Variances:

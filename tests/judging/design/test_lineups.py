@@ -100,7 +100,7 @@ def test_the_seed_changes_who_meets():
         ({"trials_per_document": 2}, "unranked. Use at least 3,"),
         ({"anchors": 0, "trials_per_document": 0}, "Use at least 1,"),
         ({"anchors": 0, "units": 2, "trials_per_document": 1}, "Use at least 2,"),
-        ({"units": 10**12}, "trials; the limit is 1000000"),
+        ({"units": 10**12}, "screens; the limit is 1000000"),
         ({"units": 300_000, "size": 20, "systems": 19}, "outputs; the limit is 4000000"),
     ],
 )
