@@ -36,14 +36,23 @@ def pytest_xdist_auto_num_workers(config):
     return 0 if _names_tests(config) else None
 
 
+def _is_quick_run(config):
+    return not (config.option.slow or _names_tests(config))
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Even importing the slow suites takes a while."""
+    is_slow = (
+        collection_path.parent == Path(__file__).parent and collection_path.name in _SLOW_SUITES
+    )
+    return True if is_slow and _is_quick_run(config) else None
+
+
 def pytest_collection_modifyitems(config, items):
-    if config.option.slow or _names_tests(config):
+    if not _is_quick_run(config):
         return
     is_slow = [
-        item.get_closest_marker("slow")
-        or "real_data" in item.fixturenames
-        or item.path.relative_to(Path(__file__).parent).parts[0] in _SLOW_SUITES
-        for item in items
+        item.get_closest_marker("slow") or "real_data" in item.fixturenames for item in items
     ]
     config.hook.pytest_deselected(items=list(itertools.compress(items, is_slow)))
     items[:] = [item for item, slow in zip(items, is_slow, strict=True) if not slow]

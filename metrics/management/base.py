@@ -45,7 +45,7 @@ class HanteiCommand(BaseCommand):
             if error.errno in _NO_ROOM:
                 _discard(self.stdout)
                 cause = _("The output is incomplete: %(reason)s.") % {"reason": error.strerror}
-                raise CommandError(f"{cause} {_('Make room, and try again.')}") from error
+                raise CommandError(f"{cause} " + _("Make room, and try again.")) from error
             if error.filename is None:
                 raise
             remedy = _("Check the path and its permissions.")

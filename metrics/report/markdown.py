@@ -16,7 +16,7 @@ def _escape(text: str) -> str:
 
 
 def methods_markdown(paragraphs: list[str]) -> str:
-    return "\n\n".join([f"# {_('Methods')}", *map(_escape, paragraphs)]) + "\n"
+    return "\n\n".join(["# " + _("Methods"), *map(_escape, paragraphs)]) + "\n"
 
 
 def datasheet_markdown(material: Material) -> str:
@@ -36,4 +36,4 @@ def datasheet_markdown(material: Material) -> str:
 
 
 def _blank() -> str:
-    return f"[{_('To be filled in by the organizer')}]"
+    return "[" + _("To be filled in by the organizer") + "]"

@@ -214,7 +214,8 @@ def left_out(material: Material) -> Iterator[str]:
             ) % {"count": judges}
         if any(facts["exclusion_reasons"]):
             reasons = [
-                f"{quoted(spoken_reason(reason)) if reason else _('none given')} ({count(number)})"
+                (quoted(spoken_reason(reason)) if reason else _("none given"))
+                + f" ({count(number)})"
                 for reason, number in facts["exclusion_reasons"].items()
             ]
             yield _("Reasons: %(reasons)s.") % {"reasons": listing(reasons)}

@@ -213,7 +213,7 @@ class SystemAdmin(CorpusAdmin):
     def kind(self, row: System) -> str:
         if studies := row.made_in:
             made = _("Made by the judges of %(studies)s") % {"studies": ", ".join(studies)}
-            return f"{_('Reference')} · {made}" if row.is_reference else made
+            return _("Reference") + f" · {made}" if row.is_reference else made
         if row.is_reference:
             return _("Reference")
         return _("Baseline") if row.baselines else _("Submission")

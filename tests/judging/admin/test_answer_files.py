@@ -174,6 +174,7 @@ def test_every_published_set_is_ready_after_one_upload(upload, real_data):
         assert (analyst.problems, analyst.counts["systems"]) == ([], systems)
 
 
+@pytest.mark.slow
 def test_judges_in_columns_or_in_a_list(upload):
     analyst = upload({"a.csv": "doc,system,甲,乙\nd,oak,4,5\n"}).choose(protocol="rating")
     assert "the pattern of the headings is {participant}" in analyst.causes[0]

@@ -80,6 +80,7 @@ class TestTwice:
         assert run_again(last, None).arguments["rate"] == 0.6
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_of_forms_that_are_sent_at_once_only_one_is_saved():
     draft = make_draft("ranking", make_campaign())

@@ -78,6 +78,7 @@ def test_ones_own_change_and_another_language_are_no_conflict(client, draft):
     assert stored(draft).seed == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["open", "delete", "clone"])
 @pytest.mark.parametrize(
     "change",

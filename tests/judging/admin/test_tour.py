@@ -35,6 +35,7 @@ def tokens_on_the_tour():
     return re.findall(r'href="/judge/(\w+)/"', Client().get(TOUR).text)
 
 
+@pytest.mark.slow
 def test_it_leads_to_the_samples_and_to_nothing_else(sample):
     real = make_study(campaign=make_campaign())
     beside = make_study(campaign=sample.campaign, key="mine")
@@ -44,6 +45,7 @@ def test_it_leads_to_the_samples_and_to_nothing_else(sample):
         assert Client().get(f"{TOUR}report/{study.pk}/").status_code == 404
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["name", "documents"])
 def test_a_users_campaign_under_a_samples_key_is_neither_shown_nor_opened(
     sample, change, monkeypatch

@@ -132,6 +132,7 @@ def test_a_model_takes_a_study_at_the_operators_server_alone(server, monkeypatch
     assert study.answers().empty
 
 
+@pytest.mark.slow
 def test_a_job_is_left_to_the_worker_that_can_finish_it(server, line, run_jobs, monkeypatch):
     study = server.import_campaign("news", outputs=OUTPUTS, language="en").draft(
         "r", protocol="rating", criteria=["fluency"]
@@ -155,6 +156,7 @@ def test_a_job_is_left_to_the_worker_that_can_finish_it(server, line, run_jobs, 
     assert Job.objects.get(pk=browsers.pk).state == "waiting"
 
 
+@pytest.mark.slow
 def test_settings_may_come_from_numpy_and_pandas(server):
     names = OUTPUTS["system"]
     campaign = server.import_campaign(

@@ -117,6 +117,7 @@ def test_a_check_has_the_markup_and_the_queries_of_a_real_trial(protocol):
             assert queries in {each[3] for each in real if not each[1]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("protocol", "kind"),
     [(key, kind) for key, (_, fit) in FITTING.items() for kind in ALL.split() if kind not in fit],
@@ -127,6 +128,7 @@ def test_a_check_that_makes_no_sense_is_refused(protocol, kind):
         plan_of(drafts(protocol, [kind])[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", SIGNS)
 def test_the_better_end_of_a_scale_is_frozen_with_a_check(protocol):
     scales = plan_of(drafts(protocol)[0]).trials[-1].secret["control"]["scales"]

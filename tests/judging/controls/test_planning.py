@@ -22,6 +22,7 @@ def practice(**changes):
     return {"practice": [{k: v for k, v in (ITEM | changes).items() if v is not None}]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("controls", "message"),
     [

@@ -36,6 +36,7 @@ def test_each_trial_gets_its_judges_and_loads_are_even(data, documents, particip
     assert max(map(len, work)) - min(map(len, work)) <= 1
 
 
+@pytest.mark.slow
 @given(st.data(), st.integers(1, 12), st.integers(2, 5), st.integers(1, 8))
 def test_with_one_system_in_turn_judges_see_it_equally_often(data, units, systems, participants):
     documents, shown = zip(*product(range(units), range(systems)), strict=True)
@@ -71,6 +72,7 @@ def test_judges_overlap_exactly_where_a_block_design_exists(trials, participants
     assert set(overlaps(assign_judges(range(trials), participants, each, seed=1))) == {shared}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("participants", "each"), [(6, 2), (6, 3), (12, 3), (9, 6)])
 @pytest.mark.parametrize("documents", [1, 30])
 def test_there_are_no_fixed_teams(participants, each, documents):

@@ -45,6 +45,7 @@ def test_bad_numbers_get_a_plain_message(hantei, topics, systems, message):
         hantei("design", "--topics", topics, "--systems", systems)
 
 
+@pytest.mark.slow
 def test_creates_no_database(pytestconfig, tmp_path):
     command = [pytestconfig.rootpath / "manage.py", "design", "--topics", "1", "--systems", "1"]
     printed = subprocess.check_output(

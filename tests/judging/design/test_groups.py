@@ -36,6 +36,7 @@ def assert_rules(plan, topics, systems):
     assert max(position_counts(plan, SYSTEM).values()) <= 2
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.integers(1, 24), st.integers(1, 24), st.integers())
 @example(4, 3, 1)
@@ -119,6 +120,7 @@ def test_finds_the_classical_balanced_incomplete_blocks(topics, systems, shared)
     assert together == dict.fromkeys(combinations(range(systems), 2), shared)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("topics", "systems"), [(2, 4), (2, 12), (3, 12), (4, 8), (6, 24)])
 def test_few_topics_still_link_every_system_to_every_other(topics, systems):
     rows = [{cell.system for cell in row} for row in balanced_plan(topics, systems, 1)]

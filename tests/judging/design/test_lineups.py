@@ -25,6 +25,7 @@ def test_tsc_has_300_trials_each_with_three_anchors_and_one_system():
     ]
 
 
+@pytest.mark.slow
 @given(st.data(), st.integers(1, 10), st.integers(0, 3), st.integers(1, 11), st.integers())
 def test_systems_take_even_turns_on_each_unit_and_over_all(data, units, anchors, systems, seed):
     systems += anchors == 0
@@ -48,6 +49,7 @@ def test_systems_take_even_turns_on_each_unit_and_over_all(data, units, anchors,
         assert spread(meetings(trials), list(combinations(others, 2))) <= 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("units", "systems", "size"), [(30, 10, 4), (100, 12, 2), (50, 13, 5), (149, 5, 2), (9, 6, 5)]
 )

@@ -29,6 +29,7 @@ def ask(stand_in, *faults, text="A text.", model="judge", url=None, may_call=Non
         return asking.ask(lone_request(text), may_call)
 
 
+@pytest.mark.slow
 def test_a_request_has_the_model_the_settings_and_a_strict_schema(stand_in):
     result = ask(stand_in, Canned(200, completion(YES, prompt_tokens=77)), max_tokens=50)
     assert (result.payload, result.reply) == ({"good": 1}, '{"good": "Yes"}')
@@ -67,6 +68,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "outcome"), FAULTS.values(), ids=FAULTS)
 def test_a_fault_is_retried_and_then_fails_with_no_answer(stand_in, fault, outcome):
     failed = ask(stand_in, *[fault] * 5)

@@ -34,6 +34,7 @@ def test_a_model_takes_the_protocols_that_compare_systems_by_a_verdict():
             check_askable(get_protocol(key))
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 @pytest.mark.parametrize("protocol", ASKABLE)
 def test_a_blind_screen_goes_to_the_server_and_comes_back_as_an_answer(protocol):
@@ -50,6 +51,7 @@ def test_a_blind_screen_goes_to_the_server_and_comes_back_as_an_answer(protocol)
     assert not re.search("|".join([*SYSTEMS, "secret", "grade", "weight", r"\b[dt]\d\b"]), sent)
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 @pytest.mark.parametrize(
     ("protocol", "settings"),

@@ -44,6 +44,7 @@ def test_the_server_holds_its_model_to_each_protocols_schema(url):
             assert opening.startswith(begun), result
 
 
+@pytest.mark.slow
 def test_a_study_is_judged_through_it(url, hantei, tmp_path):
     campaign = make_campaign(documents=1, systems=SYSTEMS[:2])
     study = make_study("pairwise", campaign, criteria=["content"], participants=1)

@@ -10,6 +10,7 @@ def scenario(name):
     return next(each for each in SCENARIOS if each.name.startswith(name))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "studies"),
     [

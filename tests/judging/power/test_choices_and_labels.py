@@ -8,6 +8,7 @@ from metrics.human import analyze
 from tests.judging.power.test_simulation import assert_same
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [Graded, BestWorst])
 def test_a_simulated_study_is_analyzed_as_its_table_is(kind, panel_table):
     scenario = next(each for each in SCENARIOS if type(each) is kind and each.leaders)

@@ -69,6 +69,7 @@ def test_a_pilot_says_what_it_cannot_show(block_table):
         assert doubt in notes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("topics", "measure"), [(1, "time"), (2, "time"), (5, "f")])
 def test_too_few_topics_or_constant_answers_are_refused(topics, measure, block_table):
     design = GroupDesign(topics, 3, 2)

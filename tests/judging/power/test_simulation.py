@@ -30,6 +30,7 @@ def assert_same(analysis, measure, finding, criterion="c"):
     assert set(pairs.population) == {finding.population}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", [GroupDesign(7, 7, 2), GroupDesign(9, 4), GroupDesign(5, 8)])
 def test_blocks_are_analyzed_as_their_table_is(design, block_table):
     layout, impressions, random = drawn(Layout.of_groups(design))
@@ -41,6 +42,7 @@ def test_blocks_are_analyzed_as_their_table_is(design, block_table):
     assert_same(analysis, "time", time, "A")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "design",
     [

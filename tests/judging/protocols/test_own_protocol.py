@@ -41,6 +41,7 @@ def faithful(request, tmp_path, monkeypatch, settings):
     protocols.all_protocols.cache_clear()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "promise",
     [

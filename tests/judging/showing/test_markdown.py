@@ -124,6 +124,7 @@ def test_a_text_to_mark_shows_what_its_signs_mean():
     assert '<p class="line md-code">**b**</p>' in html
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_colours_change_no_character_of_the_code(language):
     code = '\n\tif (a < "b") { return 1; } # </code>\n\n'
@@ -141,6 +142,7 @@ def calls_to_render(text):
     return len(calls), len(html)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [name for name in SHAPES if name != "open comments in code"])
 def test_the_work_and_the_html_are_limited_by_the_length(shape):
     text = SHAPES[shape](2000)

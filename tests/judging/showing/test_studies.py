@@ -119,6 +119,7 @@ def test_a_short_source_sits_above_except_in_a_study_stored_before():
     assert "source-panel above" not in first_screen(study)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", [*READ, "revision", "spans"])
 def test_a_judge_of_answers_hears_nothing_of_sources_or_summaries(protocol):
     study = make_study(protocol, make_campaign(source_label="prompt"))
@@ -279,6 +280,7 @@ def test_an_organizer_changes_the_format_and_sees_the_texts_in_it(client, load):
         assert " began." in html
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", sorted(set(all_protocols()) - {"adjudication", "duplicates"}))
 def test_every_protocol_takes_a_campaign_of_markdown_conversations(protocol):
     campaign = make_campaign(format="markdown")
@@ -319,6 +321,7 @@ def test_an_output_that_ends_with_the_users_turn_is_warned_of(load):
     assert "user’s turn" in str(load(output=lambda *_: chat("Ask.", "So.", "And?")).warnings)
 
 
+@pytest.mark.slow
 def test_the_methods_say_how_the_texts_were_shown(load, tmp_path):
     draft = make_draft("pairwise", load().campaign, format="markdown", show_fields=["domain"])
     export_study(simulate_study(draft), tmp_path / "out", tables_only=True)
@@ -327,6 +330,7 @@ def test_the_methods_say_how_the_texts_were_shown(load, tmp_path):
         assert words in methods
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", all_protocols())
 def test_no_page_shows_the_lines_that_name_a_conversations_speakers(client, protocol):
     campaign = make_campaign()

@@ -158,6 +158,7 @@ def test_the_servers_time_stands_beside_the_browsers(timed, sent, source, flag):
     assert row.seconds == (float(sent) if source == "browser" else row.server_seconds)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", ["assignment", "submission", "revision", "position"])
 @pytest.mark.parametrize("junk", ["", "\0", "²", "9" * 5000])
 def test_junk_in_a_hidden_field_saves_nothing(untimed, field, junk):

@@ -71,6 +71,7 @@ def test_the_page_must_confirm_an_emptied_post_edit():
     assert judge.answer(text="", emptied="1").outcome == "saved"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tail", ["/。", "。", "/).", "/>", "/」をご覧ください", "/ ", "//", ""])
 def test_a_link_with_punctuation_attached_leads_to_the_link(client, tail):
     judge = writer()

@@ -63,6 +63,7 @@ def test_an_item_without_a_parent_is_a_document_of_its_own():
     assert run(parents=parents).comparisons()[0].n == 7
 
 
+@pytest.mark.slow
 def test_holms_family_is_the_pairs_of_one_metric():
     rows = run(metric=["bleu", "chrf"]).comparisons()
     for family in (rows[:3], rows[3:]):
@@ -115,6 +116,7 @@ def test_an_interval_stays_within_the_scores_range():
     assert (row.low, row.high) == (0, 1)
 
 
+@pytest.mark.slow
 def test_equal_systems_rarely_have_a_winner():
     random = np.random.default_rng(0)
     parents = np.repeat(range(8), [1, 2, 2, 3, 3, 5, 6, 8])

@@ -53,6 +53,7 @@ def test_the_worked_example_is_explained():
     assert terms == pytest.approx((1.752715, 1.148698, 0.75, 0.519568), abs=1e-6)
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(
     st.text("abc", max_size=16),
@@ -94,6 +95,7 @@ def test_a_long_repetitive_output_overflows_nothing():
     assert [row.value for row in scores.by_item()] == pytest.approx([0, 2 / 10_000, 1.2**-2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "output", "reference", "expected"),
     [

@@ -28,6 +28,7 @@ def test_each_character_is_parted_as_sacrebleu_parts_it(scheme):
     assert tokens(scheme, text) == sacrebleu.BLEU(tokenize=scheme).tokenizer(text).split()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["13a", "zh", "intl"])
 @settings(max_examples=200)
 @given(st.text(".,-1a 中$\n", max_size=10))

@@ -117,6 +117,7 @@ def facing(pairs, names):
     return both.sort_values(["measure", "system_a", "system_b"], ignore_index=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_comparisons_ignore_the_names_and_order_of_systems_references_and_metrics(seed):
     random = np.random.default_rng(seed)

@@ -170,6 +170,7 @@ def test_the_file_and_the_order_of_its_rows_change_nothing(tmp_path):
     assert not direct.correlations.equals(relate_scores(scores, analysis, seed=5).correlations)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "blank", "explanation"),
     [
@@ -198,6 +199,7 @@ def test_missing_scores_and_other_conditions_are_pointed_out():
     assert "conditions “20%”" in related.notes[0]
 
 
+@pytest.mark.slow
 def test_no_scores_or_no_answers_give_tables_with_their_headers():
     table = outputs()
     whole = relate_scores(scores_of(table), rated(table)).tables()

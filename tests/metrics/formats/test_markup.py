@@ -164,6 +164,7 @@ SAMPLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAMPLES)
 def test_any_damage_gives_a_result_or_a_clear_error(name, tmp_path):
     read, sample = SAMPLES[name]
@@ -202,6 +203,7 @@ OVERSIZED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork and prlimit")
 @pytest.mark.parametrize("name", OVERSIZED)
 def test_a_file_past_a_limit_is_refused_under_a_cap(name, tmp_path):

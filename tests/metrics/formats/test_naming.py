@@ -106,6 +106,7 @@ def test_a_row_of_values_is_not_taken_for_the_header(read):
         read("name,kind\na,text\nb,text\n", required=["text"])
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\r")), min_size=1),
     st.sampled_from(["array", "lines", "pretty", "wrapped", "columns", "pandas", "keyed"]),

@@ -63,6 +63,7 @@ def test_a_long_frame_is_written_whole():
     assert lines == ["n", *map(str, range(45_000))]
 
 
+@pytest.mark.slow
 @given(st.lists(AWKWARD.filter(lambda text: "\r" not in text), min_size=1, max_size=5))
 def test_any_text_comes_back_from_either_format(tmp_path_factory, texts):
     folder = tmp_path_factory.getbasetemp()

@@ -85,6 +85,7 @@ def test_a_system_that_lacks_a_group_has_no_mean_and_a_document_without_a_value_
     assert "with no “domain” are left out of its breakdown: 1" in analysis.notes[-1]
 
 
+@pytest.mark.slow
 def test_judges_whom_groups_share_are_not_counted_once_for_each():
     """Each judge has one taste everywhere, so more groups tell nothing more about new judges."""
     random = np.random.default_rng(0)
@@ -105,6 +106,7 @@ def test_rankings_are_scored_within_each_group(tsc_ranking):
     assert set(pairs.query("level == ''")["better"]) == {"", "free"}
 
 
+@pytest.mark.slow
 def test_a_group_has_its_share_of_each_finished_block(task_b):
     is_early = task_b["document"].str[1:].astype(int) % 12 < 6
     answers = task_b.assign(half=np.where(is_early, "early", "late")).drop(index=0)
@@ -115,6 +117,7 @@ def test_a_group_has_its_share_of_each_finished_block(task_b):
     assert found["recall"].to_dict() == pytest.approx(cells.groupby(level=[0, 1]).mean().to_dict())
 
 
+@pytest.mark.slow
 def test_length_is_the_whole_source_s_and_comes_in_thirds():
     answers = two_groups(size=30).drop(columns="domain")
     number = answers["document"].str[1:].astype(int)

@@ -49,6 +49,7 @@ def test_a_dropouts_few_answers_do_not_change_the_test(ratings):
     assert "The partial work of “gone” stays out" in found.sentences[-1]
 
 
+@pytest.mark.slow
 def test_rows_that_were_excluded_to_make_a_table_readable_do_no_harm(tsc_ranking):
     counted = tsc_ranking.assign(excluded=0)
     twice = analyze(pd.concat([counted, counted.head(4).assign(excluded=1)]), "ranking")

@@ -157,6 +157,7 @@ def test_matched_duels_give_the_paired_t_where_every_document_has_both():
     assert rows.p.win_rate == pytest.approx(stats.ttest_rel(won.a, won.b).pvalue)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("systems", ["ab", "abc"])
 def test_a_tenth_judge_leaves_the_claim_about_these_judges(systems):
     def study(judges):

@@ -100,6 +100,7 @@ def test_a_text_that_was_given_up_is_dropped(answers, dropped):
     assert (row.pairs, row.confirmed, row.dropped) == (len(answers), confirmed, len(dropped))
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(st.lists(st.booleans(), min_size=6, max_size=6))
 def test_one_of_four_editions_always_survives(first_kept):

@@ -21,6 +21,7 @@ def compared(answers, protocol="rating"):
     return analysis.results, pairs[pairs.measure == analysis.primary.key].iloc[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", ["rating", "spans", "revision", "keypoints"])
 def test_lacking_the_hardest_documents_wins_nothing(protocol):
     value = [0] * 20 + [1, 0.5] * 40
@@ -98,6 +99,7 @@ def test_an_interval_near_the_top_allows_for_missed_failures():
     assert results.mean_low[0] == pytest.approx(99 * 0.025 ** (1 / 30), abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "alike", "asks"),
     [
@@ -135,6 +137,7 @@ def marks(*errors):
     return json.dumps([{"start": 0, "end": 1, "severity": s, "category": c} for s, c in errors])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("value", [0, ""])
 def test_without_scores_mqm_weights_decide(value):
     spans = {

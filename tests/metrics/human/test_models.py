@@ -60,6 +60,7 @@ def test_the_command_gives_the_example_worked_by_hand(hantei, tmp_path):
     assert "Model judges" in (tmp_path / "out" / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_peoples_tables_are_the_same_with_a_model_as_without():
     answers = study(favour=20)
     both, alone = (analyze(each, "rating") for each in (answers, answers.query("kind == 'person'")))
@@ -76,6 +77,7 @@ def test_passing_the_annotator_test_alone_licenses_nothing():
     assert biased["largest_bias"] == pytest.approx(3, abs=0.9)
 
 
+@pytest.mark.slow
 def test_a_models_favourite_does_not_win_the_combined_estimate():
     found = analyze(study(favour=30), "rating").models
     assert not found.comparisons["significant"].any()
@@ -83,6 +85,7 @@ def test_a_models_favourite_does_not_win_the_combined_estimate():
     assert found.results["saved"].iloc[0] == pytest.approx(100 / 105.3 * 0.7, abs=0.12)
 
 
+@pytest.mark.slow
 def test_length_and_own_outputs_are_told_from_merit():
     length = np.random.default_rng(1).choice([100, 200, 400], (3, 200))
     answers = study(favour=2, length=length, own_system=np.full((3, 200), "A"))
@@ -135,6 +138,7 @@ def test_nothing_is_combined_without_the_whole_of_a_recorded_frame(frame, cause)
     assert cause in found.notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("frame", [None, [f"d{n:03}" for n in range(200)]])
 def test_a_model_that_took_the_sample_alone_does_not_hold_another_back(frame):
     answers = pd.concat([study(), rows("brief", np.eye(3, 60), "model")])
@@ -154,6 +158,7 @@ def test_a_model_that_always_says_the_same_promises_no_saving():
     assert said[-1].endswith("adding “judge” saved no judging.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("person", "model"),
     [("human", "llm_judge"), ("expert", "GPT-4o"), ("Human with AI", "Models"), ("", "LLM2")],
@@ -222,6 +227,7 @@ def test_a_model_that_copies_people_gives_the_mean_of_all_documents(kind, better
     assert results["mean"].tolist() == pytest.approx(unit * truth.mean(axis=1))
 
 
+@pytest.mark.slow
 def test_power_forecasts_the_saving_from_a_pilot_and_takes_deviations_from_people(hantei, tmp_path):
     pilot, said = study(sample=200, error=10), []
     for name, answers in (("both", pilot), ("people", pilot.query("kind == 'person'"))):
@@ -238,6 +244,7 @@ def test_one_name_cannot_be_both_a_person_and_a_model():
         analyze(WORKED.assign(participant="P1"), "rating")
 
 
+@pytest.mark.slow
 def test_an_unfinished_study_shows_no_combined_letters():
     material = Material(analyze(study(), "rating"))
     for each, has_letters in ((material, True), (Material(withhold(material.analysis)), False)):

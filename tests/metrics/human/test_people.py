@@ -95,6 +95,7 @@ def test_namesakes_in_two_files_are_two_judges_unless_the_people_say_otherwise(e
         read_people(people)
 
 
+@pytest.mark.slow
 def test_exports_joined_end_to_end_are_told_apart_or_refused(exports):
     joined = pd.concat(exports)
     assert judges(joined) == [f"news/{name}:p{n}" for name in "ab" for n in range(3)]
@@ -144,6 +145,7 @@ def test_files_of_different_language_pairs_are_not_pooled(tmp_path):
     assert analyze(answers, "rating").facts["conditions"] == ["eng-deu", "eng-jpn"]
 
 
+@pytest.mark.slow
 def test_the_command_takes_several_files_their_people_and_their_fields(hantei, ratings, tmp_path):
     paths = write(tmp_path, a=ratings[::2], b=ratings[1::2])
     (tmp_path / "people.csv").write_text("participant,person\np0,ann\np1,bo\np2,cy\n")

@@ -64,12 +64,14 @@ def test_only_the_latest_revision_counts(study):
     assert files(analyze(revised, protocol)) == files(analyze(answers, protocol))
 
 
+@pytest.mark.slow
 def test_the_callers_table_is_left_as_it_was(study):
     before = study[0].copy()
     analyze(*study)
     pd.testing.assert_frame_equal(study[0], before)
 
 
+@pytest.mark.slow
 def test_constant_answers_give_an_explained_blank(study):
     answers, protocol = study
     analysis = analyze(answers.assign(value=1), protocol)

@@ -49,6 +49,7 @@ def test_with_the_same_judges_throughout_the_tests_are_paired_t_tests_over_docum
     assert results.deletion_rate["poor"] == pytest.approx(poor.deletions.mean() / 100)
 
 
+@pytest.mark.slow
 def test_untouched_outputs_odd_times_and_bare_tables():
     answers = study()
     kinds = ["insertions", "deletions", "replacements"]

@@ -157,6 +157,7 @@ def test_agreement_is_what_nltk_gives(mixed):
     assert mixed.judges.query("criterion == 'tone'")["mean"].isna().all()
 
 
+@pytest.mark.slow
 def test_a_file_in_any_order_gives_the_same_tables(mixed, tmp_path):
     write_csv(rubric().sample(frac=1, random_state=0), tmp_path / "answers.csv")
     again = analyze(read_answers(tmp_path / "answers.csv", "rating"), "rating")

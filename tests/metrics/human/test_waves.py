@@ -85,6 +85,7 @@ def worked_example():
     return answers.assign(wave_share=np.take(SHARES, answers["wave"] - 1), wave_goal="best"), gaps
 
 
+@pytest.mark.slow
 def test_the_worked_example_of_stopping():
     answers, gaps = worked_example()
     first = analyze(answers.query("wave == 1"), "rating")
@@ -106,6 +107,7 @@ def test_the_worked_example_of_stopping():
     assert last.results[["mean_low", "mean_high"]].iloc[-1].tolist() == pytest.approx(interval)
 
 
+@pytest.mark.slow
 def test_a_wave_that_was_not_tested_is_in_no_comparison():
     answers = worked_example()[0]
     waiting = answers.assign(wave_share=answers["wave_share"].where(answers["wave"] == 1, 0))
@@ -122,6 +124,7 @@ def test_a_pair_that_cannot_be_tested_stays_in_the_family():
     assert verdicts(analyze(twins, "rating"))["these_judges"][1] == pytest.approx(3 * 0.02)
 
 
+@pytest.mark.slow
 def test_a_breakdown_is_tested_at_the_share_of_the_last_wave():
     answers = worked_example()[0].query("wave == 1").assign(domain="news")
     plain = answers.drop(columns=["wave_share", "wave_goal"])

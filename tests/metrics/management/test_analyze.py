@@ -26,6 +26,7 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.slow
 def test_the_tables_are_written_and_the_notes_are_said(hantei, ratings, tmp_path):
     ratings.write_text(RATINGS, encoding="cp932")
     out = tmp_path / "new" / "folder"
@@ -39,6 +40,7 @@ def test_the_tables_are_written_and_the_notes_are_said(hantei, ratings, tmp_path
     assert "for these judges" in run.err
 
 
+@pytest.mark.slow
 def test_names_that_look_alike_and_ranks_taken_for_ratings_are_warned_of(hantei, ratings, tmp_path):
     command = ["analyze", ratings, "--protocol", "rating", "--tables-only", "--out", tmp_path / "o"]
     assert "Warning" not in hantei(*command).err
@@ -91,6 +93,7 @@ def test_another_tools_file_is_read_in_its_format(hantei, ratings, tmp_path):
     assert "--format" not in str(refusal.value)
 
 
+@pytest.mark.slow
 def test_an_option_that_changes_nothing_is_warned_of(hantei, tmp_path):
     book, documents = tmp_path / "a.xlsx", tmp_path / "documents.csv"
     book.write_bytes(workbook({"a": [["judge", "doc", "system", "score"], ["p", "d", "a", 1]]}))
@@ -116,6 +119,7 @@ def test_the_options_that_a_refusal_prints_make_the_file_readable(hantei, rating
     assert "not read: Kind" in said
 
 
+@pytest.mark.slow
 def test_the_answers_are_never_overwritten(hantei, ratings, tmp_path):
     path = ratings.rename(tmp_path / "results.csv")
     with pytest.raises(CommandError, match="overwrite"):

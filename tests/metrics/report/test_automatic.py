@@ -27,12 +27,14 @@ def test_the_score_that_follows_people_is_named_whichever_way_it_runs(answers, r
     assert "Signatures: errors:v=2. No signature is known for “contrary”." in written["methods.txt"]
 
 
+@pytest.mark.slow
 def test_three_systems_in_the_right_order_prove_nothing(answers, report):
     few = answers[answers["system"].isin(["s0", "s1", "s2"])]
     said = report(few, scores=scores_for(few, "m")).words("scores")
     assert "No score was shown to order the systems as the judges do" in said
 
 
+@pytest.mark.slow
 def test_scores_of_other_systems_are_explained_and_not_shown(answers, report):
     few = answers[answers["system"] == "s0"]
     written = report(few, scores=scores_for(few, "m").assign(system="other"))
@@ -48,6 +50,7 @@ def test_standard_scores_are_named_as_papers_name_them(answers, report):
         assert table.count(f"& {name} ") == 1
 
 
+@pytest.mark.slow
 def test_a_reference_is_no_point_among_the_systems(answers, report):
     few = answers[answers["system"] < "s4"]
     scores = scores_for(few, "m")

@@ -45,6 +45,7 @@ def test_names_stay_text_and_stay_apart_in_every_figure(drawn):
     assert "“□□□□□” stands for “বাংলা”." in drawn.words("results")
 
 
+@pytest.mark.slow
 def test_a_long_name_keeps_the_words_that_tell_it_from_the_others(rated, report):
     names = [f"meta-llama/Meta-Llama-3.1-{size}-Instruct-Turbo" for size in ("8B", "70B")]
     labels = report(rated(dict(zip(names, (0, 10), strict=True)))).labels("main")

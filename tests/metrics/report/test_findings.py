@@ -12,6 +12,7 @@ def found(answers, protocol="rating"):
     return finding(material, material.sections[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("qualities", "headline"),
     [

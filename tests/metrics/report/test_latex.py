@@ -82,6 +82,7 @@ def test_the_main_table_fits_a_column_where_it_can(
     assert "Overfull" not in compile_tables(written, ACL)
 
 
+@pytest.mark.slow
 def test_task_bs_main_table_fits_a_column(report, compile_tables):
     system, topic, document = np.indices((3, 3, 8)).reshape(3, -1)
     answers = pd.DataFrame(
@@ -122,12 +123,14 @@ def test_a_table_gives_the_results_and_turns_pairs_best_first(rated, report):
     assert "Simulated" not in written["tables/results-fluency.tex"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["要約", "Wałęsa"])
 def test_a_table_says_when_it_needs_another_engine(rated, report, name):
     written = report(rated({name: 50, "b": 70}), tables_only=True)
     assert "XeLaTeX" in written["tables/results-fluency.tex"].splitlines()[1]
 
 
+@pytest.mark.slow
 def test_a_caption_explains_a_difference_between_overlapping_intervals(rated, report):
     answers = rated({"a": 0, "b": 30})
     clear = report(answers, tables_only=True)["tables/results-fluency.tex"]

@@ -68,6 +68,7 @@ def test_holms_adjustment_runs_over_every_criterion():
     assert new == pytest.approx([0.2, 0.06, np.nan, np.nan], nan_ok=True)
 
 
+@pytest.mark.slow
 def test_one_narrow_win_among_four_criteria_is_no_finding():
     narrow = with_p_value(0.03, "w")
     lines, _caption, [found] = shown(narrow)
@@ -83,6 +84,7 @@ def test_one_narrow_win_among_four_criteria_is_no_finding():
     assert frame.loc["b", "w_p_these_judges"] == pytest.approx(4 * 0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("judges", [9, 10])
 def test_a_gap_that_judges_disagree_on_holds_for_these_judges_only(judges):
     noise = np.random.default_rng(0).normal(size=(2, judges, 40))
@@ -211,6 +213,7 @@ def test_each_linked_set_has_its_own_best_and_none_is_best_of_all():
     assert "best score" not in finding.detail
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("judges", [9, 10])
 def test_a_tenth_judge_takes_no_mark_or_letter_away(judges):
     rng = np.random.default_rng(0)

@@ -109,6 +109,7 @@ def test_the_table_has_a_column_for_each_pair_and_ranges_of_ranks():
     assert pairs.to_dict() == {("A", "B"): 2, ("A", "C"): 1, ("B", "C"): 1}
 
 
+@pytest.mark.slow
 def test_nothing_is_ranked_while_one_pair_is_unfinished():
     done, open_ = three_systems()
     open_ = Entry("esa", Material(withhold(open_.material.analysis)), open_.pair)

@@ -78,6 +78,7 @@ def test_files_of_an_earlier_run_are_replaced(rated, report):
     assert not (first.folder / "tables/results-fluency.tex").exists()
 
 
+@pytest.mark.slow
 def test_a_new_protocol_needs_nothing_of_the_report(rated, tmp_path):
     known = analyze(rated({"a": 50, "b": 70}), "rating")
     cost = Measure("mean_z", "Effort", higher_is_better=False, unit="edits")

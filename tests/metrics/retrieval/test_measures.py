@@ -56,6 +56,7 @@ def comparison():
     return compare_runs(runs, grades, 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("measure", MEASURES)
 def test_intervals_and_tests_are_scipys_and_holm_is_statsmodels(comparison, measure):
     def values(system):

@@ -75,6 +75,7 @@ def test_for_new_judges_two_crossed_systems_get_the_variance_of_the_mean_squares
     assert 9 < pairs.df[0, 1] < 13
 
 
+@pytest.mark.slow
 def test_the_variance_for_new_judges_is_right_on_average():
     system, document = np.indices((4, 60)).reshape(2, -1)
     rng = np.random.default_rng(0)
@@ -159,6 +160,7 @@ def test_systems_with_segments_of_their_own_are_compared_by_document():
     assert pairs.p[0, 1] == pytest.approx(stats.ttest_rel(*values.reshape(2, 10, 3).mean(2)).pvalue)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(60))
 def test_tiny_studies_give_numbers_or_reasons(seed):
     rng = np.random.default_rng(seed)

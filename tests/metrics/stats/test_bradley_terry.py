@@ -55,6 +55,7 @@ def test_scores_equal_those_of_evalica_and_of_a_logistic_regression():
     assert scores == pytest.approx(regression(a, b, won), abs=1e-8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("documents", [10, 60])
 def test_errors_equal_those_of_refitting_without_each_cluster(documents):
     a, b, won, document, judge = tournament(600, documents)

@@ -29,6 +29,7 @@ def first_text(system):
     return Output.objects.get(system__key=system, document__key="d1").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_builds_as_its_form_stands(send, campaign, client, method):
     reply = send("campaign_add_baseline", method)
@@ -53,6 +54,7 @@ def test_edmundsons_weights_and_cues(send, campaign):
     assert (entry["bonus_words"], entry["stigma_words"]) == (["goes on"], None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "wrong",
     [

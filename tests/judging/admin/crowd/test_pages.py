@@ -122,6 +122,7 @@ def test_the_payment_table(client, crowd):
         ]
 
 
+@pytest.mark.slow
 def test_replies_have_their_own_download(client, crowd):
     first, second, *_others = table(client.get(admin_url("study_replies_csv", crowd.pk)))
     assert first.pop("consented_at")

@@ -89,6 +89,7 @@ def test_chosen_metrics_run_as_a_job_and_fill_the_form_again(client, campaign, r
     assert Job.objects.first().arguments == {"metrics": names}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("form", "message"),
     [
@@ -170,6 +171,7 @@ def test_fragments_are_marked_as_in_the_worked_example(client, campaign):
     assert list(why(client, campaign, TWO).context["output"].references) == [REFERENCE]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["", "<script>alert(1)</script> brief"])
 @pytest.mark.parametrize("way", ["fragments", "sentences"])
 def test_odd_outputs_are_explained_as_text(client, campaign, text, way):
@@ -225,6 +227,7 @@ def test_a_studys_page_shows_the_correlations_of_its_export(client, campaign, tm
     assert "System Content Expected Wins Readability Expected Wins cosine rouge1" in page
 
 
+@pytest.mark.slow
 def test_scores_that_cannot_be_related_leave_the_human_results(client, campaign, monkeypatch):
     monkeypatch.setattr(table, "MOST_METRICS", 1)
     study = simulate_study(make_draft(campaign=campaign))

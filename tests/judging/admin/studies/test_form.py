@@ -43,6 +43,7 @@ def submit(client, address, **changes):
     return client.post(address, Shown(client.get(address).text).values | changes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", all_protocols())
 def test_an_untouched_form_gives_the_protocols_defaults(client, campaign, protocol):
     submit(client, admin_url("campaign_new_study", campaign.pk, protocol))
@@ -91,6 +92,7 @@ def test_saving_without_a_change_changes_nothing(client, campaign):
     assert (saved.settings, saved.instructions) == (study.settings, study.instructions)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "message"),
     [

@@ -65,6 +65,7 @@ def test_changed_texts_are_named_and_only_then_can_be_overruled(client, study):
     assert study.waves.count() == 1
 
 
+@pytest.mark.slow
 def test_the_command_prints_every_link_as_opening_does(study, hantei):
     before = hantei("open_study", study).out
     assert "Smallest difference" in hantei("extend_study", study, "--documents", 2, "--dry-run").out

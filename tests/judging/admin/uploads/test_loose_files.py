@@ -227,6 +227,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["files", "folder", "upload"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_imports_with_no_option(command, request, kind, way):
@@ -418,6 +419,7 @@ def test_the_upload_tells_of_a_zips_subfolder(upload):
     assert "Files in this folder are left out (1): outputs.csv." in step.page.text
 
 
+@pytest.mark.slow
 def test_the_upload_asks_how_grades_are_meant_only_where_there_are_some(upload):
     step = upload(DOCUMENTS | {"topics.csv": "topic,title\nt,T\n"})
     assert "a_from" not in step.page.context["form"].fields
@@ -425,6 +427,7 @@ def test_the_upload_asks_how_grades_are_meant_only_where_there_are_some(upload):
     assert list(Qrel.objects.order_by("grade").values_list("grade", flat=True)) == ["A", "C"]
 
 
+@pytest.mark.slow
 def test_an_uploads_files_share_the_limit_on_what_they_unpack_to(upload, monkeypatch):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 60 << 20)
     files = {
@@ -435,6 +438,7 @@ def test_an_uploads_files_share_the_limit_on_what_they_unpack_to(upload, monkeyp
     assert (problem["file"], "more than 60 MB" in problem["cause"]) == ("b.parquet", True)
 
 
+@pytest.mark.slow
 def test_the_upload_offers_what_is_nested(upload):
     step = upload({"a.jsonl": lines({"pair": {"de": BOAT, "en": "Boat."}})})
     step.choose(menus={"Read a.jsonl as": "outputs"})

@@ -23,6 +23,7 @@ def test_wmts_xml_is_imported_as_it_is(upload):
     assert dict(System.objects.values_list("key", "is_reference")) == {"refA": True, "Mine": False}
 
 
+@pytest.mark.slow
 def test_grades_that_count_topics_are_lined_up_by_a_menu(upload):
     files = {
         "c/docs/nw": marked.TREC_DOCUMENTS,

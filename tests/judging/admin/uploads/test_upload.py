@@ -49,6 +49,7 @@ def test_a_zip_from_macos_says_all_that_is_needed(upload):
     assert Campaign.objects.get(key="new").name == "Zipped"
 
 
+@pytest.mark.slow
 def test_shift_jis_is_never_guessed_and_its_headings_are_matched(upload):
     files = {
         "一覧.csv": "ニュース一覧\r\n記事番号,見出し,中身\r\n001,橋,橋が開いた。①\r\n".encode(
@@ -79,6 +80,7 @@ def test_the_other_encodings(upload, encoding, text):
     assert Document.objects.get(campaign__key="new").text == text
 
 
+@pytest.mark.slow
 def test_a_sheet_with_a_column_for_each_system(upload):
     rows = [["编号", "正文", "Model A", "Title", "备注"], ["1", "Text.", "By A.", "By Title.", "x"]]
     step = upload({"new.xlsx": workbook({"Sheet1": rows})}).choose(language="en")
@@ -89,6 +91,7 @@ def test_a_sheet_with_a_column_for_each_system(upload):
     assert outputs() == {("Model A", "1"): "By A.", ("Title", "1"): "By Title."}
 
 
+@pytest.mark.slow
 def test_sheets_are_assigned_to_tables(upload):
     sheets = {
         "Notes": [["Read me"]],
@@ -135,6 +138,7 @@ def test_line_aligned_files(upload):
     assert (campaign.source_language, outputs()["run", "2"]) == ("zh", "two")
 
 
+@pytest.mark.slow
 def test_a_zip_of_line_aligned_files_and_two_sources(upload):
     files = {"source.txt": "a\n", "ref-A.txt": "b\n", "systems/x.txt": "c\n", "notes.md": "?"}
     step = upload({"new.zip": zipped(files)}).choose(language="en")
@@ -174,6 +178,7 @@ def test_changed_texts_are_replaced_only_by_choice(upload, campaign):
     assert campaign.documents.get(key="d1").text == "Changed."
 
 
+@pytest.mark.slow
 def test_only_what_was_shown_is_confirmed(upload, campaign, client):
     step = upload({"documents.csv": "document,text\nd9,New.\n"}, campaign)
     stale = step.form_data(confirm="")
@@ -196,6 +201,7 @@ def test_a_check_that_was_cut_off_can_be_done_again(upload, client):
     assert Document.objects.filter(campaign__key="new").count() == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.zip", "a.xlsx", "a.xls", "a.csv", "a.pdf", "campaign.toml"])
 @pytest.mark.parametrize("content", [b"", b"PK\xff\0 nonsense"])
 def test_a_file_that_cannot_be_read_is_a_problem_in_the_browsers_words(upload, name, content):

@@ -26,6 +26,7 @@ def choose(judge, word, **more):
     return judge.answer(**{"choice-0": word}, **more)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("word", "values", "preferences", "both_bad"),
     [

@@ -131,6 +131,7 @@ def test_impossible_settings_are_named(settings, cause):
         plan_of(make_draft("sentences", **settings))
 
 
+@pytest.mark.slow
 def test_labels_of_ones_own_reach_practice_the_report_and_the_organizer(client, tmp_path):
     item = {"source": "Rain.", "texts": ["Rain. Snow."], "explanation": "Why."}
     item["expect"] = {"part": 2, "value": "Made up"}

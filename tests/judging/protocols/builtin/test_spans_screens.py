@@ -97,6 +97,7 @@ def test_faithfulness_counts_errors_and_keeps_notes_and_evidence():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "mark"),
     [
@@ -129,6 +130,7 @@ def test_without_a_script_an_error_names_its_text_and_quotes_its_evidence():
     assert 'value="Story 2 || It goes on"' in judge.show(1).html
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [WHOLE, {"size": 2}, {"size": 2, **WHOLE}])
 def test_every_output_is_judged_once_in_a_column_that_lasts_the_document(settings):
     study = make_study("spans", in_documents(3, 1, 2, 4), participants=2, **settings)

@@ -92,6 +92,7 @@ def test_a_dismissed_judge_fails_until_the_exclusion_is_undone(rating_study):
     assert (fast.outcome, reasons(study)) == ("", [])
 
 
+@pytest.mark.slow
 def test_a_dry_run_applies_the_rules():
     settings = {"participants": 20, "judges_per_item": 10}
     controls = {"degraded": 4, "repeats": 2, "min_passed": 0.8}

@@ -95,6 +95,7 @@ def test_a_refusal_under_an_id_neither_shows_its_session_nor_opens_its_later_wor
     assert forger.press("agree").response.status_code == 403
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("recruitment", "bad", "good"),
     [

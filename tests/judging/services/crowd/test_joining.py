@@ -284,6 +284,7 @@ def together(*acts):
         return list(pool.map(run, acts))
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_two_spellings_of_an_id_in_eight_browsers_at_once_take_one_row():
     study = make_study(participants=4, judges_per_item=4, recruitment=ANY_ID)

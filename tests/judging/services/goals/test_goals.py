@@ -159,6 +159,7 @@ def outputs(table):
     return sorted(table[["document", "system"]].itertuples(index=False, name=None))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fate", ["absent", "excluded"])
 def test_what_a_dropout_has_left_is_dealt_again_once(fate, tmp_path):
     study = open_study(draft(16, SYSTEMS[:2], controls={"repeats": 1}))
@@ -182,6 +183,7 @@ def test_what_a_dropout_has_left_is_dealt_again_once(fate, tmp_path):
         assert "were given to others in a later wave" in (tmp_path / "methods.txt").read_text()
 
 
+@pytest.mark.slow
 def test_a_dropped_system_is_not_dealt_again_and_its_automatic_score_says_why_it_has_less():
     study = draft(48, SYSTEMS[:4])
     study.settings["systems"] = [A, B, C]
@@ -200,6 +202,7 @@ def test_a_dropped_system_is_not_dealt_again_and_its_automatic_score_says_why_it
     assert f"did not show “{C}” for some items" in str(warnings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_revoked", [False, True])
 def test_screens_that_only_a_dropout_may_judge_wait_in_their_row(is_revoked):
     study = draft(16, SYSTEMS[:2])
@@ -219,6 +222,7 @@ def test_screens_that_only_a_dropout_may_judge_wait_in_their_row(is_revoked):
     assert len(answers_table(study)) == 16
 
 
+@pytest.mark.slow
 def test_a_step_that_is_cut_off_or_run_twice_happens_once():
     study = open_study(draft(8, SYSTEMS[:2], participants=1))
     work(study.participants.get())
@@ -248,6 +252,7 @@ def test_a_closed_study_is_tested_but_not_reopened():
     assert step(open_study(study)).wave == 2
 
 
+@pytest.mark.slow
 def test_a_wave_that_cannot_be_planned_is_told_of_and_tried_again(client):
     study = open_study(draft(8, SYSTEMS[:2], participants=1))
     client.force_login(make_organizer(superuser=True))
@@ -263,6 +268,7 @@ def test_a_wave_that_cannot_be_planned_is_told_of_and_tried_again(client):
         assert step(study).wave == 2
 
 
+@pytest.mark.slow
 def test_a_crowd_gets_its_codes_at_once_and_each_wave_has_new_rows():
     study = open_study(draft(8, SYSTEMS[:2], participants=4, recruitment=ANY_ID))
     assert "C0DEDONE" in work(Visitor(study, "one").start().participant).html

@@ -76,6 +76,7 @@ def test_a_final_judges_correction_reaches_the_set_the_selection_and_the_task(fi
     assert chain_of(final).outdated == {"task_b"}
 
 
+@pytest.mark.slow
 def test_a_change_that_was_undone_outdates_nothing(final):
     second = chain_of(final).assessment.participants.last()
     exclude(second, "Careless")

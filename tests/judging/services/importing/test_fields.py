@@ -70,6 +70,7 @@ def test_fields_survive_an_export_whatever_their_names(tmp_path):
     assert not import_campaign(tmp_path / "copy", "news").changed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", sorted(all_protocols().keys() - {"adjudication"}))
 def test_a_study_freezes_fields_and_shows_them_to_no_judge(protocol):
     campaign = with_fields(make_campaign(), lambda n: {"domain": f"private-{n}", "group": "mine"})

@@ -27,6 +27,7 @@ def test_a_dry_run_counts_the_calls_and_makes_and_stores_none(judge, server):
     assert not ModelRun.objects.exists()
 
 
+@pytest.mark.slow
 def test_a_cap_stops_the_run_and_nothing_is_paid_for_twice(judge, server):
     assert "reached its cap" in judge("--cap-calls", 5).err
     assert len(server.requests) == 5

@@ -10,6 +10,7 @@ from metrics.errors import InputError
 from tests.factories import Judge, make_campaign, make_study
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 def test_an_erased_authors_text_leaves_the_screens_outside_and_the_replies(hantei, server):
     counts = {"participants": 1, "judges_per_item": 1}

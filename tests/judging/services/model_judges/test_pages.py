@@ -122,6 +122,7 @@ def test_the_results_tab_labels_a_simulated_model_and_exports_with_a_choice(clie
     assert "“simulated-model” is no model: its answers are simulated." in methods
 
 
+@pytest.mark.slow
 def test_the_demo_shows_a_simulated_model_with_no_server(client):
     campaign = import_campaign(demo.SAMPLES / "demo-en").campaign
     demo._make_ready(campaign.studies.get(key=demo.WITH_MODEL))

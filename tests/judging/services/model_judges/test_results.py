@@ -191,6 +191,7 @@ def test_a_document_that_changed_outside_the_sample_is_named(sampled, hantei, se
     assert not server.requests
 
 
+@pytest.mark.slow
 def test_a_wave_draws_no_other_version_of_what_a_model_was_given(sampled, hantei):
     hantei("model_judge", sampled, "--model", "m", "--all")
     raise_revision(sampled.campaign)

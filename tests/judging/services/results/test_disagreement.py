@@ -84,6 +84,7 @@ def test_levels_equal_a_recount_from_the_export(seed):
     assert found == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", ["001", "1", "true", "null", 'a "b"', "要約"])
 def test_trials_are_found_by_any_systems_key(system):
     campaign = make_campaign(documents=1, systems=["001", "1", "true", "null", 'a "b"', "要約"])

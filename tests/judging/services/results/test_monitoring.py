@@ -83,6 +83,7 @@ def test_a_replaced_judges_row_counts_once(study):
     assert [each.participant for each in progress.judges if each.leaves_a_gap] == [second, third]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seconds", "is_fast"),
     [
@@ -107,6 +108,7 @@ def test_under_a_second_is_fast_even_if_everyone_is(study):
     assert len(flags(study)) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("others", "count", "is_flagged"),
     # 0.5 ** 10 and 0.75 ** 25 are the first powers below 0.001; 0.75 is (29 + 1) / (38 + 2).

@@ -59,6 +59,7 @@ def test_error_spans(tmp_path, suffix):
     assert spans(marked(load(tmp_path, suffix))) == IN_OUTPUT
 
 
+@pytest.mark.slow
 def test_the_export_has_the_same_offsets_and_texts(hantei, tmp_path):
     study, out = marked(load(tmp_path / "in")), tmp_path / "out"
     hantei("export_study", study, "--texts", "--tables-only", "--out", out)

@@ -176,6 +176,7 @@ def test_a_withdrawn_text_stays_withdrawn():
     assert "█████████ ██ █████" in {row["output_text"] for row in with_texts(study)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", all_protocols())
 def test_every_protocols_rows_have_the_text_that_was_shown(protocol):
     study = make_study(protocol)

@@ -14,6 +14,7 @@ ROUGE = ("--metric", "rouge1")
 COMET = "system,document,metric,value\none,d1,comet,0.9\none,d2,comet,0.7\ntwo,d1,comet,0.1\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["", "--intervals", "--compare", "--error-positions"])
 def test_a_campaign_prints_what_its_files_would(load, hantei, tmp_path, table):
     load()
@@ -207,6 +208,7 @@ def test_bad_input_is_explained(load, printed, settings, arguments, message):
         printed(*arguments)
 
 
+@pytest.mark.slow
 def test_scoring_files_needs_no_database_and_no_pandas(tmp_path):
     for name in ("ref", "mt"):
         (tmp_path / name).write_text("Cats purr.\n")

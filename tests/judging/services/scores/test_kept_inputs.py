@@ -215,6 +215,7 @@ def test_studies_share_one_copy_which_goes_with_the_last_of_them(load):
     assert set(ScorePart.objects.values_list("campaign", flat=True)) == {campaign.pk}
 
 
+@pytest.mark.slow
 def test_an_erased_reference_leaves_every_copy_and_moves_no_score(load, monkeypatch):
     outputs = load.tables["outputs"] + "person,d1,Cows moo on my farm.\n"
     campaign = load('references = ["ref", "person"]', outputs=outputs)

@@ -174,6 +174,7 @@ def test_a_task_is_drafted_opened_and_summed_up_as_one(hantei, tmp_path):
     assert "\x1b" not in printed
 
 
+@pytest.mark.slow
 def test_no_rank_is_given_while_a_pair_awaits_its_first_answer():
     studies = []
     for pair in ("en-de", "en-ja", "en-zh"):

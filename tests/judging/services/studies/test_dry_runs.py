@@ -41,6 +41,7 @@ def test_simulated_answers_are_validated(monkeypatch):
         simulate_study(make_draft("relevance"))
 
 
+@pytest.mark.slow
 def test_a_dry_run_is_marked_everywhere(tmp_path):
     study = simulate_study(make_draft(judges_per_item=3))
     export_study(study, tmp_path, tables_only=True)

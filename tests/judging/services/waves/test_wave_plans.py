@@ -28,6 +28,7 @@ def notes(study, **asked):
     return " ".join(WaveOutline(plan_wave(study, Request(**asked))).notes())
 
 
+@pytest.mark.slow
 def test_a_waves_hours_follow_neither_a_few_answers_nor_a_judge_who_rushes():
     def outline():
         return WaveOutline(plan_wave(study, Request(documents=1)))
@@ -178,6 +179,7 @@ def test_those_who_are_out_get_no_work_and_a_replacement_gets_all_waves():
     assert [len(seat.visits) for seat in plan_of(study).seats] == [4, 4, 8, 8]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("asked", [{"documents": 1}, {"systems": [LATE]}])
 def test_a_system_that_was_run_anew_is_not_mixed_with_its_old_outputs(asked):
     study = rating(sample=4)

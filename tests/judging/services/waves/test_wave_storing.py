@@ -97,6 +97,7 @@ def test_further_documents_take_as_many_queries_in_a_larger_study():
     assert found[0] == found[1]
 
 
+@pytest.mark.slow
 def test_scores_take_in_a_wave_and_keep_the_references_that_they_had():
     campaign = make_campaign(documents=4)
     campaign.systems.filter(key=SYSTEMS[0]).update(is_reference=True)

@@ -61,6 +61,7 @@ def test_spans_are_json_or_python_and_their_ends_inclusive(read):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", ["spans", "rating"])
 @pytest.mark.parametrize("rest", ["1,3.5", "1,3.5,7,8", "doc,False,1,3.5", "doc,False,1,3.5,7,8"])
 def test_direct_assessment_has_no_spans(read, protocol, rest):

@@ -72,6 +72,7 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_rater_s_errors_in_a_segment_are_added_up(read_text, layout):
     answers = read_text(LAYOUTS[layout], "spans", "mqm.tsv")

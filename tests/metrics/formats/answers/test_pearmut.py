@@ -60,12 +60,14 @@ def test_a_real_log():
     ]
 
 
+@pytest.mark.slow
 def test_the_dashboards_download_reads_like_the_log(analyzed):
     log = [json.loads(line) for line in LOG.read_text(encoding="utf-8").splitlines()]
     assert analyzed({"campaign": log}).results.equals(analyzed(*log).results)
     assert analyzed({"x": log, "y": log}).facts["conditions"] == ["x", "y"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("units", "text"),
     [((1, 1), "😀"), ((2, 2), "😀"), ((0, 2), "a😀"), ((2, 3), "😀b"), ((3, 4), "b"), ((4, 4), "")],

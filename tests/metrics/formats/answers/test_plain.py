@@ -28,6 +28,7 @@ def counted(answers):
     return set(answers["participant"][~answers["excluded"]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "header",
     [
